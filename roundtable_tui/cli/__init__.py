@@ -1,0 +1,1 @@
+"""Thin commands over the engine, the store and the reports."""

@@ -1,0 +1,1 @@
+"""One streaming interface to every kind of model. Nothing here knows of votes."""

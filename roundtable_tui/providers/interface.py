@@ -1,0 +1,119 @@
+"""What every provider takes and gives.
+
+A provider makes one attempt and says how it went. Retries, time limits and the budget are the
+executor's.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import AsyncGenerator, Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """One call to one model."""
+
+    model: str
+    system: str
+    prompt: str
+    # A JSON schema that the reply should be held to, where the provider can do that.
+    schema: Mapping[str, Any] | None = None
+    # The folder that an agent CLI may write in. Without one it only reads.
+    write_in: Path | None = None
+    # Names the turn, for scripted seats. It is never sent anywhere.
+    label: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    """A piece of the reply."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Thinking:
+    """A piece of the model's reasoning, which is no part of its reply."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Activity:
+    """What an agent is doing, such as the file that it reads."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Spent:
+    """What the call used, as the provider counts it. The cost is None where it is unknown."""
+
+    prompt_tokens: int
+    reply_tokens: int
+    cost_usd: float | None = None
+
+
+Chunk = Text | Thinking | Activity | Spent
+
+
+@dataclass(frozen=True, slots=True)
+class Price:
+    """US dollars for one token."""
+
+    prompt: float
+    reply: float
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    """How far a download or a start-up has come. `total` is None where it cannot be known."""
+
+    label: str
+    done: int = 0
+    total: int | None = None
+
+
+@dataclass(eq=False)
+class ProviderError(Exception):
+    """A failed attempt, in the provider's own words and with no key in them."""
+
+    message: str
+    retryable: bool = field(default=False, kw_only=True)
+    retry_after: float | None = field(default=None, kw_only=True)
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class WindowExceeded(ProviderError):
+    """The prompt does not fit the model's context window."""
+
+
+class Provider(ABC):
+    """A source of replies: an endpoint, litellm, the embedded model, an agent CLI or a script."""
+
+    # How many calls it takes at once; None for no limit.
+    concurrency: int | None = None
+    # Its models cannot keep to a reply format unless a schema holds them to it.
+    needs_schema: bool = False
+
+    async def prepare(self, model: str, report: Callable[[Progress], None]) -> Price | None:
+        """Get ready to serve the model, and give its price if that is known.
+
+        It is called once for each model, before its first call, and has no time limit.
+        """
+        return None
+
+    @abstractmethod
+    def stream(self, request: Request) -> AsyncGenerator[Chunk, None]:
+        """The reply as it arrives.
+
+        The stream ends normally only when the reply is whole; otherwise it raises
+        `ProviderError`. Keep-alives yield nothing. Closing it frees the connection or process.
+        """
+
+    async def aclose(self) -> None:  # noqa: B027 - most providers hold nothing
+        """End every connection and child process."""

@@ -1,0 +1,1 @@
+"""A session is an append-only list of events; its state is their fold."""

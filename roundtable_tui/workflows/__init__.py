@@ -1,0 +1,1 @@
+"""What happens next. Each workflow is a pure function from a session to steps."""

@@ -1,0 +1,48 @@
+"""Every test runs in a scratch home and folder, with no key or agent CLI within reach."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+# What a model download needs, and what pytest and the tests themselves set.
+KEPT = ("HF_HUB_", "SSL_CERT_", "REQUESTS_CA_", "PYTEST_", "ROUNDTABLE_TEST_", "LANG", "LC_", "TMP")
+PROGRAMS = {name: shutil.which(name) for name in ("git", "sh", "cat", "sleep")}
+
+
+@pytest.fixture(scope="session")
+def programs(tmp_path_factory):
+    """A folder for PATH that holds only what the tests may run."""
+    folder = tmp_path_factory.mktemp("bin")
+    for name, path in PROGRAMS.items():
+        if path:
+            (folder / name).symlink_to(path)
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch, programs):
+    """The scratch ROUNDTABLE_HOME."""
+    scratch = tmp_path_factory.mktemp("scratch")
+    for name in list(os.environ):
+        if not name.startswith(KEPT):
+            monkeypatch.delenv(name)
+    for folder in ("user", "roundtable", "project"):
+        (scratch / folder).mkdir()
+    monkeypatch.setenv("HOME", str(scratch / "user"))
+    monkeypatch.setenv("ROUNDTABLE_HOME", str(scratch / "roundtable"))
+    monkeypatch.setenv("PATH", os.pathsep.join([str(programs), str(Path(sys.executable).parent)]))
+    monkeypatch.chdir(scratch / "project")
+    return scratch / "roundtable"
+
+
+@pytest.fixture
+def project(home):
+    """The scratch working folder."""
+    return home.parent / "project"
