@@ -1,0 +1,251 @@
+"""Everything that can happen in a session. These are the stored format: only ever add to them."""
+
+from functools import cache
+from typing import Annotated, Literal, NamedTuple
+
+from pydantic import Field, TypeAdapter
+
+from roundtable_tui.consensus.algorithm import Algorithm
+from roundtable_tui.consensus.facts import Frozen, Ruling
+from roundtable_tui.consensus.verdict import Verdict
+from roundtable_tui.session.readings import Proposal, Reading
+from roundtable_tui.session.table import Table, Workflow
+
+Task = Literal["draft", "framing", "ballot", "exchange", "review", "compromise"]
+
+
+class TurnId(NamedTuple):
+    """Names one thing asked of one seat. The same state always yields the same ids."""
+
+    topic: int
+    round: int
+    task: Task
+    seat: str
+    # Tells apart turns that are otherwise alike. For an exchange or review: "CONCERN/NUMBER".
+    subject: str = ""
+
+    @property
+    def concern(self) -> str:
+        return self.subject.partition("/")[0]
+
+
+class Piece(NamedTuple):
+    """Streamed text. It is stored beside the events, and state never depends on it."""
+
+    attempt: int
+    at: float
+    kind: Literal["text", "thinking", "activity"]
+    text: str
+
+
+class Usage(Frozen):
+    calls: int = 0
+    tokens: int = 0
+    # The cost of the calls whose price is known, and the number of those whose price is not.
+    priced_usd: float = 0
+    unpriced: int = 0
+
+    @property
+    def cost_usd(self) -> float | None:
+        return None if self.unpriced else self.priced_usd
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(
+            calls=self.calls + other.calls,
+            tokens=self.tokens + other.tokens,
+            priced_usd=self.priced_usd + other.priced_usd,
+            unpriced=self.unpriced + other.unpriced,
+        )
+
+
+class Attachment(Frozen):
+    """A file as it was when it was attached."""
+
+    path: str
+    content: str
+
+
+class Recollection(Frozen):
+    """A decision from an earlier session that bears on the question."""
+
+    session: str
+    question: str
+    answer: str
+    conditions: tuple[str, ...] = ()
+
+
+class _Event(Frozen):
+    # Seconds since the epoch, stamped when the event is recorded.
+    at: float = 0
+
+
+# What the person does.
+
+
+class SessionStarted(_Event):
+    kind: Literal["session_started"] = "session_started"
+    workflow: Workflow = "debate"
+    project: str = ""
+    table: Table
+    algorithm: Algorithm
+    # Fixes the order in which each seat sees the options.
+    seed: int = 0
+    scripted: bool = False
+
+
+class TopicOpened(_Event):
+    kind: Literal["topic_opened"] = "topic_opened"
+    question: str
+    options: tuple[Proposal, ...] = ()
+    attachments: tuple[Attachment, ...] = ()
+    recalled: tuple[Recollection, ...] = ()
+
+
+class PersonSpoke(_Event):
+    """New input. The seats hear it in the next round that opens."""
+
+    kind: Literal["person_spoke"] = "person_spoke"
+    text: str
+    attachments: tuple[Attachment, ...] = ()
+
+
+class OptionAdded(_Event):
+    kind: Literal["option_added"] = "option_added"
+    proposal: Proposal
+
+
+class RoundRequested(_Event):
+    kind: Literal["round_requested"] = "round_requested"
+
+
+class TopicReopened(_Event):
+    kind: Literal["topic_reopened"] = "topic_reopened"
+
+
+class PersonRuled(_Event):
+    kind: Literal["person_ruled"] = "person_ruled"
+    ruling: Ruling
+
+
+class AlgorithmSwitched(_Event):
+    kind: Literal["algorithm_switched"] = "algorithm_switched"
+    algorithm: Algorithm
+
+
+class BudgetSet(_Event):
+    """A limit for this session, in place of the one in the settings."""
+
+    kind: Literal["budget_set"] = "budget_set"
+    usd: float | None = None
+    tokens: int | None = None
+
+
+class SessionEnded(_Event):
+    kind: Literal["session_ended"] = "session_ended"
+    summary: str
+
+
+# What the seats do.
+
+
+class _TurnEvent(_Event):
+    turn: TurnId
+    # Counts up through the session. Word from any but a turn's latest attempt is dropped.
+    attempt: int
+
+
+class TurnStarted(_TurnEvent):
+    kind: Literal["turn_started"] = "turn_started"
+
+
+class _AttemptEnded(_TurnEvent):
+    text: str = ""
+    usage: Usage = Usage()
+
+
+class AttemptLost(_AttemptEnded):
+    """An attempt gave no reading, and the turn is still to be taken."""
+
+    kind: Literal["attempt_lost"] = "attempt_lost"
+    cause: Literal["error", "unreadable", "interrupted"]
+    error: str = ""
+    wait: float = 0
+
+
+class TurnFinished(_AttemptEnded):
+    kind: Literal["turn_finished"] = "turn_finished"
+    # None where the task asks for prose alone.
+    reading: Reading | None = None
+
+
+class TurnFailed(_AttemptEnded):
+    kind: Literal["turn_failed"] = "turn_failed"
+    error: str
+
+
+# What code does.
+
+
+class RoundOpened(_Event):
+    kind: Literal["round_opened"] = "round_opened"
+
+
+class ExchangeLapsed(_Event):
+    """No backer answered a concern, which counts as an objection."""
+
+    kind: Literal["exchange_lapsed"] = "exchange_lapsed"
+    concern: str
+
+
+class Judged(_Event):
+    kind: Literal["judged"] = "judged"
+    verdict: Verdict
+
+
+class Noted(_Event):
+    """Something that the person should know, such as a file that was left out."""
+
+    kind: Literal["noted"] = "noted"
+    text: str
+
+
+class Stopped(_Event):
+    kind: Literal["stopped"] = "stopped"
+    cause: Literal["interrupted", "budget", "failed"]
+    detail: str = ""
+    # The failed turns that resuming takes again.
+    retry: tuple[TurnId, ...] = ()
+
+
+class Resumed(_Event):
+    kind: Literal["resumed"] = "resumed"
+
+
+Event = (
+    SessionStarted
+    | TopicOpened
+    | PersonSpoke
+    | OptionAdded
+    | RoundRequested
+    | TopicReopened
+    | PersonRuled
+    | AlgorithmSwitched
+    | BudgetSet
+    | SessionEnded
+    | TurnStarted
+    | AttemptLost
+    | TurnFinished
+    | TurnFailed
+    | RoundOpened
+    | ExchangeLapsed
+    | Judged
+    | Noted
+    | Stopped
+    | Resumed
+)
+
+
+@cache
+def event_reader() -> TypeAdapter[Event]:
+    """Validates a stored event of any kind."""
+    return TypeAdapter(Annotated[Event, Field(discriminator="kind")])

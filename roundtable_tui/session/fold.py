@@ -1,0 +1,313 @@
+"""Every transition: how each event changes a session.
+
+Nothing here judges. Verdicts are read from the log, so an upgrade cannot rewrite history.
+"""
+
+import re
+from collections.abc import Iterable
+from functools import singledispatch
+
+from roundtable_tui.consensus.facts import SEVERITIES, Concern, Exchange
+from roundtable_tui.session import events as e
+from roundtable_tui.session.readings import (
+    Answer,
+    Ballot,
+    Proposal,
+    Proposals,
+    Questions,
+    RaisedConcern,
+    Review,
+)
+from roundtable_tui.session.state import (
+    PERSON,
+    Option,
+    Remark,
+    Round,
+    Session,
+    Topic,
+    Turn,
+    option_id,
+)
+
+
+def fold(log: Iterable[e.Event]) -> Session:
+    """The state after these events, of which the first starts the session."""
+    events = iter(log)
+    start = next(events, None)
+    if not isinstance(start, e.SessionStarted):
+        raise ValueError("the log does not begin with the start of a session")
+    session = Session(start, start.algorithm, [start])
+    for event in events:
+        apply(session, event)
+    return session
+
+
+def apply(session: Session, event: e.Event) -> None:
+    """Add one event to the session."""
+    _transition(event, session)
+    session.log.append(event)
+
+
+@singledispatch
+def _transition(event: e.Event, session: Session) -> None:
+    raise ValueError(f"'{event.kind}' cannot happen in a session that has started")
+
+
+@_transition.register
+def _noted(event: e.Noted, session: Session) -> None:
+    """A note is in the log, and changes nothing."""
+
+
+# What the person does.
+
+
+@_transition.register
+def _topic_opened(event: e.TopicOpened, session: Session) -> None:
+    topic = Topic(len(session.topics) + 1, event.question, list(event.attachments), event.recalled)
+    _add_options(topic, event.options, PERSON)
+    session.topics.append(topic)
+
+
+@_transition.register
+def _person_spoke(event: e.PersonSpoke, session: Session) -> None:
+    topic = session.topics[-1]
+    at_rest = session.stop is not None or topic.verdict is not None
+    if at_rest and not topic.options:
+        topic.redrafts += 1
+    if session.stop:
+        # To finish a stopped round without the new input would be paid for and then cleared.
+        _close_round(topic)
+    topic.remarks.append(Remark(event.text))
+    topic.attachments.extend(event.attachments)
+    _want_round(topic)
+
+
+@_transition.register
+def _option_added(event: e.OptionAdded, session: Session) -> None:
+    _add_options(session.topics[-1], [event.proposal], PERSON)
+
+
+@_transition.register
+def _round_requested(event: e.RoundRequested, session: Session) -> None:
+    _want_round(session.topics[-1])
+
+
+@_transition.register
+def _topic_reopened(event: e.TopicReopened, session: Session) -> None:
+    topic = session.topics[-1]
+    _close_round(topic)
+    topic.verdict = topic.ruling = None
+
+
+@_transition.register
+def _person_ruled(event: e.PersonRuled, session: Session) -> None:
+    topic = session.topics[-1]
+    _close_round(topic)
+    topic.ruling, topic.wants_round, topic.unjudged = event.ruling, False, True
+
+
+@_transition.register
+def _algorithm_switched(event: e.AlgorithmSwitched, session: Session) -> None:
+    session.algorithm = event.algorithm
+
+
+@_transition.register
+def _budget_set(event: e.BudgetSet, session: Session) -> None:
+    if event.usd is not None:
+        session.budget_usd = event.usd
+    if event.tokens is not None:
+        session.budget_tokens = event.tokens
+
+
+@_transition.register
+def _session_ended(event: e.SessionEnded, session: Session) -> None:
+    session.summary = event.summary
+
+
+# What code does.
+
+
+@_transition.register
+def _round_opened(event: e.RoundOpened, session: Session) -> None:
+    topic = session.topics[-1]
+    number = len(topic.rounds) + 1
+    unheard = [remark for remark in topic.remarks if remark.round is None]
+    for remark in unheard:
+        remark.round = number
+    topic.rounds.append(Round(number, session.algorithm, bool(unheard), topic.wants_round))
+    topic.verdict = topic.ruling = None
+    topic.wants_round = topic.unjudged = False
+    for concern in list(topic.concerns.values()):
+        if concern.exchanges and concern.exchanges[-1].review_unanswered:
+            _amend_last_exchange(topic, concern.id, review_unanswered=False)
+
+
+@_transition.register
+def _exchange_lapsed(event: e.ExchangeLapsed, session: Session) -> None:
+    lapsed = Exchange(response="objection", text="No backer of the option answered.")
+    _add_exchange(session.topics[-1], event.concern, lapsed)
+
+
+@_transition.register
+def _judged(event: e.Judged, session: Session) -> None:
+    topic, verdict = session.topics[-1], event.verdict
+    topic.verdict, topic.unjudged = verdict, False
+    if verdict.ruled:
+        # The round keeps the verdict that the algorithm gave it.
+        _close_round(topic)
+        topic.wants_round = False
+    elif topic.round:
+        topic.round.verdict = verdict
+    for finding in verdict.findings:
+        if finding.standing == "halted":
+            _amend_concern(topic, finding.concern, vetoed=True)
+
+
+@_transition.register
+def _stopped(event: e.Stopped, session: Session) -> None:
+    session.stop = event
+
+
+@_transition.register
+def _resumed(event: e.Resumed, session: Session) -> None:
+    retry = session.stop.retry if session.stop else ()
+    session.stop = session.summary = None
+    for turn in session.topic.turns.values() if session.topic else ():
+        if turn.id in retry:
+            turn.status, turn.unreadable = "waiting", None
+        elif not turn.is_over:
+            turn.status = "waiting"
+
+
+# What the seats do.
+
+
+@_transition.register
+def _turn_started(event: e.TurnStarted, session: Session) -> None:
+    earlier = session.turn(event.turn)
+    turn = Turn(event.turn, event.attempt, unreadable=earlier.unreadable if earlier else None)
+    session.topics[event.turn.topic - 1].turns[event.turn] = turn
+    session.attempts = max(session.attempts, event.attempt)
+
+
+@_transition.register
+def _attempt_lost(event: e.AttemptLost, session: Session) -> None:
+    if turn := _end_attempt(event, session):
+        turn.status = "waiting" if event.cause == "interrupted" else "retrying"
+        turn.error, turn.retry_at = event.error, event.at + event.wait
+        if event.cause == "unreadable":
+            turn.unreadable = event
+
+
+@_transition.register
+def _turn_failed(event: e.TurnFailed, session: Session) -> None:
+    if not (turn := _end_attempt(event, session)):
+        return
+    turn.status, turn.error = "failed", event.error
+    topic = session.topics[turn.id.topic - 1]
+    if turn.id.task == "review" and _still_counts(topic, turn):
+        _amend_last_exchange(topic, turn.id.concern, review_unanswered=True)
+        topic.unjudged = True
+
+
+@_transition.register
+def _turn_finished(event: e.TurnFinished, session: Session) -> None:
+    if not (turn := _end_attempt(event, session)):
+        return
+    turn.status, turn.reading = "finished", event.reading
+    topic, seat = session.topics[turn.id.topic - 1], turn.id.seat
+    if not _still_counts(topic, turn):
+        return
+    match event.reading:
+        case Ballot() as ballot:
+            _cast(session, topic, seat, ballot)
+        case Proposals(options=options):
+            _add_options(topic, options, seat)
+        case Questions(questions=questions):
+            topic.questions, topic.wants_round, topic.unjudged = questions, False, True
+        case Answer(response=response, text=text):
+            _add_exchange(topic, turn.id.concern, Exchange(response=response, text=text, seat=seat))
+        case Review(accepted=accepted, text=text) if turn.id.task == "review":
+            _amend_last_exchange(topic, turn.id.concern, accepted=accepted, review=text)
+            topic.unjudged = True
+
+
+def _end_attempt(
+    event: e.AttemptLost | e.TurnFinished | e.TurnFailed, session: Session
+) -> Turn | None:
+    """The attempt's turn; None for a late reply, which is paid for but not heard."""
+    session.usage += event.usage
+    turn = session.turn(event.turn)
+    if turn is None or turn.attempt != event.attempt or turn.is_over:
+        return None
+    turn.text = event.text
+    return turn
+
+
+def _still_counts(topic: Topic, turn: Turn) -> bool:
+    return turn.id.round == len(topic.rounds) and not (topic.round and topic.round.closed)
+
+
+def _cast(session: Session, topic: Topic, seat: str, ballot: Ballot) -> None:
+    if ballot.proposal:
+        _add_options(topic, [ballot.proposal], seat)
+    topic.rounds[-1].ballots[seat] = ballot
+    topic.unjudged = True
+    panel = next(each.panel for each in session.table.seats if each.name == seat)
+    for raised in ballot.concerns:
+        if earlier := _said_before(topic, seat, raised):
+            # A repeat keeps its exchanges, and can only make the concern graver.
+            severity = max(earlier.severity, raised.severity, key=SEVERITIES.index)
+            violates = earlier.violates or raised.violates
+            _amend_concern(topic, earlier.id, severity=severity, violates=violates)
+            continue
+        id = f"c{len(topic.concerns) + 1}"
+        stated = raised.model_dump(exclude={"repeats"})
+        since = len(topic.rounds) - 1
+        topic.concerns[id] = Concern(id=id, panel=panel, seat=seat, since=since, **stated)
+
+
+def _said_before(topic: Topic, seat: str, raised: RaisedConcern) -> Concern | None:
+    # Only a sure match is a repeat: a new risk merged into a settled one would never be heard.
+    for concern in topic.concerns.values():
+        if (concern.seat, concern.option) == (seat, raised.option) and (
+            concern.id == raised.repeats or _words(concern.text) == _words(raised.text)
+        ):
+            return concern
+    return None
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+", text.casefold())
+
+
+def _add_options(topic: Topic, proposals: Iterable[Proposal], by: str) -> None:
+    for proposal in proposals:
+        id = option_id(len(topic.options))
+        topic.options[id] = Option(id, proposal.title, proposal.description, proposal.details, by)
+
+
+def _add_exchange(topic: Topic, concern: str, exchange: Exchange) -> None:
+    _amend_concern(topic, concern, exchanges=(*topic.concerns[concern].exchanges, exchange))
+    topic.unjudged = True
+
+
+def _amend_last_exchange(topic: Topic, concern: str, **changes: object) -> None:
+    *earlier, last = topic.concerns[concern].exchanges
+    _amend_concern(topic, concern, exchanges=(*earlier, last.model_copy(update=changes)))
+
+
+def _amend_concern(topic: Topic, concern: str, **changes: object) -> None:
+    topic.concerns[concern] = topic.concerns[concern].model_copy(update=changes)
+
+
+def _want_round(topic: Topic) -> None:
+    topic.wants_round = True
+    if not topic.rounds:
+        topic.verdict = topic.ruling = None
+
+
+def _close_round(topic: Topic) -> None:
+    if topic.round:
+        topic.round.closed = True
+    topic.unjudged = False

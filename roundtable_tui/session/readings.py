@@ -1,0 +1,68 @@
+"""What code read from a seat's reply."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from roundtable_tui.consensus.facts import Frozen, Response, Severity
+
+
+class RaisedConcern(Frozen):
+    """A concern as a ballot states it."""
+
+    option: str
+    severity: Severity
+    text: str
+    violates: str | None = None
+    # The id of the seat's own earlier concern that this one says again.
+    repeats: str | None = None
+
+
+class Proposal(Frozen):
+    """An option that has no id yet."""
+
+    title: str
+    description: str = ""
+    # Further fields by label, such as Rationale and Risks.
+    details: dict[str, str] = {}
+
+
+class Ballot(Frozen):
+    kind: Literal["ballot"] = "ballot"
+    vote: str
+    confidence: Literal["high", "medium", "low"] | None = None
+    reasoning: str = ""
+    concerns: tuple[RaisedConcern, ...] = ()
+    # An option that the seat adds as it votes, where the workflow lets it.
+    proposal: Proposal | None = None
+
+
+class Proposals(Frozen):
+    kind: Literal["proposals"] = "proposals"
+    options: tuple[Proposal, ...]
+
+
+class Questions(Frozen):
+    """What the moderator must know before it can frame the options."""
+
+    kind: Literal["questions"] = "questions"
+    questions: tuple[str, ...]
+
+
+class Answer(Frozen):
+    """A backer's answer to a concern."""
+
+    kind: Literal["answer"] = "answer"
+    response: Response
+    text: str = ""
+
+
+class Review(Frozen):
+    """A seat's review of an exchange or of a diff."""
+
+    kind: Literal["review"] = "review"
+    accepted: bool
+    text: str = ""
+
+
+Reading = Annotated[Ballot | Proposals | Questions | Answer | Review, Field(discriminator="kind")]

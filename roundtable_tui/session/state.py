@@ -1,0 +1,212 @@
+"""What the events add up to. Only `fold` changes these objects."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from roundtable_tui.consensus.algorithm import Algorithm
+from roundtable_tui.consensus.facts import Concern, Facts, Policy, Ruling
+from roundtable_tui.consensus.verdict import Outcome, Verdict
+from roundtable_tui.session.events import (
+    Attachment,
+    AttemptLost,
+    Event,
+    Recollection,
+    SessionStarted,
+    Stopped,
+    Task,
+    TurnId,
+    Usage,
+)
+from roundtable_tui.session.readings import Ballot, Reading
+from roundtable_tui.session.table import Table
+
+PERSON = "you"
+
+Result = Outcome | Literal["failed", "paused", "synthesized"]
+
+
+def option_id(index: int) -> str:
+    """A, B … Z, AA, AB …"""
+    rest, letter = divmod(index, 26)
+    return (option_id(rest - 1) if rest else "") + chr(ord("A") + letter)
+
+
+@dataclass(frozen=True, slots=True)
+class Option:
+    id: str
+    title: str
+    description: str
+    details: dict[str, str]
+    # A seat's name, or PERSON.
+    by: str
+
+
+@dataclass(slots=True)
+class Remark:
+    """Input from the person, and the round that first heard it."""
+
+    text: str
+    round: int | None = None
+
+
+@dataclass(slots=True)
+class Turn:
+    id: TurnId
+    attempt: int
+    status: Literal["running", "retrying", "waiting", "finished", "failed"] = "running"
+    # The whole reply, or as much as the last attempt gave.
+    text: str = ""
+    reading: Reading | None = None
+    error: str = ""
+    # When the next attempt is due, while it is retrying.
+    retry_at: float = 0
+    # The reply that the turn's one repair call is for.
+    unreadable: AttemptLost | None = None
+
+    @property
+    def is_over(self) -> bool:
+        return self.status in ("finished", "failed")
+
+
+@dataclass(slots=True)
+class Round:
+    number: int
+    algorithm: Algorithm
+    # New input from the person cleared the signals before it.
+    clears_signals: bool = False
+    # The person asked for it, so the count of unresolved rounds starts again.
+    requested: bool = False
+    ballots: dict[str, Ballot] = field(default_factory=dict)
+    # Its latest verdict.
+    verdict: Verdict | None = None
+    # The person has moved on: nothing more is asked or counted in it.
+    closed: bool = False
+
+
+@dataclass(slots=True)
+class Topic:
+    number: int
+    question: str
+    attachments: list[Attachment] = field(default_factory=list)
+    recalled: tuple[Recollection, ...] = ()
+    remarks: list[Remark] = field(default_factory=list)
+    questions: tuple[str, ...] = ()
+    # How often input from the person has made the drafts out of date.
+    redrafts: int = 0
+    options: dict[str, Option] = field(default_factory=dict)
+    rounds: list[Round] = field(default_factory=list)
+    concerns: dict[str, Concern] = field(default_factory=dict)
+    turns: dict[TurnId, Turn] = field(default_factory=dict)
+    ruling: Ruling | None = None
+    # None until the present round is judged.
+    verdict: Verdict | None = None
+    # Facts have come in that the verdict has not seen.
+    unjudged: bool = False
+    wants_round: bool = True
+
+    @property
+    def round(self) -> Round | None:
+        return self.rounds[-1] if self.rounds else None
+
+    @property
+    def decision(self) -> Option | None:
+        verdict = self.verdict
+        if verdict and verdict.outcome == "decided" and verdict.option and not self.wants_round:
+            return self.options[verdict.option]
+        return None
+
+    @property
+    def needs_person(self) -> bool:
+        """Whether an escalation or a veto waits for the person's answer."""
+        if self.verdict is None or self.wants_round:
+            return False
+        return self.verdict.outcome in ("escalated", "halted")
+
+    @property
+    def live_rounds(self) -> list[Round]:
+        """The rounds since the person's last input, whose ballots are signals."""
+        start = max((r.number - 1 for r in self.rounds if r.clears_signals), default=0)
+        return self.rounds[start:]
+
+    def signals(self) -> dict[str, Ballot]:
+        """Each seat's latest ballot."""
+        return {seat: b for round in self.live_rounds for seat, b in round.ballots.items()}
+
+    def failures(self) -> dict[str, str]:
+        """The error of each seat that has failed and has not answered since."""
+        latest = {turn.id.seat: turn for turn in self.turns.values() if turn.is_over}
+        return {seat: turn.error for seat, turn in latest.items() if turn.status == "failed"}
+
+    def turn_id(self, task: Task, seat: str, subject: str = "") -> TurnId:
+        """The id of a turn in the present round."""
+        return TurnId(self.number, len(self.rounds), task, seat, subject)
+
+
+@dataclass(slots=True)
+class Session:
+    start: SessionStarted
+    # The algorithm for the next round to open; each round keeps the one that it opened under.
+    algorithm: Algorithm
+    log: list[Event]
+    topics: list[Topic] = field(default_factory=list)
+    usage: Usage = field(default_factory=Usage)
+    budget_usd: float | None = None
+    budget_tokens: int | None = None
+    attempts: int = 0
+    stop: Stopped | None = None
+    # Set by `/done`, until the session is resumed.
+    summary: str | None = None
+
+    @property
+    def table(self) -> Table:
+        return self.start.table
+
+    @property
+    def topic(self) -> Topic | None:
+        return self.topics[-1] if self.topics else None
+
+    @property
+    def policies(self) -> tuple[Policy, ...]:
+        """The constitution's policies, and those that the algorithm brings."""
+        return (*self.table.policies, *self.algorithm.policies)
+
+    @property
+    def outcome(self) -> Result:
+        """Where the latest topic stands when nothing is running. Unfinished work is `paused`."""
+        topic = self.topic
+        if self.stop and self.stop.cause == "failed":
+            return "failed"
+        if topic is None or topic.wants_round or topic.unjudged:
+            return "paused"
+        if topic.verdict is None:
+            return "open" if topic.round is None or topic.round.closed else "paused"
+        return "paused" if topic.verdict.outcome == "open" else topic.verdict.outcome
+
+    def algorithm_of(self, topic: Topic) -> Algorithm:
+        """The algorithm that judges the topic's present round."""
+        return topic.round.algorithm if topic.round else self.algorithm
+
+    def turn(self, id: TurnId) -> Turn | None:
+        return self.topics[id.topic - 1].turns.get(id)
+
+    def facts(self, topic: Topic) -> Facts:
+        """The topic as the judge sees it."""
+        rounds = topic.live_rounds
+        skipped = len(topic.rounds) - len(rounds)
+        return Facts(
+            panels={
+                panel: tuple(seat.name for seat in seats)
+                for panel, seats in self.table.panels.items()
+            },
+            options={id: option.title for id, option in topic.options.items()},
+            rounds=tuple({seat: b.vote for seat, b in r.ballots.items()} for r in rounds),
+            counted_from=max((i for i, r in enumerate(rounds) if r.requested), default=0),
+            # A topic counts `since` over all its rounds; the facts start at the live ones.
+            concerns=tuple(
+                concern.model_copy(update={"since": max(0, concern.since - skipped)})
+                for concern in topic.concerns.values()
+            ),
+            policies=self.table.policies,
+            constraints=self.table.constraints,
+            ruling=topic.ruling,
+        )
