@@ -1,0 +1,182 @@
+"""OpenAI-compatible servers, over httpx."""
+
+import asyncio
+import json
+import os
+from collections import defaultdict
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
+from contextlib import aclosing, suppress
+from dataclasses import replace
+from typing import Any
+from urllib.parse import urlsplit
+
+import httpx
+
+from roundtable_tui.providers.completion import StreamReader, parameters
+from roundtable_tui.providers.failures import advised, refusal, rejected, shown
+from roundtable_tui.providers.interface import (
+    Chunk,
+    Price,
+    Progress,
+    Provider,
+    ProviderError,
+    Request,
+    Spent,
+)
+from roundtable_tui.providers.specs import Endpoint
+
+_CONNECT_SECONDS = 10
+_DRAIN_SECONDS = 0.05
+_ERROR_BYTES = 65_536
+
+
+def client_for(endpoint: Endpoint) -> httpx.AsyncClient:
+    return httpx.AsyncClient(
+        # Loading the certificates is most of a client's cost, and plain HTTP uses none.
+        verify=urlsplit(endpoint.url).scheme == "https",
+        trust_env=not endpoint.on_loopback,
+        timeout=httpx.Timeout(None, connect=_CONNECT_SECONDS),
+        limits=httpx.Limits(max_connections=None, max_keepalive_connections=None),
+        headers={"Accept-Encoding": "identity", "Content-Type": "application/json"},
+    )
+
+
+def address(endpoint: Endpoint, path: str) -> str:
+    parts = urlsplit(endpoint.url)
+    base = parts.path.rstrip("/").removesuffix("/chat/completions")
+    return parts._replace(path=f"{base}/{path}").geturl()
+
+
+def authorization(key: str) -> dict[str, str]:
+    return {"Authorization": f"Bearer {key}"} if key else {}
+
+
+def key_of(name: str, endpoint: Endpoint) -> str:
+    """The endpoint's key, which is empty if it takes none."""
+    if endpoint.key_env is None:
+        return ""
+    key = os.environ.get(endpoint.key_env, "").strip()
+    if not key:
+        raise ProviderError(f"{endpoint.key_env} is not set. Set it to your key for {name}.")
+    if not (key.isascii() and key.isprintable()):
+        raise ProviderError(f"{endpoint.key_env} holds characters that no key has. Set it again.")
+    return key
+
+
+class EndpointProvider(Provider):
+    """One server. `key` and `fixed` parameters are for a server that we started ourselves."""
+
+    def __init__(self, name: str, endpoint: Endpoint, key: str = "", **fixed: Any) -> None:
+        self.concurrency = endpoint.concurrency
+        self._name = name
+        self._endpoint = endpoint
+        self._key = key
+        self._fixed = fixed
+        self._client: httpx.AsyncClient | None = None
+        self._rejected: defaultdict[str, set[str]] = defaultdict(set)
+        rates = endpoint.usd_per_million
+        self._price = Price(rates.prompt / 1e6, rates.reply / 1e6) if rates else None
+
+    async def prepare(self, model: str, report: Callable[[Progress], None]) -> Price | None:
+        self._key_for(model)
+        return self._price
+
+    async def stream(self, request: Request) -> AsyncGenerator[Chunk, None]:
+        key = self._key_for(request.model)
+        reader = StreamReader([key])
+        async with aclosing(await self._accepted(request, key)) as response:
+            pieces = response.aiter_bytes()
+            # Whether a broken connection cost us any of the reply is for the reader to say.
+            with suppress(httpx.RequestError):
+                async for data in pieces:
+                    for chunk in reader.feed(data):
+                        yield chunk
+                    if reader.done:
+                        await _drain(pieces)
+                        break
+        for chunk in reader.end():
+            yield self._priced(chunk) if isinstance(chunk, Spent) else chunk
+
+    async def aclose(self) -> None:
+        client, self._client = self._client, None
+        if client:
+            await client.aclose()
+
+    def _key_for(self, model: str) -> str:
+        if not model:
+            raise ProviderError(f"The seat names no model. Write it as {self._name}/MODEL.")
+        return self._key or key_of(self._name, self._endpoint)
+
+    async def _accepted(self, request: Request, key: str) -> httpx.Response:
+        """The open response to the call, made again without whatever the server objects to."""
+        while True:
+            body = parameters(request, self._rejected[request.model]) | self._fixed
+            response = await self._send(body, key)
+            if response.is_success:
+                return response
+            words = await _error_body(response)
+            if not (objections := rejected(response.status_code, words, body)):
+                raise self._refusal(response, words, key)
+            self._rejected[request.model] |= objections
+
+    async def _send(self, body: dict[str, Any], key: str) -> httpx.Response:
+        url = address(self._endpoint, "chat/completions")
+        where = f"{self._name} at {urlsplit(url).netloc}"
+        try:
+            self._client = self._client or client_for(self._endpoint)
+            call = self._client.build_request(
+                "POST", url, content=json.dumps(body), headers=authorization(key)
+            )
+            return await self._client.send(call, stream=True)
+        except httpx.RequestError as error:
+            cause = shown(str(error), [key]).rstrip(".") or "no answer"
+            raise ProviderError(
+                f"Cannot reach {where}: {cause}. Check its url, and that it is running.",
+                retryable=True,
+            ) from None
+        except (httpx.InvalidURL, ImportError, OSError, ValueError) as error:
+            raise advised(
+                f"Cannot call {where}: {shown(str(error), [key])}",
+                "Check its url, and any proxy or certificate variables.",
+            ) from None
+
+    def _refusal(self, response: httpx.Response, words: str, key: str) -> ProviderError:
+        if response.has_redirect_location:
+            # It is not followed: the prompt goes only where the settings say.
+            target = shown(response.headers["location"], [key])
+            return advised(f"{response.status_code}: moved to {target}", "Correct the url.")
+        variable = self._endpoint.key_env
+        return refusal(
+            response.status_code,
+            words or response.reason_phrase,
+            key_advice=f"Check the key in {variable}."
+            if variable
+            else f"Give the endpoint '{self._name}' a key_env in the settings.",
+            secrets=[key],
+            retry_after=response.headers.get("retry-after"),
+        )
+
+    def _priced(self, spent: Spent) -> Spent:
+        if spent.cost_usd is not None or self._price is None:
+            return spent
+        cost = spent.prompt_tokens * self._price.prompt + spent.reply_tokens * self._price.reply
+        return replace(spent, cost_usd=cost)
+
+
+async def _drain(pieces: AsyncIterator[bytes]) -> None:
+    """Read a response's last bytes if they come at once, so that its connection can be reused."""
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_DRAIN_SECONDS):
+            async for _ in pieces:
+                pass
+
+
+async def _error_body(response: httpx.Response) -> str:
+    body = bytearray()
+    async with aclosing(response):
+        with suppress(httpx.RequestError):
+            async for data in response.aiter_bytes():
+                body += data
+                if len(body) > _ERROR_BYTES:
+                    break
+    return body.decode(errors="replace")

@@ -1,0 +1,62 @@
+"""How the settings describe an endpoint and an agent CLI."""
+
+import re
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+
+class _Spec(BaseModel):
+    # A mistaken value may be a key, so errors never repeat it.
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, defer_build=True, hide_input_in_errors=True
+    )
+
+
+class Rates(_Spec):
+    """US dollars for a million tokens."""
+
+    prompt: float = Field(ge=0, allow_inf_nan=False)
+    reply: float = Field(ge=0, allow_inf_nan=False)
+
+
+class Endpoint(_Spec):
+    """A server that speaks OpenAI's Chat Completions."""
+
+    url: str
+    key_env: str | None = None
+    concurrency: int | None = Field(default=None, ge=1)
+    usd_per_million: Rates | None = None
+
+    @field_validator("url")
+    @classmethod
+    def _is_an_address(cls, url: str) -> str:
+        parts = urlsplit(url.strip())
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+            raise ValueError("give an address such as http://127.0.0.1:8000/v1")
+        if "@" in parts.netloc:
+            raise ValueError("keep the key out of the address: name its variable in key_env")
+        return parts.geturl()
+
+    @field_validator("key_env")
+    @classmethod
+    def _is_a_name(cls, name: str | None) -> str | None:
+        if name is not None and not re.fullmatch(r"[A-Za-z_]\w*", name):
+            raise ValueError("give the name of the variable that holds the key, not the key")
+        return name
+
+    @property
+    def on_loopback(self) -> bool:
+        host = urlsplit(self.url).hostname or ""
+        try:
+            return ip_address(host).is_loopback
+        except ValueError:
+            return host == "localhost"
+
+
+class Harness(_Spec):
+    """A program that takes a prompt on standard input and replies on standard output."""
+
+    command: tuple[str, ...] = Field(min_length=1)
+    write_command: tuple[str, ...] | None = Field(default=None, min_length=1)

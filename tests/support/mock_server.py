@@ -1,0 +1,259 @@
+"""A model server on loopback that speaks the OpenAI, Anthropic and Gemini streaming formats.
+
+    def answer(call):                       # or `async def`; it runs on the server's thread
+        if call.model == "broken":
+            return Reply(status=401, error="invalid key")
+        return "Plain text streams word by word."
+
+    with MockServer(answer) as server:      # or MockServer("text"), MockServer(Reply(...))
+        Endpoint(url=server.url)            # for httpx
+        server.environment                  # for litellm: *_API_BASE and dummy keys
+        ...
+        assert server.calls[0].prompt == "…"
+
+It runs in a thread, so sync tests, async tests and subprocesses can all call it. The path of a
+request picks the format. `server.answer` may be replaced at any time; it must not block. If it
+raises, the client gets a 400 and the `with` block raises the same error at its end.
+
+`calls` records every POST. `open_connections` includes idle ones that a client keeps for reuse;
+`open_streams` counts replies under way, and `peak_streams` the most there were at once.
+`GET …/models` lists `server.models`; any other GET or HEAD goes to `server.pages`.
+"""
+
+import asyncio
+import inspect
+import itertools
+import json
+import re
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from tests.support.wire_formats import format_for
+
+KEY = "mock-key-0123456789"
+
+
+@dataclass(frozen=True)
+class Call:
+    """A request that the server received. Header names are in lower case."""
+
+    format: str  # openai, anthropic or gemini
+    model: str
+    system: str
+    prompt: str
+    body: dict
+    path: str
+    headers: dict
+    size: int  # of the body, in bytes
+
+
+@dataclass(frozen=True)
+class Reply:
+    """What the server does with a call."""
+
+    text: str | Sequence[str] = ""  # a string goes word by word, a list piece by piece
+    chunk_size: int | None = None  # characters a piece, in place of words
+    delay: float = 0  # seconds before the response starts
+    interval: float = 0  # seconds before each piece, kept to without drift
+    hold: threading.Event | None = None  # after the text, wait for this before finishing
+    reasoning: str = ""
+    tool_call: tuple[str, dict] | None = None  # name and arguments
+    finish: str = "stop"  # or length, content_filter
+    usage: tuple[int, int] | None = None  # by default a token for every four characters
+    cost: float | None = None  # reported as OpenRouter does
+    status: int = 200
+    headers: Mapping[str, str] = field(default_factory=dict)
+    error: str | None = None  # the body's message; under 200, an error event after the text
+    body: str | bytes | dict | None = None  # sent as it is, in place of all the above
+    cut: bool = False  # drop the connection after the text, or halfway through `body`
+    unfinished: bool = False  # end the response properly after the text, with no finish event
+    keep_alive: bool = False  # after the text, send only comments, for ever
+    endless: bool = False  # repeat the text for ever
+    streamed: bool = True  # False: one JSON completion although a stream was asked for
+
+    def pieces(self):
+        if not isinstance(self.text, str):
+            return list(self.text)
+        pattern = f".{{1,{self.chunk_size}}}" if self.chunk_size else r"\S+\s*|\s+"
+        return re.findall(pattern, self.text, re.DOTALL)
+
+
+def wait_until(condition, seconds=20):
+    """Wait for something that another thread or process brings about."""
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "it never came about"
+        time.sleep(0.01)
+
+
+async def until(condition, seconds=20):
+    """`wait_until`, leaving the event loop free."""
+    await asyncio.to_thread(wait_until, condition, seconds)
+
+
+class MockServer:
+    def __init__(self, answer="Hello from the mock.", models=("m",)):
+        self.answer = answer
+        self.models = list(models)
+        self.pages = lambda path: Reply(status=404, body="Not found")
+        self.calls = []
+        self.connections = self.open_connections = self.open_streams = self.peak_streams = 0
+        self._errors = []
+
+    @property
+    def url(self):
+        return f"{self.base}/v1"
+
+    @property
+    def environment(self):
+        """The variables that point litellm's three main providers here."""
+        bases = {"OPENAI": self.url, "ANTHROPIC": self.base, "GEMINI": f"{self.base}/v1beta"}
+        return {f"{name}_API_BASE": base for name, base in bases.items()} | {
+            f"{name}_API_KEY": KEY for name in bases
+        }
+
+    def __enter__(self):
+        ready = threading.Event()
+        self._thread = threading.Thread(target=asyncio.run, args=[self._run(ready)], daemon=True)
+        self._thread.start()
+        ready.wait()
+        return self
+
+    def __exit__(self, *_):
+        self._loop.call_soon_threadsafe(self._stop.set)
+        self._thread.join()
+        if self._errors:
+            raise self._errors[0]
+
+    async def _run(self, ready):
+        self._loop, self._stop = asyncio.get_running_loop(), asyncio.Event()
+        server = await asyncio.start_server(self._connection, "127.0.0.1", 0, backlog=1024)
+        self.base = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}"
+        ready.set()
+        await self._stop.wait()
+        server.close()
+
+    async def _connection(self, reader, writer):
+        self.connections += 1
+        self.open_connections += 1
+        responding = None
+        try:
+            # Reading on while a reply streams is what notices a client that has left.
+            with suppress(asyncio.IncompleteReadError, OSError, asyncio.CancelledError):
+                while True:
+                    request = await _read_request(reader)
+                    responding = asyncio.create_task(self._respond(writer, *request))
+        finally:
+            if responding:
+                responding.cancel()
+            writer.close()
+            self.open_connections -= 1
+
+    async def _respond(self, writer, method, path, headers, raw):
+        self.open_streams += 1
+        self.peak_streams = max(self.peak_streams, self.open_streams)
+        try:
+            if method == "POST":
+                await self._complete(writer, path, headers, raw)
+            else:
+                listing = Reply(body={"data": [{"id": model} for model in self.models]})
+                reply = listing if path.endswith("/models") else self.pages(path)
+                await _send_whole(writer, reply, reply.body or "", head_only=method == "HEAD")
+        except ConnectionError:
+            pass
+        except Exception as error:
+            self._errors.append(error)
+            await _send_whole(writer, Reply(status=400), f"The mock failed: {error!r}")
+        finally:
+            self.open_streams -= 1
+
+    async def _complete(self, writer, path, headers, raw):
+        body = json.loads(raw)
+        wire = format_for(path, body)
+        call = Call(
+            wire.name, wire.model, wire.system(), wire.prompt(), body, path, headers, len(raw)
+        )
+        self.calls.append(call)
+        reply = self.answer(call) if callable(self.answer) else self.answer
+        reply = await reply if inspect.isawaitable(reply) else reply
+        reply = Reply(reply) if isinstance(reply, str) else reply
+        usage = reply.usage or (
+            len(call.system + call.prompt) // 4 + 1,
+            sum(map(len, reply.text)) // 4 + 1,
+        )
+        await asyncio.sleep(reply.delay)
+        if reply.body is not None:
+            await _send_whole(writer, reply, reply.body)
+        elif reply.status != 200:
+            await _send_whole(writer, reply, wire.error(reply.status, reply.error or "Refused"))
+        elif wire.name == "openai" and not (reply.streamed and body.get("stream")):
+            await _send_whole(writer, reply, wire.whole(reply, usage))
+        else:
+            await _send_stream(writer, reply, _events(wire, reply, usage))
+
+
+async def _read_request(reader):
+    first, *lines = (await reader.readuntil(b"\r\n\r\n")).decode("latin-1").strip().split("\r\n")
+    method, path, _ = first.split(" ")
+    headers = {name.lower(): value.strip() for name, _, value in (x.partition(":") for x in lines)}
+    return method, path, headers, await reader.readexactly(int(headers.get("content-length", 0)))
+
+
+def _head(reply, defaults):
+    headers = defaults | {name.lower(): value for name, value in reply.headers.items()}
+    lines = [f"HTTP/1.1 {reply.status} Mock", *(f"{k}: {v}" for k, v in headers.items()), "", ""]
+    return "\r\n".join(lines).encode()
+
+
+async def _held(reply):
+    while reply.hold and not reply.hold.is_set():
+        await asyncio.sleep(0.005)
+
+
+async def _send_whole(writer, reply, body, head_only=False):
+    data = json.dumps(body) if isinstance(body, dict) else body
+    data = data.encode() if isinstance(data, str) else data
+    kinds = {b"{": "application/json", b"<": "text/html", b"d": "text/event-stream"}
+    kind = kinds.get(data[:1], "text/plain")
+    writer.write(_head(reply, {"content-type": kind, "content-length": len(data)}))
+    if head_only:
+        return
+    writer.write(data[: len(data) // 2])
+    await _held(reply)
+    if reply.cut:
+        writer.close()
+    else:
+        writer.write(data[len(data) // 2 :])
+
+
+async def _send_stream(writer, reply, events):
+    writer.write(
+        _head(reply, {"content-type": "text/event-stream", "transfer-encoding": "chunked"})
+    )
+    async for data in events:
+        if data:
+            writer.write(b"%x\r\n%b\r\n" % (len(data), data))
+            await writer.drain()
+    if reply.cut:
+        writer.close()
+    else:
+        writer.write(b"0\r\n\r\n")
+
+
+async def _events(wire, reply, usage):
+    yield wire.opening(reply, usage)
+    pieces, start = reply.pieces(), time.monotonic()
+    for count, piece in enumerate(itertools.cycle(pieces) if reply.endless else pieces, 1):
+        await asyncio.sleep(start + count * reply.interval - time.monotonic())
+        yield wire.text(piece)
+    await _held(reply)
+    while reply.keep_alive:
+        yield b": keep-alive\n\n"
+        await asyncio.sleep(reply.interval or 0.02)
+    if reply.error:
+        yield wire.stream_error(reply.error)
+    elif not (reply.cut or reply.unfinished):
+        yield wire.closing(reply, usage)
