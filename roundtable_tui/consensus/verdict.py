@@ -14,6 +14,7 @@ Standing = Literal[
     "mitigate",  # waits for an exchange
     "review",  # waits for its raiser
     "moderate",
+    "revote",  # makes the round unresolved, without calling the moderator
     "deferred",
     "escalated",
     "halted",

@@ -1,0 +1,163 @@
+"""Finds and loads algorithms: built in, installed, or in a file."""
+
+import re
+from collections.abc import Iterable
+from difflib import get_close_matches
+from pathlib import Path
+
+import yaml
+
+from roundtable_tui.config.documents import Document, Keys, read_document
+from roundtable_tui.config.language import AlgorithmFile, Definition
+from roundtable_tui.config.paths import bundled_folder, config_folder
+from roundtable_tui.config.resolving import Layer, resolve
+from roundtable_tui.consensus.algorithm import Algorithm, find_name, plain_name
+from roundtable_tui.consensus.judge import missing_panels
+from roundtable_tui.errors import InputError, suggest
+from roundtable_tui.text import clean, one_line
+
+DEFAULT_ALGORITHM = "democratic_majority"
+SUFFIXES = (".yaml", ".yml", ".json")
+_MAX_ANCESTORS = 20
+
+
+def installed_folder() -> Path:
+    return config_folder() / "algorithms"
+
+
+def built_in_files() -> dict[str, Path]:
+    """By name, with the default first."""
+    files = _files_in(bundled_folder("algorithms"))
+    return {DEFAULT_ALGORITHM: files[DEFAULT_ALGORITHM]} | files
+
+
+def installed_files() -> dict[str, Path]:
+    """By name. Nothing in the folder can take the place of a built-in algorithm."""
+    built_in = built_in_files()
+    files = _files_in(installed_folder())
+    return {name: path for name, path in files.items() if not find_name(name, built_in)}
+
+
+def _files_in(folder: Path) -> dict[str, Path]:
+    return {path.stem: path for path in sorted(folder.glob("[!.]*")) if path.suffix in SUFFIXES}
+
+
+def list_algorithms() -> list[Algorithm]:
+    """The built-in algorithms, then the installed ones that load."""
+    algorithms = []
+    for name in built_in_files() | installed_files():
+        try:
+            algorithms.append(load_algorithm(name))
+        except InputError:
+            # One broken file must not hide the rest. Loading it by name says what is wrong.
+            continue
+    return algorithms
+
+
+def load_algorithm(name_or_path: str, base: Path | None = None) -> Algorithm:
+    """A relative file is looked for in `base`, or else in the working folder."""
+    path = _locate(name_or_path, base or Path())
+    return algorithm_in(read_document(path), path.parent)
+
+
+def algorithm_in(document: Document, folder: Path | None) -> Algorithm:
+    """The algorithm that a whole file defines. With no `folder` it may extend names only."""
+    return _resolved(_layers_of_file(document), folder, Path(document.name).stem, document.text)
+
+
+def algorithm_from(document: Document, at: Keys) -> Algorithm:
+    """The algorithm under these keys of a larger file: written out there, or named."""
+    folder, written = Path(document.name).parent, document.get(at)
+    if isinstance(written, str):
+        try:
+            path = _locate(written, folder)
+        except InputError as error:
+            raise document.error(at, str(error)) from None
+        return algorithm_in(read_document(path), path.parent)
+    layer = Layer(document.validate(Definition, at), document, tuple(at))
+    text = yaml.safe_dump({"consensus_algorithm": written}, sort_keys=False, allow_unicode=True)
+    return _resolved([layer], folder, "custom", text)
+
+
+def check_roster(algorithm: Algorithm, panels: Iterable[str]) -> None:
+    """Refuses an algorithm that misspells a seated panel, or needs one that is not seated."""
+    seated = list(panels)
+    for name, place in algorithm.places.items():
+        if find_name(name, seated):
+            continue
+        # A file that names both `team1` and `team2` means two panels.
+        file = place.rpartition(":")[0]
+        beside = [other for other, at in algorithm.places.items() if at.startswith(f"{file}:")]
+        others = {plain_name(panel): panel for panel in seated if not find_name(panel, beside)}
+        if nearest := get_close_matches(plain_name(name), others, n=1, cutoff=0.75):
+            meant = others[nearest[0]]
+            raise InputError(f"{place}: unknown panel '{name}'. Did you mean '{meant}'?")
+    if missing := missing_panels(algorithm, seated):
+        name = missing[0]
+        place = f"{algorithm.places[name]}: " if name in algorithm.places else ""
+        leads = find_name(algorithm.project_level.lead, [name])
+        role = "leads" if leads else "has a veto or a say over risk"
+        also = f" (nor {', '.join(missing[1:])})" if missing[1:] else ""
+        raise InputError(
+            f"{place}{algorithm.name} needs a {name} panel, which {role}, "
+            f"and none is seated{also}. Add it to the panels ({', '.join(seated)}), "
+            "or choose another algorithm."
+        )
+
+
+def _locate(reference: str, folder: Path | None) -> Path:
+    known = built_in_files() | installed_files()
+    if name := find_name(reference, known):
+        return known[name]
+    looks_like_file = reference.lower().endswith(SUFFIXES) or re.search(r"[/\\]", reference)
+    if folder is None and looks_like_file:
+        raise InputError(clean(f"a shared algorithm cannot extend the file '{reference}'."))
+    if folder is not None:
+        try:
+            path = folder / Path(reference).expanduser()
+            for candidate in (path, *(Path(f"{path}{suffix}") for suffix in SUFFIXES)):
+                if candidate.is_file():
+                    return candidate
+        except (OSError, RuntimeError):
+            path = Path(reference)
+        if looks_like_file:
+            raise InputError(clean(f"there is no algorithm file at {path}. Check the path."))
+    typed = clean(one_line(reference, 80))
+    raise InputError(f"unknown algorithm '{typed}'. {suggest(typed, known)}")
+
+
+def _layers_of_file(document: Document) -> list[Layer]:
+    built_in = Path(document.name).parent == bundled_folder("algorithms")
+    file = document.validate(AlgorithmFile)
+    inner = file.consensus_algorithm
+    layers = [Layer(inner, document, ("consensus_algorithm",), built_in)] if inner else []
+    layers.append(Layer(file, document, (), built_in))
+    written = [each.definition.model_fields_set - {"consensus_algorithm"} for each in layers]
+    if not any(written):
+        message = "there is no algorithm here. Start one with 'roundtable algorithm new NAME'."
+        raise document.error((), message)
+    return layers
+
+
+def _resolved(own: list[Layer], folder: Path | None, fallback: str, text: str) -> Algorithm:
+    named = next((layer for layer in own if layer.definition.name.strip()), None)
+    name = one_line(named.definition.name) if named else fallback
+    if named and (len(name) > 64 or re.search(r"[/\\]|^\.", name)):
+        message = f"'{one_line(name, 80)}' cannot be a name. Use a few words, and no path."
+        raise named.error(("name",), message)
+    layers, latest = own, own
+    chain = [Path(own[0].document.name)]
+    while child := next((layer for layer in latest if layer.definition.extends), None):
+        try:
+            path = _locate(child.definition.extends, folder)
+        except InputError as error:
+            raise child.error(("extends",), str(error)) from None
+        if path.resolve() in map(Path.resolve, chain):
+            cycle = " -> ".join(each.stem for each in (*chain, path))
+            raise child.error(("extends",), f"'extends' forms a cycle: {cycle}. Remove one.")
+        if len(chain) > _MAX_ANCESTORS:
+            raise child.error(("extends",), f"'extends' goes over {_MAX_ANCESTORS} files deep.")
+        chain.append(path)
+        latest, folder = _layers_of_file(read_document(path)), path.parent
+        layers = latest + layers
+    return resolve(layers, name, text)
