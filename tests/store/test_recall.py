@@ -1,0 +1,58 @@
+import pytest
+
+from roundtable_tui.session import events as e
+from tests.support.records import START, Record, mitigated
+
+QUESTION = "How do we refresh an auth token on mobile?"
+
+
+async def test_a_decision_is_recalled_with_its_conditions(store):
+    id = await mitigated(project="/shop").ask("Which queue?").keep(store)
+    assert await store.recall("/shop", QUESTION) == (
+        e.Recollection(
+            session=id,
+            question="Where should auth tokens live?",
+            answer="localStorage",
+            conditions=("Ship a strict content security policy",),
+        ),
+    )
+    assert await store.recall("/shop", QUESTION, exclude=id) == ()
+    assert await store.recall("/blog", QUESTION) == ()
+
+
+@pytest.mark.parametrize(
+    ("earlier", "asked", "bears"),
+    [
+        ("Which database should we use?", "Which font should we use?", False),
+        ("What is the best way to do this?", "What is the best way to do this?", False),
+        ("Which queues carry retries?", "Is one queue enough?", True),
+        ("Do invoices round tax per line item?", "Should log line colours follow themes?", False),
+        ("我们应该使用哪个数据库？", "数据库如何备份？", True),
+        ("我们应该使用哪个数据库？", "我们应该使用哪个字体？", False),
+    ],
+)
+async def test_only_what_bears_on_the_question_is_recalled(store, earlier, asked, bears):
+    await Record().ask(earlier).round().keep(store)
+    assert bool(await store.recall("", asked)) == bears
+
+
+async def test_scripted_undecided_and_reopened_topics_are_not_recalled(store):
+    await mitigated(scripted=True).keep(store)
+    await Record().ask().round("AABB").keep(store)
+    record = mitigated()
+    id = await record.keep(store)
+    assert [each.session for each in await store.recall("", QUESTION)] == [id]
+    record.add(e.TopicReopened())
+    await store.append(id, record.session, record.session.log[-1:], [])
+    assert await store.recall("", QUESTION) == ()
+
+
+async def test_recall_is_bounded_and_prefers_the_newest(store):
+    ids = []
+    for number in (1, 2, 3, 4, 4):
+        record = Record(at=START + 100 * len(ids))
+        record.ask(f"Auth tokens, part {number}? " + "Long. " * 5000, ["x" * 5000])
+        ids.append(await record.round().keep(store))
+    recalled = await store.recall("", QUESTION)
+    assert [each.session for each in recalled] == [ids[4], ids[2], ids[1]]
+    assert all(len(each.question + each.answer) <= 600 for each in recalled)
