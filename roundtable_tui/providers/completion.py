@@ -3,16 +3,28 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
-from roundtable_tui.providers.failures import advised, cut_short, refusal, shown, words_of
-from roundtable_tui.providers.interface import Chunk, ProviderError, Request, Spent, Text, Thinking
+from roundtable_tui.providers.failures import (
+    INCOMPLETE,
+    advised,
+    cut_short,
+    refusal,
+    shown,
+    words_of,
+)
+from roundtable_tui.providers.interface import (
+    Activity,
+    Chunk,
+    Price,
+    ProviderError,
+    Request,
+    Spent,
+    Text,
+    Thinking,
+)
 from roundtable_tui.providers.lines import MAX_LINE_BYTES, Lines
 from roundtable_tui.providers.masking import Mask
 from roundtable_tui.providers.shapes import amount_at, at, count_at, list_at, parsed, text_at
 
-_UNFINISHED = {
-    "length": "The reply is incomplete: it reached the model's length limit.",
-    "content_filter": "The reply is incomplete: the provider's content filter stopped it.",
-}
 _EVENT_FIELDS = (b":", b"event:", b"id:", b"retry:")
 
 
@@ -34,8 +46,9 @@ def parameters(request: Request, without: Collection[str] = ()) -> dict[str, Any
 class Completion:
     """One reply, put together from its decoded events."""
 
-    def __init__(self, secrets: Sequence[str] = ()) -> None:
+    def __init__(self, secrets: Sequence[str] = (), price: Price | None = None) -> None:
         self._secrets = secrets
+        self._price = price
         self._mask = Mask(secrets)
         self._spent: Spent | None = None
         self._spoke = self._thought = False
@@ -47,10 +60,9 @@ class Completion:
             status = next((code for code in codes if 400 <= code < 600), None)
             raise refusal(status, event, secrets=self._secrets)
         if usage := at(event, "usage"):
-            tokens = count_at(usage, "prompt_tokens"), count_at(usage, "completion_tokens")
-            if any(tokens):
-                self._spent = Spent(*tokens, amount_at(usage, "cost"))
-        chunks: list[Chunk] = []
+            self._count(usage)
+        # On a CPU, llama.cpp may take minutes over a prompt. That is work, not silence.
+        chunks: list[Chunk] = [Activity("")] if at(event, "prompt_progress") else []
         for choice in list_at(event, "choices")[:1]:
             self.finish = text_at(choice, "finish_reason") or self.finish
             said = at(choice, "delta") or at(choice, "message")
@@ -68,13 +80,21 @@ class Completion:
             yield from self._mask.rest()
         if self._spent:
             yield self._spent
-        if self.finish in _UNFINISHED:
-            raise ProviderError(_UNFINISHED[self.finish])
+        if self.finish in INCOMPLETE:
+            raise ProviderError(INCOMPLETE[self.finish])
         if self.finish in ("", "error", "abort"):
             raise cut_short()
         if not self._spoke:
             thought = "The model gave only its reasoning, and no reply."
             raise ProviderError(thought if self._thought else "The model gave an empty reply.")
+
+    def _count(self, usage: Any) -> None:
+        prompt, reply = count_at(usage, "prompt_tokens"), count_at(usage, "completion_tokens")
+        cost = amount_at(usage, "cost")
+        if cost is None and self._price:
+            cost = prompt * self._price.prompt + reply * self._price.reply
+        if prompt or reply:
+            self._spent = Spent(prompt, reply, cost)
 
 
 def _joined(content: Any) -> str:
@@ -90,9 +110,9 @@ def _joined(content: Any) -> str:
 class StreamReader:
     """Reads the body of a response with status 200: server-sent events, or one JSON object."""
 
-    def __init__(self, secrets: Sequence[str] = ()) -> None:
+    def __init__(self, secrets: Sequence[str] = (), price: Price | None = None) -> None:
         self._secrets = secrets
-        self._completion = Completion(secrets)
+        self._completion = Completion(secrets, price)
         self._lines = Lines()
         self._streamed = False
         # Data that was no JSON by itself, as an event may run over several lines.

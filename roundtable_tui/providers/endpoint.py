@@ -6,7 +6,6 @@ import os
 from collections import defaultdict
 from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from contextlib import aclosing, suppress
-from dataclasses import replace
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -21,7 +20,6 @@ from roundtable_tui.providers.interface import (
     Provider,
     ProviderError,
     Request,
-    Spent,
 )
 from roundtable_tui.providers.specs import Endpoint
 
@@ -83,7 +81,7 @@ class EndpointProvider(Provider):
 
     async def stream(self, request: Request) -> AsyncGenerator[Chunk, None]:
         key = self._key_for(request.model)
-        reader = StreamReader([key])
+        reader = StreamReader([key], self._price)
         async with aclosing(await self._accepted(request, key)) as response:
             pieces = response.aiter_bytes()
             # Whether a broken connection cost us any of the reply is for the reader to say.
@@ -95,7 +93,7 @@ class EndpointProvider(Provider):
                         await _drain(pieces)
                         break
         for chunk in reader.end():
-            yield self._priced(chunk) if isinstance(chunk, Spent) else chunk
+            yield chunk
 
     async def aclose(self) -> None:
         client, self._client = self._client, None
@@ -155,12 +153,6 @@ class EndpointProvider(Provider):
             secrets=[key],
             retry_after=response.headers.get("retry-after"),
         )
-
-    def _priced(self, spent: Spent) -> Spent:
-        if spent.cost_usd is not None or self._price is None:
-            return spent
-        cost = spent.prompt_tokens * self._price.prompt + spent.reply_tokens * self._price.reply
-        return replace(spent, cost_usd=cost)
 
 
 async def _drain(pieces: AsyncIterator[bytes]) -> None:

@@ -10,6 +10,10 @@ from typing import Any
 from roundtable_tui.providers.interface import ProviderError, WindowExceeded
 from roundtable_tui.text import clean, one_line, redact
 
+INCOMPLETE = {
+    "length": "The reply is incomplete: it reached the model's length limit.",
+    "content_filter": "The reply is incomplete: the provider's content filter stopped it.",
+}
 _WORDS_READ = 16_384
 _WORDS_SHOWN = 400
 _WINDOW = re.compile(

@@ -25,7 +25,7 @@ class Mask:
 
     def __init__(self, keys: Iterable[str]) -> None:
         self._keys = sorted((k for k in keys if len(k) >= _SHORTEST_KEY), key=len, reverse=True)
-        self._held: dict[type[Text | Thinking], str] = {}
+        self._held: Text | Thinking = Text("")
 
     def over(self, chunks: list[Chunk]) -> list[Chunk]:
         if not self._keys:
@@ -36,19 +36,21 @@ class Mask:
                 masked.append(chunk)
                 continue
             kind = type(chunk)
-            text = self._held.get(kind, "") + chunk.text
+            if kind is not type(self._held):
+                masked += self.rest()
+            text = self._held.text + chunk.text
             for key in self._keys:
                 text = text.replace(key, "[redacted]")
             safe = min(_possible_start(key, text) for key in self._keys)
-            self._held[kind] = text[safe:]
+            self._held = kind(text[safe:])
             if safe:
                 masked.append(kind(text[:safe]))
         return masked
 
     def rest(self) -> list[Chunk]:
         """What was held back when the reply ended."""
-        held, self._held = self._held, {}
-        return [kind(text) for kind, text in held.items() if text]
+        held, self._held = self._held, Text("")
+        return [held] if held.text else []
 
 
 def _possible_start(key: str, text: str) -> int:

@@ -1,0 +1,82 @@
+"""What could take a seat on this machine. Looking spends nothing and downloads nothing."""
+
+import asyncio
+import os
+import shutil
+import tomllib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import httpx
+
+from roundtable_tui.providers.embedded import models
+from roundtable_tui.providers.endpoint import address, authorization, client_for, key_of
+from roundtable_tui.providers.harness.cli import describe
+from roundtable_tui.providers.interface import ProviderError
+from roundtable_tui.providers.routes import AGENT_CLIS, with_built_in
+from roundtable_tui.providers.shapes import list_at, parsed, text_at
+from roundtable_tui.providers.specs import Endpoint, Harness
+
+_ANSWER_SECONDS = 0.5
+_MODELS_A_SERVER = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Offer:
+    """A seat that the person could choose."""
+
+    seat: str
+    title: str
+    detail: str
+    kind: Literal["key", "cli", "server", "embedded"]
+
+
+async def discover(
+    endpoints: Mapping[str, Endpoint], harnesses: Mapping[str, Harness], cache: Path
+) -> list[Offer]:
+    """Keys, agent CLIs, local servers and the embedded models, in that order."""
+    local = {name: spec for name, spec in with_built_in(endpoints).items() if spec.on_loopback}
+    served = await asyncio.gather(*map(_served, local, local.values()))
+    servers = [offer for offers in served for offer in offers]
+    return [*_keys(), *_clis(harnesses), *servers, *_embedded(cache)]
+
+
+def _keys() -> Iterator[Offer]:
+    suggestions = tomllib.loads(Path(__file__).with_name("suggestions.toml").read_text("utf-8"))
+    for variable, entry in suggestions.items():
+        if os.environ.get(variable, "").strip():
+            yield Offer(entry["seat"], entry["title"], f"{variable} is set; paid by use", "key")
+
+
+def _clis(harnesses: Mapping[str, Harness]) -> Iterator[Offer]:
+    for name in dict.fromkeys([*AGENT_CLIS, *harnesses]):
+        cli = describe(name, harnesses.get(name))
+        if shutil.which(cli.read.command[0]):
+            yield Offer(name, cli.title, "installed; uses its own sign-in", "cli")
+
+
+async def _served(name: str, endpoint: Endpoint) -> list[Offer]:
+    try:
+        headers = authorization(key_of(name, endpoint))
+        async with client_for(endpoint) as client, asyncio.timeout(_ANSWER_SECONDS):
+            response = await client.get(address(endpoint, "models"), headers=headers)
+    except (ProviderError, TimeoutError, httpx.HTTPError, httpx.InvalidURL):
+        return []
+    listed = (text_at(model, "id") for model in list_at(parsed(response.content), "data"))
+    chat = [model for model in listed if model and model.isprintable() and "embed" not in model]
+    detail = f"served by {name} on this machine"
+    return [Offer(f"{name}/{model}", model, detail, "server") for model in chat[:_MODELS_A_SERVER]]
+
+
+def _embedded(cache: Path) -> Iterator[Offer]:
+    for name, model in models.MODELS.items():
+        there = model.path(cache).is_file()
+        details = ["already downloaded" if there else f"{model.download} download"]
+        details.append(
+            "too small to give advice" if model is models.TINY else "runs on this machine"
+        )
+        if not models.installed():
+            details.append("needs pip install '.[local]'")
+        yield Offer(f"local:{name}".rstrip(":"), model.title, "; ".join(details), "embedded")

@@ -1,0 +1,83 @@
+"""The seats `local`, `local:tiny` and `local:FILE.gguf`."""
+
+import asyncio
+import secrets
+from collections.abc import AsyncGenerator, Callable
+from contextlib import aclosing
+from os.path import expanduser
+from pathlib import Path
+
+from roundtable_tui.providers.embedded import models
+from roundtable_tui.providers.endpoint import EndpointProvider
+from roundtable_tui.providers.interface import (
+    Chunk,
+    Price,
+    Progress,
+    Provider,
+    ProviderError,
+    Request,
+)
+from roundtable_tui.providers.specs import Endpoint, Rates
+from roundtable_tui.providers.worker import Worker
+
+
+class EmbeddedProvider(Provider):
+    """One model on a server of its own, which is started again if it dies."""
+
+    def __init__(self, name: str, cache: Path, project: Path) -> None:
+        self._model = models.MODELS.get(name)
+        # Unlike pathlib's, this expanduser takes the name of a user who does not exist.
+        self._file = self._model.path(cache) if self._model else project / expanduser(name)  # noqa: PTH111
+        self._room = self._model.room if self._model else models.Room()
+        self._starting = asyncio.Lock()
+        self._server: EndpointProvider | None = None
+        self.worker = Worker("The embedded model", "roundtable_tui.providers.embedded.calls")
+        self.concurrency = self._room.calls
+        self.needs_schema = self._model is models.TINY
+
+    async def prepare(self, model: str, report: Callable[[Progress], None]) -> Price | None:
+        await self._running(report)
+        return Price(0, 0)
+
+    async def stream(self, request: Request) -> AsyncGenerator[Chunk, None]:
+        server = await self._running(lambda _: None)
+        async with aclosing(server.stream(request)) as chunks:
+            async for chunk in chunks:
+                yield chunk
+
+    async def aclose(self) -> None:
+        server, self._server = self._server, None
+        await self.worker.aclose()
+        if server:
+            await server.aclose()
+
+    async def _running(self, report: Callable[[Progress], None]) -> EndpointProvider:
+        async with self._starting:
+            if self._server is None or self.worker.pid is None:
+                await self.aclose()
+                try:
+                    self._server = await self._start(report)
+                except BaseException:
+                    # Ending the process is what cancels a download.
+                    await self.aclose()
+                    raise
+            return self._server
+
+    async def _start(self, report: Callable[[Progress], None]) -> EndpointProvider:
+        if not models.installed():
+            raise ProviderError(f"The embedded model is not installed. {models.INSTALL_ADVICE}")
+        if not self._file.is_file():
+            if self._model is None:
+                raise ProviderError(
+                    f"There is no file {self._file}. Use local, local:tiny or local:FILE.gguf."
+                )
+            report(Progress(f"Downloading {self._model.title}"))
+            async for progress in self.worker.call("fetch", self._model, self._file):
+                report(progress)
+        report(Progress(f"Loading {self._file.stem}"))
+        key = secrets.token_urlsafe(24)
+        [url] = [url async for url in self.worker.call("serve", self._file, self._room, key)]
+        endpoint = Endpoint(url=f"{url}/v1", usd_per_million=Rates(prompt=0, reply=0))
+        return EndpointProvider(
+            "the embedded model", endpoint, key, max_tokens=self._room.reply, return_progress=True
+        )

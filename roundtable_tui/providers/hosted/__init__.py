@@ -1,0 +1,1 @@
+"""Every model that litellm knows, served from a worker process."""

@@ -1,0 +1,72 @@
+"""Fixtures that seat the real thing. Import the one you need into the test's module.
+
+`tiny_model` (mark the test `local_model`) makes the seat `local:tiny` work in the scratch home.
+`opencode` (mark it `real_cli`) makes the seat `opencode` work, and gives the MockServer behind it.
+Both hold for subprocesses too.
+"""
+
+import json
+import os
+import shlex
+from pathlib import Path
+
+import pytest
+
+from roundtable_tui.config.paths import cache_folder
+from tests.support.mock_server import MockServer, Reply
+
+CACHE = Path(__file__).parents[2] / ".cache"
+OPENCODE = CACHE / "opencode" / "node_modules" / ".bin" / "opencode"
+# Read on import, as each test's environment is emptied.
+IN_CI = os.environ.get("CI") == "true"
+SWITCHED_OFF = "AUTOUPDATE MODELS_FETCH DEFAULT_PLUGINS LSP_DOWNLOAD CLAUDE_CODE EXTERNAL_SKILLS"
+
+
+@pytest.fixture
+def tiny_model(home):
+    """The product downloads the model on first use; the checkout's .cache/ then keeps it."""
+    (CACHE / "models").mkdir(parents=True, exist_ok=True)
+    cache_folder().mkdir(parents=True, exist_ok=True)
+    (cache_folder() / "models").symlink_to(CACHE / "models")
+    return "local:tiny"
+
+
+def writing(name, content, then="Done."):
+    """An answer that has OpenCode write a file in its working folder, and then reply."""
+
+    def answer(call):
+        if any(message["role"] == "tool" for message in call.body["messages"]):
+            return then
+        return Reply(tool_call=("write", {"filePath": name, "content": content}))
+
+    return answer
+
+
+@pytest.fixture
+def opencode(home, monkeypatch):
+    """Set the server's `answer`. OpenCode passes on all that it is asked as `call.prompt`."""
+    if not OPENCODE.exists():
+        (pytest.fail if IN_CI else pytest.skip)("OpenCode is missing: run .ci/install-opencode")
+    with MockServer() as server, MockServer() as nowhere:
+        options = {"baseURL": server.url, "apiKey": "dummy"}
+        provider = {"npm": "@ai-sdk/openai-compatible", "options": options}
+        settings = {
+            "share": "disabled",
+            "model": "mock/m",
+            "enabled_providers": ["mock"],
+            "provider": {"mock": provider | {"models": {"m": {}, "other": {}}}},
+        }
+        env = {
+            "OPENCODE_CONFIG_CONTENT": json.dumps(settings),
+            **{f"OPENCODE_DISABLE_{name}": "1" for name in SWITCHED_OFF.split()},
+            # Whatever else it would fetch is refused on loopback.
+            **dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY", "npm_config_registry"), nowhere.base),
+            "NO_PROXY": "127.0.0.1",
+        }
+        exports = "".join(f"export {name}={shlex.quote(value)}\n" for name, value in env.items())
+        program = home.parent / "opencode-bin" / "opencode"
+        program.parent.mkdir()
+        program.write_text(f'#!/bin/sh\n{exports}exec {shlex.quote(str(OPENCODE))} "$@" --pure\n')
+        program.chmod(0o755)
+        monkeypatch.setenv("PATH", str(program.parent), prepend=os.pathsep)
+        yield server
