@@ -1,0 +1,162 @@
+import os
+
+import pytest
+
+from roundtable_tui.errors import InputError
+from roundtable_tui.workspace import attachments
+from roundtable_tui.workspace.attachments import attach, complete_path, mentions
+
+RANDOM = "a1B2c3D4" * 5
+
+
+def lay_out(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+
+
+def paths(attached):
+    return [file.path for file in attached.files]
+
+
+def test_content_is_exact_and_the_path_is_clean(project):
+    content = "one\r\n\x1b[31mtwo\t[/bold]\n"
+    lay_out(project, {"a\x1b]0;x.txt": content})
+    attached = attach([".", "a\x1b]0;x.txt"], project)
+    assert [(file.path, file.content) for file in attached.files] == [("a␛]0;x.txt", content)]
+    assert attached.notes == ()
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        *(
+            (encoding, "The café’s budget is €5.\r\n")
+            for encoding in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+        ),
+        ("shift_jis", "注文サービスのデータベースをどれにするか、来週までに決めてください。\n" * 3),
+    ],
+)
+def test_text_is_read_in_the_encoding_it_was_saved_in(project, encoding, text):
+    lay_out(project, {"a.txt": text.encode(encoding)})
+    assert attach(["a.txt"], project).files[0].content == text
+
+
+def test_ignore_files_apply_from_the_repository_root_down(project):
+    lay_out(project.parent, {".gitignore": "*.py\n"})
+    rules = {
+        ".git/info/exclude": "mine.txt\n",
+        ".gitignore": "\ufeff*.log\r\n!\r\n/src/built/\r\n/top.py\r\n",
+        "src/deep/.gitignore": "!kept.log\nlocal.py\n",
+    }
+    names = "top.py local.py a.log mine.txt built/x.py deep/kept.log deep/local.py"
+    lay_out(project, rules | {f"src/{name}": "x" for name in names.split()})
+    attached = attach(["src"], project)
+    assert paths(attached) == [
+        "src/local.py", "src/top.py", "src/deep/.gitignore", "src/deep/kept.log",
+    ]  # fmt: skip
+    assert attached.notes == (
+        "Left out, as git ignores it: src/a.log, src/built/, src/mine.txt, src/deep/local.py.",
+    )
+    assert paths(attach(["src/built", "src/a.log"], project)) == ["src/a.log", "src/built/x.py"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        *((name, "x") for name in (".env", ".ENV.local", "id_rsa", "tls.key", "secrets.yaml")),
+        (".ssh/config", "Host x"),
+        ("notes.txt", "-----BEGIN OPENSSH " + "PRIVATE KEY-----"),
+        ("notes.txt", f"use sk-{RANDOM}".encode("utf-16")),
+        (".env.example", f"STRIPE_SECRET_KEY={RANDOM}"),
+        ("settings.py", f"URL = 'postgres://app:{RANDOM}@db/orders'"),
+        ("long.txt", "x" * (attachments.MAX_FILE_CHARACTERS - 20) + f" ghp_{RANDOM}"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_secrets_are_left_out_even_when_named(project, name, content):
+    lay_out(project, {name: content})
+    for path in (name, "."):
+        attached = attach([path], project)
+        assert attached.files == ()
+        assert attached.notes[0].startswith(f"Left out, as it may hold secrets: {name[:4]}")
+
+
+def test_what_only_speaks_of_secrets_is_attached(project):
+    files = {
+        ".env.example": "OPENAI_API_KEY=sk-your-key-goes-here-before-you-run-it\n",
+        "secrets.py": "token = read_token_from_oauth2_provider()\npassword = os.environ['PW']\n",
+        "credentials/api.md": "Use Bearer authentication, and postgres://user:password@localhost.",
+    }
+    lay_out(project, files)
+    assert paths(attach(["."], project)) == list(files)
+
+
+def test_binaries_pipes_and_links_out_are_listed_as_skipped(project):
+    lay_out(project, {"a.png": b"\x89PNG\r\n\x1a\n\0\0", "a.txt": "x", "../private.txt": "x"})
+    os.mkfifo(project / "pipe")
+    for link, target in {
+        "in": "a.txt",
+        "loop": "loop",
+        "out": "../private.txt",
+        "up": "..",
+    }.items():
+        (project / link).symlink_to(target)
+    attached = attach(["."], project)
+    assert paths(attached) == ["a.txt"]
+    assert attached.notes == (
+        "Left out, as it is not text: a.png.",
+        "Left out, as it is a link that leaves the folder: out, up.",
+        "Left out, as it is a device, pipe or socket: pipe.",
+    )
+    assert attach(["out", "pipe", "up/private.txt"], project).files == ()
+    assert paths(attach(["../private.txt"], project)) == [str(project.parent / "private.txt")]
+
+
+def test_limits_hold_and_named_files_come_first(project):
+    lay_out(project, {f"big/{n}.txt": "é" * 300_000 for n in range(5)})
+    attached = attach(["big", "big/4.txt"], project)
+    assert paths(attached) == ["big/4.txt", "big/0.txt", "big/1.txt", "big/2.txt"]
+    assert {file.content for file in attached.files} == {"é" * 100_000}
+    assert [note.split()[0] for note in attached.notes] == ["Shortened", "Left"]
+
+
+def test_notes_stay_short_however_many_files(project, monkeypatch):
+    monkeypatch.setattr(attachments, "MAX_ENTRIES", 300)
+    lay_out(project, {f"many/{n}.txt": "x" for n in range(400)})
+    attached = attach(["many"], project)
+    assert len(attached.files) == 200
+    assert attached.notes[0].startswith("Not looked through")
+    assert attached.notes[1].endswith("and 95 more.")
+    assert len("".join(attached.notes)) < 300
+
+
+@pytest.mark.parametrize("path", ["gone.txt", "", "a\0b", "x" * 5000, "~nobody-here/x"])
+def test_a_missing_path_is_refused(project, path):
+    with pytest.raises(InputError, match="no such file or folder"):
+        attach([path], project)
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("See @a.py, and (@docs/). Then @a.py?", ["a.py", "docs/"]),
+        ("""Read @"my notes.md" and @'docs/b.md'.""", ["my notes.md", "docs/b.md"]),
+        ("All of @./", ["./"]),
+        ("Mail me@a.py about @property or @missing.py @. @/ @..", []),
+        ("@docs\ndef f(): ...\n```\n@a.py\n```", []),
+        ("@" + "x" * 5000 + " @a\0 @~nobody-here", []),
+    ],
+)
+def test_mentions(project, text, found):
+    lay_out(project, {"a.py": "", "docs/b.md": "", "my notes.md": ""})
+    assert mentions(text, project) == found
+
+
+def test_completion(project):
+    lay_out(project, {"README.md": "", "docs/b.md": "", "do.py": "", ".hidden": "", "d\x1b": ""})
+    assert complete_path("", project) == ["do.py", "docs/", "README.md"]
+    assert complete_path("read", project) == ["README.md"]
+    assert complete_path("docs/", project) == ["docs/b.md"]
+    assert complete_path(".h", project) == [".hidden"]
+    assert complete_path("gone/", project) == complete_path("\0/", project) == []
