@@ -44,8 +44,10 @@ STEPS: tuple[tuple[str, ...], ...] = (
             recollection TEXT NOT NULL,
             PRIMARY KEY (session, topic)
         )""",
+        # Without an index of beginnings, a search for one reads every match before the first.
         """CREATE VIRTUAL TABLE passages USING fts5 (
-            text, question, tokenize = 'unicode61 remove_diacritics 2', columnsize = 0
+            text, question, tokenize = 'unicode61 remove_diacritics 2', columnsize = 0,
+            prefix = '2 3 4 5 6 7 8 9 10 11 12 13 14'
         )""",
     ),
 )

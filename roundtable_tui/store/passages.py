@@ -17,6 +17,7 @@ SEQUENCE_BITS = 32
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff"
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _BREAK = "\u200b"
+_BEGINNING = re.compile(r"[^\W_]{2}[\W_]*$")
 _MOST_WORDS = 32
 _SNIPPET = 160
 
@@ -54,7 +55,8 @@ def _words(words: str) -> list[str]:
 def query(words: str) -> str:
     """An FTS5 query for text that has every word, or one that begins so. Empty if it has none."""
     quoted = (_broken_up(word).replace('"', " ") for word in _words(words))
-    return " ".join(f'"{word}"*' for word in quoted)
+    # A single letter is a word, as in "plan B", and not the beginning of thousands.
+    return " ".join(f'"{word}"' + ("*" if _BEGINNING.search(word) else "") for word in quoted)
 
 
 def snippet(passage: str, words: str) -> str:

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from roundtable_tui.workspace.decoding import decode
 
@@ -42,7 +42,7 @@ class Ignores:
         return False
 
     def _with(self, folder: Path, file: Path) -> "Ignores":
-        from pathspec import GitIgnoreSpec, Pattern
+        from pathspec import GitIgnoreSpec
 
         text = None
         with suppress(OSError):
@@ -51,9 +51,9 @@ class Ignores:
                     text = decode(opened.read(_MOST_BYTES))
         if not text:
             return self
-        patterns: list[Pattern] = []
+        patterns: list[Any] = []
         for line in text.splitlines():
             # Git passes over a line that is not a pattern.
             with suppress(ValueError, re.error):
-                patterns += GitIgnoreSpec.from_lines([line]).patterns
+                patterns.extend(GitIgnoreSpec.from_lines([line]).patterns)
         return Ignores(((folder, GitIgnoreSpec(patterns)), *self._rules))
