@@ -9,9 +9,10 @@ from roundtable_tui.consensus.algorithm import Algorithm
 from roundtable_tui.consensus.facts import Frozen, Ruling
 from roundtable_tui.consensus.verdict import Verdict
 from roundtable_tui.session.readings import Proposal, Reading
-from roundtable_tui.session.table import Table, Workflow
+from roundtable_tui.session.table import Seat, Table, Workflow
 
 Task = Literal["draft", "framing", "ballot", "exchange", "review", "compromise"]
+Loss = Literal["error", "unreadable", "interrupted"]
 
 
 class TurnId(NamedTuple):
@@ -27,6 +28,11 @@ class TurnId(NamedTuple):
     @property
     def concern(self) -> str:
         return self.subject.partition("/")[0]
+
+    @property
+    def label(self) -> str:
+        """`1/2/ballot/Sam/`: the topic, round, task, seat and subject."""
+        return "/".join(map(str, self))
 
 
 class Piece(NamedTuple):
@@ -132,6 +138,13 @@ class AlgorithmSwitched(_Event):
     algorithm: Algorithm
 
 
+class PanelSeated(_Event):
+    """Seats join, because an algorithm needs their panel. They vote from the next round."""
+
+    kind: Literal["panel_seated"] = "panel_seated"
+    seats: tuple[Seat, ...]
+
+
 class BudgetSet(_Event):
     """A limit for this session, in place of the one in the settings."""
 
@@ -167,7 +180,7 @@ class AttemptLost(_AttemptEnded):
     """An attempt gave no reading, and the turn is still to be taken."""
 
     kind: Literal["attempt_lost"] = "attempt_lost"
-    cause: Literal["error", "unreadable", "interrupted"]
+    cause: Loss
     error: str = ""
     wait: float = 0
 
@@ -230,6 +243,7 @@ Event = (
     | TopicReopened
     | PersonRuled
     | AlgorithmSwitched
+    | PanelSeated
     | BudgetSet
     | SessionEnded
     | TurnStarted

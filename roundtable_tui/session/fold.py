@@ -36,7 +36,7 @@ def fold(log: Iterable[e.Event]) -> Session:
     start = next(events, None)
     if not isinstance(start, e.SessionStarted):
         raise ValueError("the log does not begin with the start of a session")
-    session = Session(start, start.algorithm, [start])
+    session = Session(start, start.algorithm, start.table, [start])
     for event in events:
         apply(session, event)
     return session
@@ -112,6 +112,11 @@ def _algorithm_switched(event: e.AlgorithmSwitched, session: Session) -> None:
 
 
 @_transition.register
+def _panel_seated(event: e.PanelSeated, session: Session) -> None:
+    session.table = session.table.model_copy(update={"seats": session.table.seats + event.seats})
+
+
+@_transition.register
 def _budget_set(event: e.BudgetSet, session: Session) -> None:
     if event.usd is not None:
         session.budget_usd = event.usd
@@ -134,7 +139,8 @@ def _round_opened(event: e.RoundOpened, session: Session) -> None:
     unheard = [remark for remark in topic.remarks if remark.round is None]
     for remark in unheard:
         remark.round = number
-    topic.rounds.append(Round(number, session.algorithm, bool(unheard), topic.wants_round))
+    round = Round(number, session.algorithm, session.table, bool(unheard), topic.wants_round)
+    topic.rounds.append(round)
     topic.verdict = topic.ruling = None
     topic.wants_round = topic.unjudged = False
     for concern in list(topic.concerns.values()):
@@ -152,6 +158,7 @@ def _exchange_lapsed(event: e.ExchangeLapsed, session: Session) -> None:
 def _judged(event: e.Judged, session: Session) -> None:
     topic, verdict = session.topics[-1], event.verdict
     topic.verdict, topic.unjudged = verdict, False
+    topic.answered.clear()
     if verdict.ruled:
         # The round keeps the verdict that the algorithm gave it.
         _close_round(topic)
@@ -206,8 +213,7 @@ def _turn_failed(event: e.TurnFailed, session: Session) -> None:
     turn.status, turn.error = "failed", event.error
     topic = session.topics[turn.id.topic - 1]
     if turn.id.task == "review" and _still_counts(topic, turn):
-        _amend_last_exchange(topic, turn.id.concern, review_unanswered=True)
-        topic.unjudged = True
+        _review(topic, turn.id.concern, review_unanswered=True)
 
 
 @_transition.register
@@ -228,8 +234,7 @@ def _turn_finished(event: e.TurnFinished, session: Session) -> None:
         case Answer(response=response, text=text):
             _add_exchange(topic, turn.id.concern, Exchange(response=response, text=text, seat=seat))
         case Review(accepted=accepted, text=text) if turn.id.task == "review":
-            _amend_last_exchange(topic, turn.id.concern, accepted=accepted, review=text)
-            topic.unjudged = True
+            _review(topic, turn.id.concern, accepted=accepted, review=text)
 
 
 def _end_attempt(
@@ -289,6 +294,13 @@ def _add_options(topic: Topic, proposals: Iterable[Proposal], by: str) -> None:
 
 def _add_exchange(topic: Topic, concern: str, exchange: Exchange) -> None:
     _amend_concern(topic, concern, exchanges=(*topic.concerns[concern].exchanges, exchange))
+    topic.answered.add(concern)
+    topic.unjudged = True
+
+
+def _review(topic: Topic, concern: str, **changes: object) -> None:
+    _amend_last_exchange(topic, concern, **changes)
+    topic.answered.add(concern)
     topic.unjudged = True
 
 

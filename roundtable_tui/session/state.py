@@ -72,6 +72,7 @@ class Turn:
 class Round:
     number: int
     algorithm: Algorithm
+    table: Table
     # New input from the person cleared the signals before it.
     clears_signals: bool = False
     # The person asked for it, so the count of unresolved rounds starts again.
@@ -102,6 +103,8 @@ class Topic:
     verdict: Verdict | None = None
     # Facts have come in that the verdict has not seen.
     unjudged: bool = False
+    # The concerns that have had an answer or a review since the verdict.
+    answered: set[str] = field(default_factory=set)
     wants_round: bool = True
 
     @property
@@ -145,8 +148,9 @@ class Topic:
 @dataclass(slots=True)
 class Session:
     start: SessionStarted
-    # The algorithm for the next round to open; each round keeps the one that it opened under.
+    # The algorithm and table for the next round; each round keeps those that it opened with.
     algorithm: Algorithm
+    table: Table
     log: list[Event]
     topics: list[Topic] = field(default_factory=list)
     usage: Usage = field(default_factory=Usage)
@@ -156,10 +160,6 @@ class Session:
     stop: Stopped | None = None
     # Set by `/done`, until the session is resumed.
     summary: str | None = None
-
-    @property
-    def table(self) -> Table:
-        return self.start.table
 
     @property
     def topic(self) -> Topic | None:
@@ -193,10 +193,10 @@ class Session:
         """The topic as the judge sees it."""
         rounds = topic.live_rounds
         skipped = len(topic.rounds) - len(rounds)
+        table = topic.round.table if topic.round else self.table
         return Facts(
             panels={
-                panel: tuple(seat.name for seat in seats)
-                for panel, seats in self.table.panels.items()
+                panel: tuple(seat.name for seat in seats) for panel, seats in table.panels.items()
             },
             options={id: option.title for id, option in topic.options.items()},
             rounds=tuple({seat: b.vote for seat, b in r.ballots.items()} for r in rounds),
@@ -206,7 +206,7 @@ class Session:
                 concern.model_copy(update={"since": max(0, concern.since - skipped)})
                 for concern in topic.concerns.values()
             ),
-            policies=self.table.policies,
-            constraints=self.table.constraints,
+            policies=table.policies,
+            constraints=table.constraints,
             ruling=topic.ruling,
         )
