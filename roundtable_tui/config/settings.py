@@ -1,0 +1,59 @@
+"""The person's own settings. No other file may hold addresses, commands or key variables."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from roundtable_tui.config.documents import read_document, set_value
+from roundtable_tui.config.paths import settings_file
+from roundtable_tui.consensus.facts import Frozen
+from roundtable_tui.providers.specs import Endpoint, Harness
+
+Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+
+
+class Limits(Frozen):
+    """Limits on one call, and the budget of one session. A budget of null is no limit."""
+
+    idle_seconds: Seconds = 120
+    turn_seconds: Seconds = 900
+    reply_bytes: int = Field(default=262_144, gt=0)
+    retries: int = Field(default=3, ge=0, le=20)
+    budget_usd: float | None = Field(default=5, ge=0, allow_inf_nan=False)
+    budget_tokens: int | None = Field(default=2_000_000, ge=0)
+
+
+class QuorumDefaults(Frozen):
+    strategy: str = "majority"
+    similarity: float = Field(default=0.8, ge=0, le=1)
+    seats: tuple[str, ...] = ()
+    judge: str | None = None
+    synthesizer: str | None = None
+
+
+class Settings(Frozen):
+    """config.yaml"""
+
+    model: str | None = None
+    moderator: str | None = None
+    implementer: str | None = None
+    check: str | None = None
+    endpoints: dict[str, Endpoint] = {}
+    harnesses: dict[str, Harness] = {}
+    limits: Limits = Limits()
+    quorum: QuorumDefaults = QuorumDefaults()
+    recall: bool = True
+    catalogues: tuple[str, ...] = ()
+    tracker: tuple[str, ...] = ()
+    theme: str = "roundtable-dark"
+    bindings: dict[str, str] = {}
+
+
+def load_settings() -> Settings:
+    path = settings_file()
+    return read_document(path).validate(Settings) if path.exists() else Settings()
+
+
+def save_setting(name: str, value: str) -> None:
+    """Remember one choice, leaving the rest of the file as it is."""
+    set_value(settings_file(), [name], value)
