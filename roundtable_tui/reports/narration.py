@@ -1,0 +1,222 @@
+"""A session's story, worded once for the transcript, the progress lines and the exports."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import singledispatch
+from typing import Literal
+
+from roundtable_tui.consensus.facts import ABSTAIN
+from roundtable_tui.reports.summary import verdict_card
+from roundtable_tui.session import events as e
+from roundtable_tui.session.fold import apply, fold
+from roundtable_tui.session.readings import (
+    Answer,
+    Ballot,
+    Proposal,
+    Proposals,
+    Questions,
+    Reading,
+    Review,
+)
+from roundtable_tui.session.state import Session, Topic
+from roundtable_tui.text import one_line
+from roundtable_tui.workflows.replies import preview, prose, without_thinking
+
+Kind = Literal["topic", "person", "round", "reply", "failure", "retry", "verdict", "note"]
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One thing that happened. The title is one line of plain text; the body may be Markdown."""
+
+    kind: Kind
+    title: str
+    body: str = ""
+    turn: e.TurnId | None = None
+
+
+def entries(session: Session) -> Iterator[Entry]:
+    """The whole story, each part told from the state at its own time."""
+    then = fold(session.log[:1])
+    for event in session.log[1:]:
+        apply(then, event)
+        if entry := narrate(then, event):
+            yield entry
+
+
+def narrate(session: Session, event: e.Event) -> Entry | None:
+    """The entry for an event that has just been applied, if it is worth telling."""
+    return _entry(event, session)
+
+
+@singledispatch
+def _entry(event: e.Event, session: Session) -> Entry | None:
+    return None
+
+
+@_entry.register
+def _topic_opened(event: e.TopicOpened, session: Session) -> Entry:
+    title = one_line(event.question, 200)
+    topic = session.topics[-1]
+    recalled = (
+        f"Recalled from session {each.session}: {each.question} → {each.answer}"
+        for each in event.recalled
+    )
+    options = (f"{option.id} · {option.title}" for option in topic.options.values())
+    listed = _bullets([*options, *_attached(event.attachments), *recalled])
+    return Entry("topic", title, _paragraphs(event.question * (event.question != title), listed))
+
+
+@_entry.register
+def _person_spoke(event: e.PersonSpoke, session: Session) -> Entry:
+    return Entry("person", "You", _paragraphs(event.text, _bullets(_attached(event.attachments))))
+
+
+@_entry.register
+def _round_requested(event: e.RoundRequested, session: Session) -> Entry:
+    return Entry("person", "You asked for another round")
+
+
+@_entry.register
+def _topic_reopened(event: e.TopicReopened, session: Session) -> Entry:
+    return Entry("person", "You reopened the decision")
+
+
+@_entry.register
+def _person_ruled(event: e.PersonRuled, session: Session) -> Entry:
+    option = session.topics[-1].options[event.ruling.option]
+    return Entry("person", f"You chose {option.id} · {option.title}", event.ruling.reason)
+
+
+@_entry.register
+def _algorithm_switched(event: e.AlgorithmSwitched, session: Session) -> Entry:
+    return Entry("person", f"You switched to {event.algorithm.name}, from the next round on")
+
+
+@_entry.register
+def _panel_seated(event: e.PanelSeated, session: Session) -> Entry:
+    seats = ", ".join(f"{seat.name} ({seat.panel})" for seat in event.seats)
+    return Entry("person", f"You seated {seats}")
+
+
+@_entry.register
+def _session_ended(event: e.SessionEnded, session: Session) -> Entry:
+    return Entry("note", "The session ended", event.summary)
+
+
+@_entry.register
+def _round_opened(event: e.RoundOpened, session: Session) -> Entry:
+    return Entry("round", f"Round {len(session.topics[-1].rounds)}")
+
+
+@_entry.register
+def _exchange_lapsed(event: e.ExchangeLapsed, session: Session) -> Entry:
+    concern = session.topics[-1].concerns[event.concern]
+    return Entry("note", f"No backer answered {concern.panel}'s concern: that is an objection")
+
+
+@_entry.register
+def _judged(event: e.Judged, session: Session) -> Entry:
+    if event.verdict.outcome == "open":
+        return Entry("verdict", event.verdict.reason)
+    card = verdict_card(session, session.topics[-1], event.verdict)
+    trace = f"How it was judged:\n{_bullets(event.verdict.trace)}"
+    return Entry("verdict", one_line(card.headline), _paragraphs(card.body(), trace))
+
+
+@_entry.register
+def _noted(event: e.Noted, session: Session) -> Entry:
+    return Entry("note", one_line(event.text))
+
+
+@_entry.register
+def _stopped(event: e.Stopped, session: Session) -> Entry:
+    kind: Kind = "failure" if event.cause == "failed" else "note"
+    return Entry(kind, f"Stopped. {event.detail}".strip())
+
+
+@_entry.register
+def _attempt_lost(event: e.AttemptLost, session: Session) -> Entry | None:
+    seat = event.turn.seat
+    titles = {
+        "error": f"{seat} tries again in {event.wait:.0f} s: {event.error}",
+        "unreadable": f"{seat} is asked again, as the reply could not be read: {event.error}",
+        "interrupted": f"{seat} was interrupted",
+    }
+    if event.cause == "interrupted" and not event.text:
+        return None
+    return Entry("retry", titles[event.cause], preview(event.text), event.turn)
+
+
+@_entry.register
+def _turn_failed(event: e.TurnFailed, session: Session) -> Entry:
+    title = f"{event.turn.seat} failed: {event.error}"
+    return Entry("failure", title, preview(event.text), event.turn)
+
+
+@_entry.register
+def _turn_finished(event: e.TurnFinished, session: Session) -> Entry:
+    topic = session.topics[event.turn.topic - 1]
+    panel = next((seat.panel for seat in session.table.seats if seat.name == event.turn.seat), "")
+    who = f"{event.turn.seat} ({panel})" if panel else event.turn.seat
+    title = f"{who} {_deed(topic, event.turn, event.reading)}"
+    return Entry("reply", one_line(title), reply_body(event.text, event.reading), event.turn)
+
+
+def _deed(topic: Topic, turn: e.TurnId, reading: Reading | None) -> str:
+    concern = topic.concerns.get(turn.concern)
+    match reading:
+        case Ballot(vote=vote) if vote == ABSTAIN:
+            return "abstains"
+        case Ballot(vote=vote, confidence=confidence):
+            title = one_line(topic.options[vote].title, 80) if vote in topic.options else ""
+            return f"votes {vote} · {title}" + (f" ({confidence})" if confidence else "")
+        case Proposals():
+            return _PROPOSING.get(turn.task, "proposes")
+        case Questions():
+            return "has questions for you"
+        case Answer(response=response) if concern:
+            verb = "objects to" if response == "objection" else f"offers a {response} for"
+            return f"{verb} {concern.panel}'s concern about {concern.option}"
+        case Review(accepted=accepted):
+            return f"{'accepts' if accepted else 'refuses'} the {'answer' if concern else 'change'}"
+    return "drafts" if turn.task == "draft" else "replies"
+
+
+_PROPOSING = {"framing": "frames the options", "compromise": "adds a compromise"}
+
+
+def reply_body(text: str, reading: Reading | None) -> str:
+    """A reply for people: its prose, and its block written out."""
+    if reading is None:
+        return without_thinking(text).strip()
+    spoken = prose(text)
+    match reading:
+        case Ballot(reasoning=reasoning, concerns=concerns):
+            raised = (f"{c.severity} concern about {c.option}: {c.text}" for c in concerns)
+            block = _paragraphs(reasoning * (reasoning not in spoken), _bullets(raised))
+        case Proposals(options=options):
+            block = _bullets(map(_proposal, options))
+        case Questions(questions=questions):
+            block = _bullets(questions)
+        case Answer(text=said) | Review(text=said):
+            block = said * (said not in spoken)
+    return _paragraphs(spoken, block)
+
+
+def _proposal(proposal: Proposal) -> str:
+    details = (f"{label}: {text}" for label, text in proposal.details.items())
+    return " — ".join(filter(None, (proposal.title, proposal.description, *details)))
+
+
+def _attached(attachments: Iterable[e.Attachment]) -> list[str]:
+    paths = ", ".join(attachment.path for attachment in attachments)
+    return [f"Attached: {one_line(paths, 600)}"] if paths else []
+
+
+def _bullets(lines: Iterable[str]) -> str:
+    return "\n".join(f"- {one_line(line)}" for line in lines)
+
+
+def _paragraphs(*parts: str) -> str:
+    return "\n\n".join(filter(None, parts))

@@ -1,0 +1,166 @@
+"""Where a topic stands, in words. Code writes this; no model does."""
+
+from dataclasses import dataclass
+
+from roundtable_tui.consensus.facts import Concern
+from roundtable_tui.consensus.verdict import Standing, Verdict
+from roundtable_tui.session.events import Usage
+from roundtable_tui.session.state import Result, Session, Topic
+from roundtable_tui.text import one_line, plural
+
+STANDING_WORDS: dict[Standing, str] = {
+    "recorded": "recorded",
+    "documented": "documented",
+    "settled": "settled",
+    "mitigate": "awaits an answer",
+    "review": "in review",
+    "moderate": "with the moderator",
+    "deferred": "deferred",
+    "escalated": "unresolved",
+    "halted": "veto",
+}
+_HEADLINES: dict[Result, str] = {
+    "decided": "Decided",
+    "open": "Open",
+    "escalated": "Your call",
+    "halted": "Halted by a veto",
+    "deferred": "Deferred",
+    "failed": "Failed",
+    "paused": "Paused",
+    "synthesized": "Synthesized, not agreed",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Card:
+    """A result as plain text: a headline, its reason, and lists under labels such as Dissent."""
+
+    outcome: Result
+    headline: str
+    reason: str
+    parts: dict[str, list[str]]
+    # The algorithm, the confidence and the number of rounds.
+    basis: str = ""
+
+    def body(self) -> str:
+        lists = (
+            "\n".join([f"{label}:", *(f"- {line}" for line in lines)])
+            for label, lines in self.parts.items()
+        )
+        return "\n\n".join([f"{self.reason}\n{self.basis}".strip(), *lists])
+
+    def text(self) -> str:
+        return f"{self.headline}\n{self.body()}"
+
+
+def card(session: Session, topic: Topic) -> Card:
+    """The topic's standing at rest, which for the latest one may be failed or paused."""
+    is_latest = topic is session.topic
+    if topic.verdict and (not is_latest or session.outcome == topic.verdict.outcome):
+        return verdict_card(session, topic, topic.verdict)
+    outcome = session.outcome if is_latest else "open"
+    reason = session.stop.detail if session.stop and is_latest else ""
+    unfinished = "Stopped before a verdict." if outcome == "paused" else "There is no verdict yet."
+    failed = {"Failed": _failures(topic)} if topic.failures() else {}
+    return Card(outcome, _HEADLINES[outcome], reason or unfinished, failed)
+
+
+def verdict_card(session: Session, topic: Topic, verdict: Verdict) -> Card:
+    """What was decided, by which rule, who dissented and what is still a risk."""
+    headline = _HEADLINES[verdict.outcome]
+    option = topic.options.get(verdict.option or "")
+    if option and verdict.outcome == "decided":
+        headline += f"{' by you' if verdict.ruled else ''}: {option.id} · {option.title}"
+    elif option:
+        headline += f": {option.id} · {option.title} leads, but is not decided"
+    how = [verdict.algorithm]
+    if option and not verdict.ruled:
+        how.append(_confidence(verdict))
+    if topic.rounds:
+        how.append(plural(len(topic.rounds), "round"))
+    parts = {
+        "Questions": [] if topic.options else list(topic.questions),
+        "Positions": [] if verdict.outcome == "decided" else positions(session, topic),
+        "Conditions": [one_line(condition.text) for condition in verdict.conditions],
+        "Dissent": _dissent(session, topic, verdict),
+        "Risks": _risks(topic, verdict),
+        "Failed": _failures(topic),
+    }
+    listed = {label: lines for label, lines in parts.items() if lines}
+    return Card(verdict.outcome, headline, verdict.reason, listed, " · ".join(how))
+
+
+def _confidence(verdict: Verdict) -> str:
+    single = verdict.confidence == "single"
+    return "a single seat" if single else f"{verdict.confidence} confidence"
+
+
+def positions(session: Session, topic: Topic) -> list[str]:
+    """Each option, with the seats that back it."""
+    signals = topic.signals()
+    lines = []
+    for option in topic.options.values():
+        seats = [seat.name for seat in session.table.seats if seat.name in signals]
+        backers = [seat for seat in seats if signals[seat].vote == option.id]
+        lines.append(f"{option.id} · {option.title}: {', '.join(backers) or 'no votes'}")
+    return lines
+
+
+def best_argument(topic: Topic, option: str) -> tuple[str, str] | None:
+    """The seat that backs the option most surely and fully, and its argument."""
+    backers = [(s, b) for s, b in topic.signals().items() if b.vote == option and b.reasoning]
+    sureness = {None: 0, "low": 0, "medium": 1, "high": 2}
+    backers.sort(key=lambda pair: (-sureness[pair[1].confidence], -len(pair[1].reasoning), pair[0]))
+    return (backers[0][0], backers[0][1].reasoning) if backers else None
+
+
+def concern_line(concern: Concern) -> str:
+    violates = f", violates {concern.violates}" if concern.violates else ""
+    source = f"{concern.severity}, from {concern.panel}{violates}"
+    return f"{one_line(concern.text)} ({source})"
+
+
+def _dissent(session: Session, topic: Topic, verdict: Verdict) -> list[str]:
+    signals, lines = topic.signals(), []
+    for seat in session.table.seats:
+        if (option := verdict.dissent.get(seat.name)) and verdict.option:
+            why = one_line(signals[seat.name].reasoning, 400) if seat.name in signals else ""
+            line = f"{seat.name} ({seat.panel}) holds {option}"
+            lines.append(f"{line}: {why}" if why else line)
+    return lines
+
+
+def _risks(topic: Topic, verdict: Verdict) -> list[str]:
+    return [
+        f"{concern_line(topic.concerns[finding.concern])}: {STANDING_WORDS[finding.standing]}"
+        for finding in verdict.findings
+        if finding.standing not in ("recorded", "settled")
+    ]
+
+
+def _failures(topic: Topic) -> list[str]:
+    by_error: dict[str, list[str]] = {}
+    for seat, error in sorted(topic.failures().items()):
+        by_error.setdefault(error, []).append(seat)
+    return [f"{', '.join(seats)}: {error}" for error, seats in by_error.items()]
+
+
+def usage_line(usage: Usage) -> str:
+    """`11 calls · 41k tokens · $0.14`"""
+    tokens = f"{usage.tokens / 1000:.0f}k" if usage.tokens >= 10_000 else f"{usage.tokens:,}"
+    return f"{plural(usage.calls, 'call')} · {tokens} tokens · {cost(usage)}"
+
+
+def cost(usage: Usage) -> str:
+    if usage.cost_usd is None:
+        return f"over ${usage.priced_usd:.2f}" if usage.priced_usd >= 0.01 else "cost unknown"
+    return "under $0.01" if 0 < usage.cost_usd < 0.005 else f"${usage.cost_usd:.2f}"
+
+
+def session_summary(session: Session) -> str:
+    """Every topic with its result, and what the session cost."""
+    topics = (
+        f"{one_line(topic.question, 200)}\n{card(session, topic).text()}"
+        for topic in session.topics
+    )
+    return "\n\n".join([*topics, usage_line(session.usage)])
