@@ -1,0 +1,129 @@
+# Each line's key is a pattern for TOPIC/ROUND/TASK/SEAT/SUBJECT. The first that matches is read.
+question: Where should our web app keep its auth tokens? Field staff need it to work offline.
+panels:
+  security: [Sam, Noor]
+  architecture: [Morgan]
+  data: [Jordan]
+  ux: [Alex]
+  product: [Robin]
+lines:
+  1/0/draft/Sam/*: >-
+    Use HTTP-only cookies. Anything in localStorage can be read by any script on the page, so one
+    injection bug or one bad npm update sends every live session to an attacker. Set Secure and
+    SameSite=Lax, and rotate the refresh token on each use.
+  1/0/draft/Noor/*: >-
+    Keep tokens out of JavaScript's reach: HTTP-only cookies, with a CSRF check on writes. Field
+    tablets get lost, so we also need to revoke one device without signing everybody out.
+  1/0/draft/Morgan/*: >-
+    A backend-for-frontend. It holds the tokens and gives the browser only a session id, so the
+    mobile app and the API stay as they are. It is one more service to run, about two weeks of
+    work.
+  1/0/draft/Jordan/*: >-
+    The hard part is the queue of offline edits, not the token. A sync worker has to sign its
+    requests after hours without signal, which is simplest with a token in localStorage.
+  1/0/draft/Alex/*: >-
+    Inspectors work in basements for half a day. If the app asks them to sign in while they have
+    no signal, they lose the report. Keep the token in localStorage, so that the app always
+    opens.
+  1/0/draft/Robin/*: >-
+    The pilot starts in six weeks, and the current code already uses localStorage. Ship that,
+    learn whether field staff use offline mode at all, and harden it afterwards.
+  1/0/framing/*:
+    say: The drafts hold three different designs. I have set them out without ranking them.
+    options:
+      - title: Tokens in localStorage
+        description: The app keeps both tokens in localStorage and sends them as a bearer header.
+      - title: HTTP-only cookies
+        description: The API sets Secure, SameSite cookies that scripts cannot read.
+      - title: Backend-for-frontend
+        description: A small service holds the tokens and gives the browser a session id.
+
+  1/*/ballot/Sam/*:
+    say: >-
+      Cookies take token theft off the table for the price of a CSRF check. Offline mode does not
+      need a readable token, because with no signal there is nobody to show it to. Only a
+      hardware-bound key would change my mind.
+    vote: B
+    confidence: high
+    reasoning: Scripts cannot read a cookie, and an app with no signal has no use for a token.
+    concerns:
+      - {option: A, severity: high, text: One injected script can steal every live session.}
+  1/*/ballot/Noor/*:
+    say: >-
+      Cookies, though they only protect the token. Offline mode leaves inspection reports on a
+      tablet that can be left in a van, and a session that lasts for days keeps it unlocked.
+    vote: B
+    confidence: medium
+    reasoning: The browser's own mechanism is safer than any that we would write.
+    concerns:
+      - {option: B, severity: high, text: A lost tablet stays signed in for days with customer data on it.}
+  1/1/ballot/Morgan/*:
+    say: >-
+      The backend-for-frontend gives us cookies in the browser without changing the API that the
+      mobile app shares. I would drop it if the API could set cookies itself.
+    vote: C
+    confidence: medium
+    reasoning: It isolates the tokens and leaves the shared API untouched.
+  1/1/ballot/Jordan/*:
+    say: >-
+      Queued edits must sync in the background when the signal returns. I know that works with a
+      stored token, and I am not sure that it does with cookies.
+    vote: A
+    confidence: low
+    reasoning: Background sync needs credentials that it can reach.
+  1/*/ballot/Alex/*:
+    say: >-
+      Whatever we choose, nobody may be shown a sign-in page in a basement. With localStorage the
+      app can see when the session runs out and warn people before they leave the depot.
+    vote: A
+    confidence: high
+    reasoning: The app can read the expiry and warn people while they still have signal.
+    concerns:
+      - {option: B, severity: low, text: The app cannot see when the cookie expires.}
+  1/1/ballot/Robin/*:
+    say: >-
+      A new service does not fit before the pilot. Cookies are about three days of work, which is
+      less than I feared, and a stolen session would end the pilot.
+    vote: B
+    confidence: medium
+    reasoning: Three days of work is cheap insurance for the pilot.
+    concerns:
+      - {option: C, severity: medium, text: Two weeks on a new service puts the pilot at risk.}
+  1/*/ballot/Morgan/*:
+    say: >-
+      I still like the separation, and I would build it once a second web client appears. The
+      API would have to accept both cookies and bearer tokens, which is two paths to test.
+    vote: C
+    confidence: low
+    reasoning: One way of signing in to the API is easier to keep right than two.
+  1/*/ballot/Jordan/*:
+    say: >-
+      I have changed my mind. With no signal there is nobody to show a token to, and when it
+      returns the service worker's requests carry the cookie anyway. My reason for A is gone.
+    vote: B
+    confidence: high
+    reasoning: A service worker's requests carry cookies, so sync needs no readable token.
+  1/*/ballot/Robin/*:
+    say: Cookies still fit the six weeks, and nothing I have heard makes the service fit.
+    vote: B
+    confidence: high
+    reasoning: It is the only safe option that ships before the pilot.
+
+  1/*/exchange/*/*/1:
+    say: >-
+      The lost tablet is a risk under every option here, so it should not count against cookies.
+      Device management is the customer's job.
+    response: objection
+    text: The risk is the same under every option, and the customer manages the tablets.
+  1/*/exchange/*:
+    say: >-
+      Then let us shorten the window. Sessions last twelve hours, which is one shift, and an
+      administrator can revoke a single device.
+    response: compromise
+    text: Sessions last twelve hours, and an administrator can revoke one device.
+  1/*/review/*:
+    say: >-
+      Better, but revoking does nothing to a tablet that stays offline, and the reports on it are
+      still readable. Whether we can carry that risk is a business decision.
+    accepted: false
+    text: Revoking cannot reach an offline tablet, and its reports stay readable.

@@ -1,0 +1,111 @@
+"""The store and the models of one process, and the sessions that it drives with them."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from roundtable_tui.config import paths
+from roundtable_tui.config.constitution import project_folder
+from roundtable_tui.config.settings import Settings
+from roundtable_tui.engine.executor import Executor
+from roundtable_tui.engine.journal import Journal
+from roundtable_tui.engine.listener import Listener
+from roundtable_tui.engine.models import Models, Route
+from roundtable_tui.engine.opening import Question
+from roundtable_tui.providers.routes import Routes
+from roundtable_tui.session.events import Event, Noted, Recollection
+from roundtable_tui.session.fold import fold
+from roundtable_tui.store.sessions import Store
+from roundtable_tui.workflows import person
+from roundtable_tui.workspace.attachments import attach, mentions
+
+if TYPE_CHECKING:
+    from roundtable_tui.providers.discovery import Offer
+
+
+class Engine:
+    """Use it with `async with`: leaving ends every connection and child process."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.store = Store(paths.database_file())
+        self._routes = Routes(
+            settings.endpoints, settings.harnesses, paths.cache_folder(), project_folder()
+        )
+        self._models = Models(self._routes.route)
+
+    async def __aenter__(self) -> Self:
+        await self.store.open()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        try:
+            await self._routes.aclose()
+        finally:
+            await self.store.aclose()
+
+    @asynccontextmanager
+    async def start(
+        self, events: Sequence[Event], listener: Listener, route: Route | None = None
+    ) -> AsyncIterator[Executor]:
+        """Drive a new session. It is stored, and heard, from the first submission on."""
+        id = await self.store.new_id()
+        session = fold(event.model_copy(update={"at": time.time()}) for event in events)
+        with self.store.claim(id):
+            async with self._driving(Journal(self.store, id, session, 0, listener), route) as run:
+                yield run
+
+    @asynccontextmanager
+    async def reopen(self, name: str, listener: Listener) -> AsyncIterator[Executor]:
+        """Drive a stored session. The listener hears its whole log first.
+
+        Nothing runs until `person.resume`, or another action, is submitted.
+        """
+        id = await self.store.resolve(name)
+        with self.store.claim(id):
+            session = await self.store.load(id)
+            for event in session.log:
+                listener.on_event(event)
+            journal = Journal(self.store, id, session, len(session.log), listener)
+            # A crash leaves no word in the log that the run ended.
+            await journal.record(*person.interrupt(session))
+            async with self._driving(journal, None) as run:
+                yield run
+
+    @asynccontextmanager
+    async def _driving(self, journal: Journal, route: Route | None) -> AsyncIterator[Executor]:
+        start = journal.session.start
+        if start.scripted and route is None:
+            from roundtable_tui.engine.demo import demo_route
+
+            route = demo_route(start.workflow)
+        executor = Executor(journal, Models(route) if route else self._models, self.settings.limits)
+        try:
+            yield executor
+        finally:
+            await executor.stop()
+
+    async def message(
+        self, executor: Executor, question: Question, *, new_topic: bool = False
+    ) -> list[Event]:
+        """The events for a message from the person, with its files and its `@path` mentions."""
+        session, here = executor.session, Path.cwd()
+        text, files, options = question.text, question.files, question.options
+        attached = await asyncio.to_thread(lambda: attach([*files, *mentions(text, here)], here))
+        notes = [Noted(text=note) for note in attached.notes]
+        if not (new_topic or person.opens_topic(session)):
+            return [*person.say(session, text, attached.files), *notes]
+        recalled: Sequence[Recollection] = ()
+        if self.settings.recall and not session.start.scripted:
+            recalled = await self.store.recall(session.start.project, text, exclude=executor.id)
+        return [*person.ask(session, text, options, attached.files, recalled), *notes]
+
+    async def offers(self) -> "list[Offer]":
+        """The models that this machine could seat. Nothing is spent or downloaded."""
+        from roundtable_tui.providers.discovery import discover
+
+        settings = self.settings
+        return await discover(settings.endpoints, settings.harnesses, paths.cache_folder())

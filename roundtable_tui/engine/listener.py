@@ -1,0 +1,19 @@
+"""How a session is watched."""
+
+from roundtable_tui.providers.interface import Progress
+from roundtable_tui.session.events import Event, Piece
+
+__all__ = ["Listener", "Progress"]
+
+
+class Listener:
+    """Hears a session as it runs. Its methods are called on the event loop, and must be quick."""
+
+    def on_event(self, event: Event) -> None:
+        """An event has been committed. Events come in the order of the log."""
+
+    def on_piece(self, piece: Piece) -> None:
+        """Text has streamed in, for an attempt whose `TurnStarted` was heard before."""
+
+    def on_progress(self, progress: Progress | None) -> None:
+        """A model is being downloaded or started; None when that is over."""

@@ -1,0 +1,44 @@
+"""The models behind the seats: each is made ready once, and takes as many calls as it can bear."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager, nullcontext
+from dataclasses import dataclass
+
+from roundtable_tui.providers.interface import Price, Progress, Provider
+
+Route = Callable[[str], tuple[Provider, str]]
+
+
+@dataclass(slots=True)
+class Model:
+    provider: Provider
+    name: str
+    price: Price | None
+    queue: AbstractAsyncContextManager[object]
+    # The characters of background that its window has been found to hold; None until it overflows.
+    room: int | None = None
+
+
+class Models:
+    def __init__(self, route: Route) -> None:
+        self._route = route
+        self._preparing: dict[str, asyncio.Task[Model]] = {}
+        self._queues: dict[Provider, AbstractAsyncContextManager[object]] = {}
+
+    async def ready(self, seat: str, report: Callable[[Progress | None], None]) -> Model:
+        """Seats that share a model share its download and its failure. A later call tries anew."""
+        task = self._preparing.get(seat)
+        if task is None or (task.done() and (task.cancelled() or task.exception())):
+            task = self._preparing[seat] = asyncio.create_task(self._prepare(seat, report))
+        return await task
+
+    async def _prepare(self, seat: str, report: Callable[[Progress | None], None]) -> Model:
+        provider, name = self._route(seat)
+        try:
+            price = await provider.prepare(name, report)
+        finally:
+            report(None)
+        limit = provider.concurrency
+        queue = asyncio.Semaphore(limit) if limit else nullcontext()
+        return Model(provider, name, price, self._queues.setdefault(provider, queue))
