@@ -1,0 +1,3 @@
+from roundtable_tui.cli.main import main
+
+main()

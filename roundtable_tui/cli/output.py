@@ -1,0 +1,50 @@
+"""Results go to standard output, and everything else to standard error."""
+
+import json
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from roundtable_tui.reports.result import session_result
+from roundtable_tui.reports.summary import Card, card, usage_line
+from roundtable_tui.session.state import Session
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+_COLOURS = {"decided": "green", "synthesized": "cyan", "failed": "red", "halted": "red"}
+
+
+def console(*, stderr: bool = False) -> "Console":
+    """A console on which text is only ever text."""
+    from rich.console import Console
+
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def print_json(value: object) -> None:
+    click.echo(json.dumps(value, indent=2))
+
+
+def has_terminal() -> bool:
+    """Whether there is a person to show the app to, or to ask."""
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def print_card(result: Card) -> None:
+    printer = console()
+    colour = _COLOURS.get(result.outcome, "yellow")
+    printer.print(result.headline, style=f"bold {colour}", soft_wrap=True)
+    printer.print(result.body(), soft_wrap=True)
+
+
+def print_result(id: str, session: Session, *, as_json: bool) -> None:
+    """The result for the session's latest topic."""
+    if as_json:
+        print_json(session_result(id, session))
+        return
+    if session.topic:
+        print_card(card(session, session.topic))
+    scripted = " · scripted seats" if session.start.scripted else ""
+    click.echo(f"\nSession {id} · {usage_line(session.usage)}{scripted}")

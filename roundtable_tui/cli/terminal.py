@@ -1,0 +1,29 @@
+"""Hands the terminal to the app."""
+
+import asyncio
+
+import click
+
+from roundtable_tui.cli import headless
+from roundtable_tui.cli.output import has_terminal
+from roundtable_tui.engine.opening import Choices, Question
+from roundtable_tui.errors import InputError
+
+
+def open_app(
+    choices: Choices,
+    question: Question,
+    *,
+    demo: bool = False,
+    resume: str | None = None,
+    replay: str | None = None,
+) -> None:
+    """Run the app until the person leaves, and then print its parting words."""
+    if not has_terminal():
+        if not (demo or replay):
+            asyncio.run(headless.check_model(choices))
+        raise InputError('The app needs a terminal. Without one, use: roundtable ask "QUESTION"')
+    from roundtable_tui.tui.app import Launch, run_app
+
+    if parting := run_app(Launch(choices, question, demo=demo, resume=resume, replay=replay)):
+        click.echo(parting)
