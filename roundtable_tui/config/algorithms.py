@@ -1,7 +1,7 @@
 """Finds and loads algorithms: built in, installed, or in a file."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -60,9 +60,13 @@ def load_algorithm(name_or_path: str, base: Path | None = None) -> Algorithm:
     return algorithm_in(read_document(path), path.parent)
 
 
-def algorithm_in(document: Document, folder: Path | None) -> Algorithm:
-    """The algorithm that a whole file defines. With no `folder` it may extend names only."""
-    return _resolved(_layers_of_file(document), folder, Path(document.name).stem, document.text)
+def algorithm_in(document: Document, parents: Path | Mapping[str, Document]) -> Algorithm:
+    """The algorithm that a whole file defines.
+
+    Besides a known name it may extend a file in the folder `parents` or, for a shared file, which
+    must not reach into this machine, one of the documents `parents`.
+    """
+    return _resolved(_layers_of_file(document), parents, Path(document.name).stem, document.text)
 
 
 def algorithm_from(document: Document, at: Keys) -> Algorithm:
@@ -111,7 +115,10 @@ def _locate(reference: str, folder: Path | None) -> Path:
         return known[name]
     looks_like_file = reference.lower().endswith(SUFFIXES) or re.search(r"[/\\]", reference)
     if folder is None and looks_like_file:
-        raise InputError(clean(f"a shared algorithm cannot extend the file '{reference}'."))
+        raise InputError(
+            f"a shared algorithm cannot extend the file '{clean(reference)}'. "
+            "Install that first, and extend it by name."
+        )
     if folder is not None:
         try:
             path = folder / Path(reference).expanduser()
@@ -139,7 +146,9 @@ def _layers_of_file(document: Document) -> list[Layer]:
     return layers
 
 
-def _resolved(own: list[Layer], folder: Path | None, fallback: str, text: str) -> Algorithm:
+def _resolved(
+    own: list[Layer], parents: Path | Mapping[str, Document], fallback: str, text: str
+) -> Algorithm:
     named = next((layer for layer in own if layer.definition.name.strip()), None)
     name = one_line(named.definition.name) if named else fallback
     if named and (len(name) > 64 or re.search(r"[/\\]|^\.", name)):
@@ -148,16 +157,28 @@ def _resolved(own: list[Layer], folder: Path | None, fallback: str, text: str) -
     layers, latest = own, own
     chain = [Path(own[0].document.name)]
     while child := next((layer for layer in latest if layer.definition.extends), None):
-        try:
-            path = _locate(child.definition.extends, folder)
-        except InputError as error:
-            raise child.error(("extends",), str(error)) from None
+        document, parents = _parent(child, parents)
+        path = Path(document.name)
         if path.resolve() in map(Path.resolve, chain):
             cycle = " -> ".join(each.stem for each in (*chain, path))
             raise child.error(("extends",), f"'extends' forms a cycle: {cycle}. Remove one.")
         if len(chain) > _MAX_ANCESTORS:
             raise child.error(("extends",), f"'extends' goes over {_MAX_ANCESTORS} files deep.")
         chain.append(path)
-        latest, folder = _layers_of_file(read_document(path)), path.parent
+        latest = _layers_of_file(document)
         layers = latest + layers
     return resolve(layers, name, text)
+
+
+def _parent(
+    child: Layer, parents: Path | Mapping[str, Document]
+) -> tuple[Document, Path | Mapping[str, Document]]:
+    """The file that `child` extends, and where that file's own parent may be."""
+    reference = child.definition.extends
+    if not isinstance(parents, Path) and (name := find_name(reference, parents)):
+        return parents[name], parents
+    try:
+        path = _locate(reference, parents if isinstance(parents, Path) else None)
+    except InputError as error:
+        raise child.error(("extends",), str(error)) from None
+    return read_document(path), path.parent if isinstance(parents, Path) else parents

@@ -66,7 +66,7 @@ class Document:
 
 
 def read_document(path: Path) -> Document:
-    return parse_document(_read(path), str(path))
+    return parse_document(read_bytes(path), str(path))
 
 
 def parse_document(text: str | bytes, name: str) -> Document:
@@ -82,7 +82,8 @@ def parse_document(text: str | bytes, name: str) -> Document:
     return Document(name, clean(text), parse(text, name))
 
 
-def _read(path: Path) -> bytes:
+def read_bytes(path: Path) -> bytes:
+    """No more of the file than it takes to see that it is too large."""
     try:
         with path.open("rb") as file:
             return file.read(MAX_BYTES + 1)
@@ -125,7 +126,7 @@ def write_file(path: Path, content: bytes) -> None:
 
 def set_value(path: Path, keys: Sequence[str], value: str | float | bool | None) -> None:
     """Sets one scalar. Comments, layout, encoding and line endings stay as they are."""
-    raw = _read(path) if path.exists() else b""
+    raw = read_bytes(path) if path.exists() else b""
     before = parse_document(raw, str(path))
     name = ".".join(keys)
     if isinstance(before.get(keys), dict | list) and before.get(keys):

@@ -12,6 +12,7 @@ from roundtable_tui.errors import InputError
 from roundtable_tui.text import clean
 
 _MAX_DEPTH = 50
+_TOO_DEEP = f"nested more than {_MAX_DEPTH} levels deep. Flatten it."
 _MAX_VALUES = 200_000
 _MAX_CHARACTERS = 4_000_000
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
@@ -84,6 +85,9 @@ def _syntax_error(error: yaml.MarkedYAMLError, lines: list[str], name: str) -> I
     index = min(error.problem_mark.line if error.problem_mark else 0, len(lines) - 1)
     if re.match(r"[ -]*\t", lines[index]):
         return InputError(f"{name}:{index + 1}: a tab cannot indent YAML. Use spaces.")
+    # Newer parsers have a limit of their own, which they can meet while looking ahead.
+    if "nesting depth" in str(error.problem):
+        return InputError(f"{name}:{index + 1}: {_TOO_DEEP}")
     start = error.context_mark.line if error.context_mark else index
     context = f" ({error.context} from line {start + 1})" if start < index else ""
     return InputError(
@@ -153,7 +157,7 @@ class _Builder:
             below = max(below, child.depth)
             if values > _MAX_VALUES or characters > _MAX_CHARACTERS:
                 raise self._error(line, "too large once its aliases are expanded. Use fewer.")
-        raise self._error(line, f"nested more than {_MAX_DEPTH} levels deep. Flatten it.")
+        raise self._error(line, _TOO_DEEP)
 
     def _mapping(self, children: list[Node]) -> dict[str, Node]:
         merged: dict[str, Node] = {}

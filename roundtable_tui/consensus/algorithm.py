@@ -50,6 +50,11 @@ class Row(Frozen):
     # An `if_PANEL_objects` row: where it matches, `Algorithm.agreement` is not tried.
     preempts: bool = False
 
+    @staticmethod
+    def of_policy(policy: Policy) -> "Row":
+        """The row of a concern that violates the policy, under every algorithm."""
+        return Row(severity="low", exchanges=1, settled_by="acceptance", then=policy.on_violation)
+
 
 class Algorithm(Frozen):
     """The rules of decision. With only a name, it is a plain majority with collaborative rows."""

@@ -58,8 +58,7 @@ def _match(algorithm: Algorithm, facts: Facts, concern: Concern) -> tuple[Row | 
     policies = (*facts.policies, *algorithm.policies)
     for policy in policies:
         if policy.rule and find_name(concern.violates, [policy.id]):
-            row = Row(exchanges=1, settled_by="acceptance", then=policy.on_violation)
-            return row, f" (it violates the policy {policy.id})"
+            return Row.of_policy(policy), f" (it violates the policy {policy.id})"
     constraint = find_name(concern.violates, (each.name for each in facts.constraints))
     breach = ""
     if constraint:

@@ -1,0 +1,49 @@
+import pytest
+
+from roundtable_tui.config.scenario import load_scenario
+from roundtable_tui.consensus.algorithm import Algorithm
+from roundtable_tui.consensus.judge import judge
+from roundtable_tui.errors import InputError
+
+
+def load(project, text):
+    (project / "s.yaml").write_text(f"options: {{A: One, B: Two}}\n{text}")
+    return load_scenario(project / "s.yaml")
+
+
+def test_whatever_a_round_leaves_out_is_silence(project):
+    facts = load(project, "rounds: [{ux: [a, null, ABSTAIN], data: B}, {UX: [B]}]").facts
+    assert facts.panels == {"ux": ("ux 1", "ux 2", "ux 3"), "data": ("data 1",)}
+    assert facts.rounds == ({"ux 1": "A", "ux 3": "abstain", "data 1": "B"}, {"ux 1": "B"})
+
+
+def test_only_the_given_keys_are_expected_and_null_is_one(project):
+    scenario = load(
+        project,
+        "rounds: [{ux: [A]}]\n"
+        "expect: {x: {outcome: decided, option: null, panels: {UX: {confidence: high}}}}",
+    )
+    assert scenario.misses(judge(Algorithm(name="x"), scenario.facts)) == [
+        "option is A, expected none",
+        "ux confidence is single, expected high",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("rounds:\n- ux: [A,\n    C]", "s.yaml:4: unknown option 'C'"),
+        ("rounds: [{ux: [abstian]}]", "Did you mean 'abstain'"),
+        ("rounds: []", "s.yaml:2: rounds"),
+        ("rounds: [{}]", "no panel votes"),
+        (f"rounds: [{{ux: [{'A,' * 65}]}}]", "more than 64 seats"),
+        (
+            "rounds: [{security: [A]}]\nconcerns: [{from: securty, option: A, severity: low}]",
+            "s.yaml:3: unknown panel 'securty'. Did you mean 'security'",
+        ),
+        ("rounds: [{ux: [A]}]\nexpect: {x: {outcome: decide}}", "Did you mean 'decided'"),
+    ],
+)
+def test_a_mistake_is_refused_with_its_line(project, text, message):
+    with pytest.raises(InputError, match=message):
+        load(project, text)

@@ -1,0 +1,131 @@
+import pytest
+
+from roundtable_tui.config.algorithms import load_algorithm
+from roundtable_tui.consensus.algorithm import Algorithm, WithinPanel
+from roundtable_tui.consensus.judge import judge
+from tests.support.judging import facts, summary, written
+
+PLAIN = Algorithm(name="plain")
+
+
+@pytest.mark.parametrize(
+    ("votes", "option", "confidence", "state"),
+    [
+        ("AA", "A", "high", "holds"),
+        ("AA-", "A", "high", "holds"),
+        ("AAB", "A", "medium", "holds"),
+        ("AA?", "A", "medium", "holds"),
+        ("A", "A", "single", "holds"),
+        ("A--", "A", "single", "holds"),
+        ("AB", None, "low", "split"),
+        ("A?", None, "low", "split"),
+        ("-?", None, "low", "split"),
+        ("??", None, "low", "absent"),
+        ("--", None, "low", "abstains"),
+    ],
+)
+def test_a_panels_position(votes, option, confidence, state):
+    position = judge(PLAIN, facts(f"p={votes}")).panels["p"]
+    assert (position.option, position.confidence, position.state) == (option, confidence, state)
+
+
+@pytest.mark.parametrize(
+    ("threshold", "votes", "option"),
+    [
+        ("majority", "AABB", None),
+        ("unanimous", "AA-", "A"),
+        ("unanimous", "AA?", None),
+        ("all_but_one", "AAAB", "A"),
+        ("all_but_one", "AAABB", None),
+        ("all_but_one", "AB", None),
+        ("any", "A???", "A"),
+        ("any", "ABBC", "B"),
+        ("any", "AB", None),
+        ("2", "AABBB", "B"),
+        ("2", "AABB", None),
+        ("3", "AA", None),
+        ("80%", "AAAAB", "A"),
+        ("80%", "AAAB", None),
+        ("2/3", "AAB", "A"),
+        ("67%", "AAB", None),
+        ("50%", "AABC", "A"),
+        ("50%", "AABB", None),
+    ],
+)
+def test_a_threshold_means_the_same_for_seats_and_for_panels(threshold, votes, option):
+    seats = written(f"within_panel: {{threshold: {threshold}}}")
+    panels = written(f"project_level: {{threshold: {threshold}}}")
+    one_seat_each = " ".join(f"p{i}={vote}" for i, vote in enumerate(votes))
+    assert judge(seats, facts(f"p={votes}")).option == option
+    assert judge(panels, facts(one_seat_each)).option == option
+
+
+@pytest.mark.parametrize(
+    ("rounds", "expected"),
+    [
+        (["a=A b=A c=-"], "decided A high"),
+        (["a=AAB b=A"], "decided A high"),
+        (["a=AA? b=A"], "decided A medium"),
+        (["a=A b=A c=AB"], "decided A medium"),
+        (["a=A b=? c=AB"], "open revote"),
+        (["a=A b=A", "a=A b=?"], "decided A medium"),
+        (["a=A b=B", "a=? b=A"], "decided A medium"),
+        (["a=A b=-"], "decided A single"),
+        (["a=AA"], "decided A high"),
+        (["a=AAB"], "decided A medium"),
+        (["a=AA", "a=A?"], "decided A medium"),
+        (["a=A", "a=?"], "decided A single"),
+        (["a=- b=--"], "escalated"),
+        (["a=- b=?"], "open revote"),
+    ],
+)
+def test_the_winner_and_its_confidence(rounds, expected):
+    assert summary(judge(PLAIN, facts(*rounds))) == expected
+
+
+@pytest.mark.parametrize(
+    ("ballots", "expected"),
+    [
+        ("product=A security=A ux=B", "decided A medium"),
+        ("Product=A security=B ux=B", "decided A low"),
+        ("product=AB security=B ux=B", "decided B low"),
+        ("product=AB security=C ux=C data=A", "decided A low"),
+        ("product=AABC security=B ux=B data=A", "decided A low"),
+        ("product=AB security=A ux=B", "open revote"),
+        ("product=AB security=C ux=C", "open revote"),
+        ("product=- security=B ux=B", "decided B high"),
+        ("product=? security=B ux=B", "escalated"),
+    ],
+)
+def test_a_lead_panel(ballots, expected):
+    assert summary(judge(load_algorithm("product_centric_fast"), facts(ballots))) == expected
+
+
+def test_a_plurality_is_held_at_low_confidence_and_a_tie_is_none():
+    algorithm = written("within_panel: {plurality: true}")
+    assert summary(judge(algorithm, facts("p=AABC"))) == "decided A low"
+    assert summary(judge(algorithm, facts("p=AABB"))) == "open revote"
+
+
+def test_weights_add_up_exactly():
+    algorithm = written("weight_panel: {a: 0.1, b: 0.2, C: 0.3}")
+    verdict = judge(algorithm, facts("a=A b=A c=B"))
+    assert (verdict.option, verdict.tally, verdict.weight) == (None, {"A": 0.3, "B": 0.3}, 0.6)
+
+
+def test_abstainers_can_stay_in_the_count():
+    staying = Algorithm(name="t", within_panel=WithinPanel(threshold="80%", abstainers="stay"))
+    assert judge(staying, facts("team=AAA--")).option is None
+    assert judge(staying, facts("team=AAAA-")).option == "A"
+
+
+def test_a_tie_can_go_to_the_seat_named_first():
+    first = Algorithm(name="q", within_panel=WithinPanel(threshold="any", ties="first_seat"))
+    assert judge(first, facts("q=?BA")).option == "B"
+    assert judge(first, facts("q=CBAAB")).option == "B"
+
+
+def test_absence_carried_signals_and_dissent_are_recorded():
+    verdict = judge(PLAIN, facts("a=AAB b=A? c=A d=-", "a=A?? b=A? c=A d=-"))
+    assert (verdict.absent, verdict.carried) == (("b1",), ("a1", "a2"))
+    assert verdict.dissent == {"a2": "B"}

@@ -1,0 +1,126 @@
+from functools import cache
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from roundtable_tui.config.algorithms import built_in_files, load_algorithm
+from roundtable_tui.consensus.facts import SEVERITIES, Constraint, Exchange, Policy
+from roundtable_tui.consensus.judge import judge
+from tests.support.judging import concern, facts
+
+PANELS = ["security", "compliance", "product", "data", "ux"]
+NAMES = list(built_in_files())
+loaded = cache(load_algorithm)
+names = st.sampled_from(NAMES)
+often = settings(max_examples=100)
+concerns = st.builds(
+    concern,
+    panel=st.sampled_from(PANELS),
+    severity=st.sampled_from(SEVERITIES),
+    exchanges=st.sampled_from(
+        ["", "objection", "mitigation", "mitigation+", "mitigation-", "objection compromise-"]
+    ),
+    option=st.sampled_from("AAB"),
+    violates=st.sampled_from([None, None, "rule", "limit"]),
+)
+
+
+def ballots(sizes):
+    # Weighted towards A, so that most draws have a winner for the concerns to bear on.
+    seats = [st.lists(st.sampled_from("AAAABC-?"), min_size=n, max_size=n) for n in sizes]
+    return st.tuples(*seats).map(
+        lambda cast: " ".join(f"{p}={''.join(v)}" for p, v in zip(PANELS, cast, strict=True))
+    )
+
+
+@st.composite
+def topics(draw, most_rounds=3):
+    sizes = [draw(st.integers(1, 3)) for _ in PANELS]
+    return facts(
+        *draw(st.lists(ballots(sizes), min_size=1, max_size=most_rounds)),
+        concerns=draw(st.lists(concerns, max_size=3, unique_by=lambda each: each.id)),
+        policies=[Policy(id="rule", rule="Keep it.")],
+        constraints=[Constraint(name="limit")],
+    )
+
+
+@often
+@given(topics(), st.randoms(use_true_random=False))
+def test_order_never_changes_a_verdict(topic, random):
+    def shuffled(items):
+        return random.sample(list(items), len(items))
+
+    other = topic.model_copy(
+        update={
+            "panels": {p: tuple(shuffled(seats)) for p, seats in shuffled(topic.panels.items())},
+            "rounds": tuple(dict(shuffled(each.items())) for each in topic.rounds),
+            "concerns": tuple(shuffled(topic.concerns)),
+        }
+    )
+    for name in NAMES:
+        first, second = (judge(loaded(name), each) for each in (topic, other))
+        unordered = {"outcome", "next", "option", "confidence", "panels", "tally", "dissent"}
+        assert first.model_dump(include=unordered) == second.model_dump(include=unordered)
+        assert set(first.findings) == set(second.findings)
+
+
+@often
+@given(topics())
+def test_a_failure_never_gives_an_option_a_win_that_it_lacked(topic):
+    for name in ("democratic_majority", "consensus_first"):
+        winner = judge(loaded(name), topic).option
+        for seat in topic.signals():
+            rounds = tuple({s: v for s, v in each.items() if s != seat} for each in topic.rounds)
+            failed = topic.model_copy(update={"rounds": rounds})
+            assert judge(loaded(name), failed).option in (winner, None)
+
+
+@often
+@given(topics(), st.sampled_from(["", "objection", "mitigation", "mitigation-", "mitigation?"]))
+def test_an_open_veto_is_never_decided(topic, exchanges):
+    def outcomes(names, vetoed):
+        raised = [concern("security", "medium", exchanges, o, vetoed=vetoed) for o in "ABC"]
+        vetoing = topic.model_copy(update={"concerns": (*topic.concerns, *raised)})
+        return {judge(loaded(name), vetoing).outcome for name in names}
+
+    assert "decided" not in outcomes(["security_first_veto", "healthcare_compliance_first"], False)
+    assert "decided" not in outcomes(NAMES, True)
+
+
+def advance(topic, verdict, data):
+    """Takes the verdict's next step, with whatever the seats might answer."""
+    if verdict.next in ("revote", "moderate"):
+        cast = data.draw(ballots([len(seats) for seats in topic.panels.values()]))
+        return topic.model_copy(update={"rounds": (*topic.rounds, *facts(cast).rounds)})
+    waiting = {f.concern for f in verdict.findings if f.standing == verdict.next}
+    assert waiting
+
+    def answered(each):
+        if verdict.next == "mitigate":
+            offer = "compromise" if each.exchanges else "mitigation"
+            return (
+                *each.exchanges,
+                Exchange(response=data.draw(st.sampled_from([offer, "objection"]))),
+            )
+        accepted = data.draw(st.sampled_from([False, True, None]))
+        review = {"accepted": accepted, "review_unanswered": accepted is None}
+        return (*each.exchanges[:-1], each.exchanges[-1].model_copy(update=review))
+
+    raised = tuple(
+        each.model_copy(update={"exchanges": answered(each)}) if each.id in waiting else each
+        for each in topic.concerns
+    )
+    return topic.model_copy(update={"concerns": raised})
+
+
+@often
+@given(names, topics(most_rounds=1), st.data())
+def test_every_topic_reaches_a_decision_or_the_person_in_bounded_steps(name, topic, data):
+    # Three rounds, and two exchanges with their reviews for each concern.
+    for _ in range(3 + 4 * len(topic.concerns)):
+        verdict = judge(loaded(name), topic)
+        if verdict.outcome != "open":
+            break
+        topic = advance(topic, verdict, data)
+    assert verdict.outcome != "open"
+    assert len(topic.rounds) <= 3
