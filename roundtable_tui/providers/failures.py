@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import Any
@@ -46,6 +46,20 @@ def cut_short() -> ProviderError:
 def shown(words: str, secrets: Iterable[str] = ()) -> str:
     """Outside words as they may stand in an error: one short line, with no key."""
     return one_line(clean(redact(words, secrets)[:_WORDS_READ]), _WORDS_SHOWN)
+
+
+def causes(error: BaseException | None) -> Iterator[BaseException]:
+    """A library's error and those that it wraps."""
+    for _ in range(10):
+        if error is None:
+            return
+        yield error
+        error = getattr(error, "original_exception", None) or error.__cause__ or error.__context__
+
+
+def root_cause(error: BaseException) -> str:
+    """The words of the innermost error, which are the ones that say what happened."""
+    return next(filter(None, map(str, reversed([*causes(error)]))), type(error).__name__)
 
 
 def words_of(body: Any) -> str:

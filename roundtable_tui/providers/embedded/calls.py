@@ -3,13 +3,14 @@
 import io
 import os
 import shutil
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
 
 from roundtable_tui.providers.embedded.models import DEFAULT, Model, Room
-from roundtable_tui.providers.failures import advised, shown
+from roundtable_tui.providers.failures import advised, root_cause, shown
 from roundtable_tui.providers.interface import Progress, ProviderError
 from roundtable_tui.providers.masking import keys_in_environment
 from roundtable_tui.providers.worker import Send
@@ -23,25 +24,25 @@ async def fetch(send: Send, model: Model, file: Path) -> None:
     """Put the model at `file`, whole or not at all."""
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(file.with_suffix(".lock"))
-        try:
-            lock.acquire(blocking=False)
-        except Timeout:
-            send(Progress(f"Waiting for another Roundtable to download {model.title}"))
-            lock.acquire()
-        try:
+        with _turn_to_download(send, model, file):
             if not file.is_file():
                 _build(send, model, file)
-        finally:
-            lock.release()
     except Exception as error:
-        cause = shown(str(error) or type(error).__name__, keys_in_environment())
+        cause = shown(root_cause(error).partition("\n")[0], keys_in_environment())
         tiny = "local:tiny (which only proves an install), " if model == DEFAULT else ""
         raise advised(
             f"Could not download {model.repository}: {cause}",
             f"Try again, or choose local:FILE.gguf, {tiny}a local server such as ollama/MODEL, "
             "an agent CLI, or a hosted model with its key.",
         ) from None
+
+
+def _turn_to_download(send: Send, model: Model, file: Path) -> AbstractContextManager[object]:
+    lock = FileLock(file.with_suffix(".lock"))
+    with suppress(Timeout):
+        return lock.acquire(blocking=False)
+    send(Progress(f"Waiting for another Roundtable to download {model.title}"))
+    return lock.acquire()
 
 
 def _build(send: Send, model: Model, file: Path) -> None:

@@ -32,6 +32,8 @@ class Cli:
     install: str = "Check its command in the settings."
     sign_in: str = "Run it once by hand, to see what it needs."
     concurrency: int | None = None
+    # Phrases on standard error that mark a crash as worth another attempt.
+    retry_on: Sequence[str] = ()
 
 
 def describe(name: str, configured: Harness | None) -> Cli:

@@ -116,11 +116,20 @@ class HarnessProvider(Provider):
         else:
             what = "stopped before its reply was whole" if output.spoke else "gave no reply"
             what = f"exited with status {child.status}" if child.status else what
-            printed = _COLOUR.sub("", child.stderr.strip() or output.log.strip()).splitlines()
-            words = f"{self._name} {what}" + (f": {' '.join(printed[-3:])}" if printed else ".")
+            printed = _complaint(child.stderr.strip() or output.log.strip())
+            words = f"{self._name} {what}" + (f": {printed}" if printed else ".")
+            if any(phrase in child.stderr for phrase in self._cli.retry_on):
+                return ProviderError(shown(words, keys), retryable=True)
         if output.status is None and _SIGNED_OUT.search(words):
             return advised(shown(words, keys), self._cli.sign_in)
         return refusal(output.status, words, key_advice=self._cli.sign_in, secrets=keys)
+
+
+def _complaint(printed: str) -> str:
+    """From the first line that speaks of an error, or else the last few lines."""
+    lines = _COLOUR.sub("", printed).splitlines()
+    start = next((n for n, line in enumerate(lines) if "error" in line.lower()), -3)
+    return " ".join(lines[start:])
 
 
 def _tidy(chunk: Chunk, folder: Path, keys: list[str]) -> Chunk:

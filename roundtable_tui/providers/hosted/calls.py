@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import aclosing
 from itertools import chain
 from typing import Any
@@ -11,7 +11,15 @@ from typing import Any
 import httpx
 
 from roundtable_tui.providers.completion import Completion, StreamReader, parameters
-from roundtable_tui.providers.failures import advised, cut_short, refusal, rejected, shown
+from roundtable_tui.providers.failures import (
+    advised,
+    causes,
+    cut_short,
+    refusal,
+    rejected,
+    root_cause,
+    shown,
+)
 from roundtable_tui.providers.hosted.tap import Tap
 from roundtable_tui.providers.interface import Chunk, Price, ProviderError, Request
 from roundtable_tui.providers.masking import keys_in_environment
@@ -30,6 +38,7 @@ litellm.suppress_debug_info = True
 
 _KEYS = keys_in_environment()
 _BUNDLED = dict(litellm.model_cost)
+_CONNECTION_FAULTS = (httpx.TransportError, OSError, StopAsyncIteration)
 _PARTS = re.compile(rb'"delta":\s*{[^{}]{0,200}"content":\s*\[')
 # The executor keeps the time. litellm takes no limit to mean its own default.
 _NO_LIMIT_SECONDS = 86_400
@@ -138,21 +147,9 @@ def _failure(error: Exception, tap: Tap, maker: str) -> ProviderError:
             secrets=_KEYS,
             retry_after=tap.response.headers.get("retry-after"),
         )
-    causes = list(_causes(error))
-    words = next(filter(None, map(str, reversed(causes))), type(error).__name__)
-    if any(
-        isinstance(cause, httpx.TransportError | OSError | StopAsyncIteration) for cause in causes
-    ):
+    words = root_cause(error)
+    if any(isinstance(cause, _CONNECTION_FAULTS) for cause in causes(error)):
         if tap.response:
             return cut_short()
         return ProviderError(f"Cannot reach {maker}: {shown(words, _KEYS)}", retryable=True)
     return refusal(getattr(error, "status_code", None), words, key_advice=advice, secrets=_KEYS)
-
-
-def _causes(error: BaseException | None) -> Iterator[BaseException]:
-    """The error and those that it wraps, down to the provider's own."""
-    for _ in range(10):
-        if error is None:
-            return
-        yield error
-        error = getattr(error, "original_exception", None) or error.__cause__ or error.__context__

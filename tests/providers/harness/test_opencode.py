@@ -1,0 +1,54 @@
+"""A real OpenCode, answered by the loopback server."""
+
+import asyncio
+
+import pytest
+
+from tests.support.calls import ask
+from tests.support.mock_server import Reply
+from tests.support.real_models import opencode, writing  # noqa: F401
+
+pytestmark = [pytest.mark.real_cli, pytest.mark.timeout(300)]
+
+
+@pytest.fixture
+def server(opencode):  # noqa: F811
+    return opencode
+
+
+async def test_it_reads_uncommitted_work_and_cannot_write(routes, server, project):
+    (project / "notes.txt").write_text("not committed yet")
+    steps = [("read", {"filePath": "notes.txt"}), ("write", {"filePath": "out", "content": "x"})]
+    replies = iter([*(Reply(tool_call=step) for step in steps), Reply("I vote B.", usage=(7, 3))])
+    server.answer = lambda call: next(replies)
+    got = await ask(routes, "opencode:mock/other", "Pick. " + "Long. " * 30_000)
+    assert (got.error, got.text) == (None, "I vote B.")
+    assert got.activity[0] == "read notes.txt"
+    assert got.spent.cost_usd is None
+    last = server.calls[-1]
+    assert (last.model, last.prompt.count("Long.")) == ("other", 30_000)
+    assert "not committed yet" in str(last.body)
+    assert "unavailable tool 'write'" in str(last.body)
+    assert str(project) not in str(last.body)
+    assert [path.name for path in project.iterdir()] == ["notes.txt"]
+
+
+async def test_it_writes_where_it_is_told(routes, server, project, tmp_path):
+    server.answer = writing("out.txt", "written\n")
+    got = await ask(routes, "opencode", write_in=tmp_path)
+    assert (got.error, got.text) == (None, "Done.")
+    assert (tmp_path / "out.txt").read_text() == "written\n"
+    assert not list(project.iterdir())
+
+
+async def test_seats_run_side_by_side_and_one_may_be_refused(routes, server):
+    refused = Reply(status=401, error="Incorrect API key provided")
+    server.answer = lambda call: refused if "third" in call.prompt else "Yes."
+
+    async def with_one_retry(prompt):
+        got = await ask(routes, "opencode", prompt)
+        return await ask(routes, "opencode", prompt) if got.error and got.error.retryable else got
+
+    *good, bad = await asyncio.gather(*map(with_one_retry, ("first", "second", "third")))
+    assert [(got.error, got.text) for got in good] == [(None, "Yes.")] * 2
+    assert bad.error.message == "401: Incorrect API key provided. Run: opencode auth login"

@@ -1,0 +1,72 @@
+import json
+import os
+import tomllib
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+
+from roundtable_tui.config.paths import cache_folder
+from roundtable_tui.providers import discovery
+from roundtable_tui.providers.embedded.models import TINY
+from roundtable_tui.providers.specs import Endpoint, Harness
+from tests.support.mock_server import MockServer, Reply
+
+
+@pytest.fixture
+def discover(server):
+    """The built-in local servers are always moved to our own."""
+    moved = dict.fromkeys(("ollama", "lmstudio"), Endpoint(url=server.url))
+    server.models = []
+    return lambda endpoints=None, harnesses=None: discovery.discover(
+        moved | (endpoints or {}), harnesses or {}, cache_folder()
+    )
+
+
+async def test_a_bare_machine_is_offered_the_embedded_models(discover):
+    default, tiny = await discover()
+    assert (default.seat, tiny.seat) == ("local", "local:tiny")
+    assert "2.5 GB download" in default.detail
+    assert "too small to give advice" in tiny.detail
+    assert not cache_folder().exists()
+    TINY.path(cache_folder()).parent.mkdir(parents=True)
+    TINY.path(cache_folder()).touch()
+    assert "already downloaded" in (await discover())[-1].detail
+
+
+async def test_keys_clis_and_servers_are_found_and_not_used(discover, monkeypatch, tmp_path):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "hunter2")
+    monkeypatch.setenv("OPENAI_API_KEY", " ")
+    (tmp_path / "codex").touch(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    harnesses = {"mine": Harness(command=["cat"]), "gone": Harness(command=["gone"])}
+    with MockServer(models=["qwen3:4b", "nomic-embed-text", "\x1b[2J"]) as ollama:
+        offers = await discover({"ollama": Endpoint(url=ollama.url)}, harnesses)
+    assert offers[0].seat.startswith("anthropic/")
+    found = [(offer.kind, offer.seat) for offer in offers[1:-2]]
+    assert found == [("cli", "codex"), ("cli", "mine"), ("server", "ollama/qwen3:4b")]
+    assert "hunter2" not in str(offers)
+    assert not ollama.calls
+
+
+async def test_a_server_that_stalls_or_is_something_else_is_passed_over(discover, server):
+    stalls = Reply(headers={"content-length": 99}, body="{")
+    server.pages = lambda path: stalls if "stall" in path else Reply(body="<html>")
+    odd = {name: Endpoint(url=f"{server.url}?{name}") for name in ("stall", "page")}
+    assert {offer.kind for offer in await discover(odd)} == {"embedded"}
+
+
+def test_every_suggestion_is_a_current_model_in_litellms_map():
+    bundled = Path(find_spec("litellm").origin).with_name(
+        "model_prices_and_context_window_backup.json"
+    )
+    known = json.loads(bundled.read_bytes())
+    suggestions = tomllib.loads(Path(discovery.__file__).with_name("suggestions.toml").read_text())
+    # OpenRouter is called without litellm, and its `auto` is a router, not a model.
+    assert suggestions.pop("OPENROUTER_API_KEY")["seat"] == "openrouter/openrouter/auto"
+    for variable, suggestion in suggestions.items():
+        maker, _, model = suggestion["seat"].partition("/")
+        entry = known.get(suggestion["seat"]) or known[model]
+        assert (entry["litellm_provider"], entry["mode"]) == (maker, "chat")
+        assert "deprecation_date" not in entry
+        assert variable == f"{maker.upper()}_API_KEY"

@@ -1,0 +1,268 @@
+"""Each fault of a model server, through httpx and through litellm in each of three formats."""
+
+import asyncio
+import os
+import socket
+import threading
+from datetime import UTC, datetime, timedelta
+from email.utils import format_datetime
+from unittest.mock import patch
+
+import pytest
+import pytest_asyncio
+
+from roundtable_tui.providers.interface import Price, ProviderError, Text, Thinking, WindowExceeded
+from roundtable_tui.providers.routes import Routes
+from roundtable_tui.providers.specs import Endpoint
+from tests.support.calls import ask, prepare, stream
+from tests.support.mock_server import KEY, MockServer, Reply, until
+
+pytestmark = pytest.mark.asyncio(loop_scope="module")
+SEATS = {
+    "httpx": "lab/m",
+    "openai": "openai/gpt-6.2-sol",
+    "anthropic": "anthropic/claude-sonnet-5-5",
+    "gemini": "gemini/gemini-flash-latest",
+}
+SCHEMA = {
+    "type": "object",
+    "properties": {"pick_one": {"type": "string", "enum": ["A", "B"]}},
+    "required": ["pick_one"],
+    "additionalProperties": False,
+}
+every_way = pytest.mark.parametrize("seat", SEATS.values(), ids=SEATS)
+openai_format = pytest.mark.parametrize("seat", ["lab/m", "openai/gpt-6.2-sol"])
+
+
+@pytest.fixture(scope="module")
+def shared_server():
+    with MockServer() as server:
+        yield server
+
+
+@pytest.fixture
+def server(shared_server, monkeypatch):
+    monkeypatch.setenv("LAB_KEY", KEY)
+    shared_server.calls.clear()
+    shared_server.peak_streams = 0
+    return shared_server
+
+
+@pytest_asyncio.fixture(scope="module", loop_scope="module")
+async def routes(shared_server, tmp_path_factory):
+    """One worker serves the whole module, as litellm takes seconds to import."""
+    folder = tmp_path_factory.mktemp("litellm")
+    # Bound and not listening: connections are refused, and nobody else can take the port.
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        down = f"http://127.0.0.1:{closed.getsockname()[1]}/v1"
+        lab = Endpoint(url=shared_server.url, key_env="LAB_KEY")
+        routes = Routes({"lab": lab, "down": Endpoint(url=down)}, {}, folder, folder)
+        env = {"HOME": str(folder), "DEEPSEEK_API_BASE": down, "DEEPSEEK_API_KEY": KEY}
+        with patch.dict(os.environ, shared_server.environment | env, clear=True):
+            await prepare(routes, SEATS["openai"])
+        yield routes
+        await routes.aclose()
+
+
+@every_way
+async def test_a_reply_streams_with_its_reasoning_and_usage(routes, server, seat):
+    server.answer = Reply("Take B — it is safer.", reasoning="Hmm", usage=(100, 20))
+    got = await ask(routes, seat)
+    assert (got.error, got.text, got.joined(Thinking)) == (None, "Take B — it is safer.", "Hmm")
+    assert sum(isinstance(chunk, Text) for chunk in got.chunks) > 3
+    assert (got.spent.prompt_tokens, got.spent.reply_tokens) == (100, 20)
+    price = await prepare(routes, seat)
+    assert got.spent.cost_usd == (price and pytest.approx(100 * price.prompt + 20 * price.reply))
+    [call] = server.calls
+    assert (call.system, call.prompt, call.model) == ("Be brief.", "Which one?", seat.split("/")[1])
+    assert call.format == seat.split("/")[0].replace("lab", "openai")
+    assert "temperature" not in call.body
+
+
+@every_way
+@pytest.mark.parametrize(("status", "advice"), [(401, "key"), (404, "model's name")])
+async def test_a_lasting_refusal_says_what_to_change(routes, server, seat, status, advice):
+    server.answer = Reply(status=status, error="Not for you")
+    error = (await ask(routes, seat)).error
+    assert error.message.startswith(f"{status}: Not for you. Check")
+    assert advice in error.message
+    assert not error.retryable
+    assert len(server.calls) == 1
+
+
+@every_way
+@pytest.mark.parametrize("status", [429, 500, 503])
+async def test_a_passing_refusal_is_left_for_the_executor_to_retry(routes, server, seat, status):
+    server.answer = Reply(status=status, error="Later", headers={"Retry-After": "7"})
+    error = (await ask(routes, seat)).error
+    assert (error.message, error.retryable, error.retry_after) == (f"{status}: Later", True, 7)
+    assert len(server.calls) == 1
+
+
+@every_way
+async def test_retry_after_may_be_a_date(routes, server, seat):
+    when = format_datetime(datetime.now(UTC) + timedelta(hours=1), usegmt=True)
+    server.answer = Reply(status=429, headers={"Retry-After": when})
+    assert 3000 < (await ask(routes, seat)).error.retry_after <= 3600
+
+
+@pytest.mark.parametrize("seat", ["down/m", "deepseek/deepseek-v4-pro"])
+async def test_a_refused_connection_can_be_retried(routes, seat):
+    error = (await ask(routes, seat)).error
+    assert error.retryable
+    assert error.message.startswith("Cannot reach")
+
+
+@every_way
+@pytest.mark.parametrize(
+    "reply",
+    [
+        Reply("So far", error="Upstream melted"),
+        Reply(body={"error": {"message": "Upstream melted"}}),
+        Reply(body="<html>\n<h1>Upstream melted</h1></html>"),
+        Reply(status=502, body="<html><h1>Upstream melted</h1></html>"),
+    ],
+    ids=["event", "object", "page", "page-502"],
+)
+async def test_an_error_in_place_of_a_reply_is_shown(routes, server, seat, reply):
+    server.answer = reply
+    message = (await ask(routes, seat)).error.message
+    assert "Upstream melted" in message
+    assert "<h1>" not in message
+
+
+@every_way
+@pytest.mark.parametrize("how", ["cut", "unfinished"])
+@pytest.mark.parametrize("text", ["", '{"vote": "A"}'])
+async def test_a_stream_that_stops_is_no_reply(routes, server, seat, how, text):
+    server.answer = Reply(text, **{how: True})
+    error = (await ask(routes, seat)).error
+    assert "cut off" in error.message
+    assert error.retryable
+
+
+@every_way
+@pytest.mark.parametrize("finish", ["length", "content_filter"])
+async def test_an_incomplete_reply_fails_and_is_paid_for(routes, server, seat, finish):
+    server.answer = Reply('{"vote": "A"}', finish=finish, usage=(9, 5))
+    got = await ask(routes, seat)
+    assert "incomplete" in got.error.message
+    assert not got.error.retryable
+    assert got.spent.reply_tokens == 5
+
+
+@every_way
+async def test_reasoning_alone_is_a_failure(routes, server, seat):
+    server.answer = Reply("", reasoning="I vote A")
+    got = await ask(routes, seat)
+    assert got.text == ""
+    assert "only its reasoning" in got.error.message
+
+
+@openai_format
+async def test_content_in_parts_is_joined(routes, server, seat):
+    server.answer = Reply([[{"type": "text", "text": "One, "}, {"type": "text", "text": "two"}]])
+    got = await ask(routes, seat)
+    assert (got.error, got.text) == (None, "One, two")
+
+
+@openai_format
+async def test_a_server_may_not_stream(routes, server, seat):
+    server.answer = Reply("All at once", streamed=False, usage=(3, 4))
+    got = await ask(routes, seat)
+    assert (got.error, got.text, got.spent.reply_tokens) == (None, "All at once", 4)
+
+
+@pytest.mark.parametrize("maker", ["lab", "openai"])
+@pytest.mark.parametrize("name", ["response_format", "stream_options"])
+async def test_a_rejected_parameter_is_left_out_from_then_on(routes, server, maker, name):
+    refused = Reply(status=400, error=f"'{name}' is not supported")
+    server.answer = lambda call: refused if name in call.body else "Fine"
+    for _ in range(2):
+        got = await ask(routes, f"{maker}/without-{name}", schema=SCHEMA)
+        assert (got.error, got.text) == (None, "Fine")
+    assert [name in call.body for call in server.calls] == [True, False, False]
+
+
+@every_way
+async def test_a_schema_reaches_the_server(routes, server, seat):
+    server.answer = '{"pick_one": "A"}'
+    assert (await ask(routes, seat, schema=SCHEMA)).text == '{"pick_one": "A"}'
+    assert "pick_one" in str(server.calls[0].body)
+
+
+@every_way
+@pytest.mark.parametrize(
+    "words",
+    [
+        "This model's maximum context length is 8192 tokens.",
+        "prompt is too long: 210000 tokens > 200000 maximum",
+        "The input token count (9) exceeds the maximum number of tokens allowed (8).",
+    ],
+)
+async def test_a_full_window_is_told_apart(routes, server, seat, words):
+    server.answer = Reply(status=400, error=words)
+    assert isinstance((await ask(routes, seat)).error, WindowExceeded)
+
+
+@every_way
+async def test_the_key_is_in_no_error_and_no_reply(routes, server, seat):
+    server.answer = Reply(status=401, error=f"Wrong key {KEY}")
+    assert "Wrong key [redacted]" in (await ask(routes, seat)).error.message
+    server.answer = Reply(f"Bearer authentication with {KEY}, mock", chunk_size=3)
+    assert (await ask(routes, seat)).text == "Bearer authentication with [redacted], mock"
+
+
+@every_way
+@pytest.mark.parametrize(
+    "reply",
+    [Reply(keep_alive=True), Reply("on and ", endless=True, interval=0.005), Reply(delay=600)],
+    ids=["keep-alive", "endless", "mute"],
+)
+async def test_cancelling_closes_the_stream(routes, server, seat, reply):
+    server.answer = reply
+    chunks = []
+
+    async def read():
+        async with stream(routes, seat) as reading:
+            async for chunk in reading:
+                chunks.append(chunk)
+
+    reading = asyncio.create_task(read())
+    await until(lambda: server.calls and (chunks or not reply.endless))
+    reading.cancel()
+    await asyncio.wait([reading])
+    await until(lambda: server.open_streams == 0)
+    assert reading.cancelled()
+    assert bool(chunks) == reply.endless
+
+
+@every_way
+async def test_a_full_table_streams_at_once(routes, server, seat):
+    hold = threading.Event()
+    server.answer = lambda call: Reply(f"To {call.prompt}", hold=hold)
+    asked = asyncio.gather(*(ask(routes, seat, str(n)) for n in range(64)))
+    await until(lambda: server.open_streams == 64, seconds=60)
+    hold.set()
+    assert [got.text for got in await asked] == [f"To {n}" for n in range(64)]
+
+
+async def test_only_the_bundled_map_gives_litellm_a_price(routes, server):
+    server.answer = "Hello"
+    assert isinstance(await prepare(routes, SEATS["anthropic"]), Price)
+    assert (await ask(routes, "anthropic/claude-invented-9")).spent.cost_usd is None
+    assert await prepare(routes, "anthropic/claude-invented-9") is None
+
+
+@pytest.mark.parametrize(
+    ("seat", "advice"),
+    [
+        ("labb/m", "add its endpoint to the settings"),
+        ("groq/openai/gpt-oss-120b", "GROQ_API_KEY is not set"),
+        ("huggingface/http://127.0.0.1:1/m", "cannot hold an address"),
+    ],
+)
+async def test_a_seat_that_litellm_cannot_serve_says_why(routes, seat, advice):
+    with pytest.raises(ProviderError, match=advice):
+        await prepare(routes, seat)

@@ -1,0 +1,102 @@
+import asyncio
+import os
+import signal
+import subprocess
+import sys
+from contextlib import aclosing
+
+import pytest
+
+from roundtable_tui.providers.interface import ProviderError
+from roundtable_tui.providers.worker import Worker
+from tests.support.calls import running
+from tests.support.mock_server import wait_until
+
+CALLS = """
+import asyncio, os, sys
+print("a banner")
+
+async def echo(send, *values):
+    print("noise"), print("more noise", file=sys.stderr)
+    for value in values:
+        send(value)
+        await asyncio.sleep(0)
+
+async def hang(send):
+    send(os.getpid())
+    await asyncio.Event().wait()
+
+async def crash(send):
+    raise KeyError("oops")
+"""
+PARENT = """
+import asyncio, signal
+from roundtable_tui.providers.worker import Worker
+
+async def main():
+    worker = Worker("It", "calls")
+    async for pid in worker.call("hang"):
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        print(pid, flush=True)
+        input()
+        print([value async for value in worker.call("echo", "alive")], worker.pid, flush=True)
+
+asyncio.run(main())
+"""
+
+
+@pytest.fixture(autouse=True)
+def calls(tmp_path, monkeypatch, project):
+    (tmp_path / "calls.py").write_text(CALLS)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    (project / "calls.py").write_text("raise SystemExit('the project was imported')")
+
+
+@pytest.fixture
+async def worker():
+    async with aclosing(Worker("The worker", "calls")) as worker:
+        yield worker
+
+
+async def results(worker, *call):
+    return [value async for value in worker.call(*call)]
+
+
+async def test_calls_share_the_pipes_and_nothing_is_printed(worker, capfd):
+    sent = [[n, "x" * 300_000, n] for n in range(8)]
+    assert await asyncio.gather(*(results(worker, "echo", *each) for each in sent)) == sent
+    with pytest.raises(ProviderError, match="KeyError: 'oops'"):
+        await results(worker, "crash")
+    pid = worker.pid
+    await worker.aclose()
+    assert not running(pid)
+    assert capfd.readouterr() == ("", "")
+
+
+async def test_a_dead_worker_fails_its_calls_and_is_started_again(worker):
+    with pytest.raises(ProviderError, match="The worker stopped with status -9") as raised:
+        async for pid in worker.call("hang"):
+            os.kill(pid, signal.SIGKILL)
+    assert raised.value.retryable
+    assert await results(worker, "echo", "back") == ["back"]
+
+
+async def test_a_worker_that_cannot_start_says_why():
+    async with aclosing(Worker("It", "no_such_module")) as worker:
+        with pytest.raises(ProviderError, match="No module named 'no_such_module'"):
+            await results(worker, "echo")
+
+
+def test_it_outlives_ctrl_c_but_not_its_parent():
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(
+        [sys.executable, "-c", PARENT], start_new_session=True, **pipes
+    ) as parent:
+        try:
+            pid = int(parent.stdout.readline())
+            os.killpg(parent.pid, signal.SIGINT)
+            print(file=parent.stdin, flush=True)
+            assert parent.stdout.readline() == f"['alive'] {pid}\n"
+        finally:
+            parent.kill()
+    wait_until(lambda: not running(pid))
