@@ -19,6 +19,7 @@ from roundtable_tui.text import clean, one_line
 DEFAULT_ALGORITHM = "democratic_majority"
 SUFFIXES = (".yaml", ".yml", ".json")
 _MAX_ANCESTORS = 20
+_LABELS = {"name", "version", "description"}
 
 
 def installed_folder() -> Path:
@@ -57,7 +58,11 @@ def list_algorithms() -> list[Algorithm]:
 def load_algorithm(name_or_path: str, base: Path | None = None) -> Algorithm:
     """A relative file is looked for in `base`, or else in the working folder."""
     path = _locate(name_or_path, base or Path())
-    return algorithm_in(read_document(path), path.parent)
+    algorithm = algorithm_in(read_document(path), path.parent)
+    if path.parent == installed_folder() and not find_name(algorithm.name, [path.stem]):
+        # A file that was put there by hand goes by the name under which it is found.
+        return algorithm.model_copy(update={"name": path.stem})
+    return algorithm
 
 
 def algorithm_in(document: Document, parents: Path | Mapping[str, Document]) -> Algorithm:
@@ -72,13 +77,15 @@ def algorithm_in(document: Document, parents: Path | Mapping[str, Document]) -> 
 def algorithm_from(document: Document, at: Keys) -> Algorithm:
     """The algorithm under these keys of a larger file: written out there, or named."""
     folder, written = Path(document.name).parent, document.get(at)
-    if isinstance(written, str):
+    definition = None if isinstance(written, str) else document.validate(Definition, at)
+    # `{name: security_first_veto}` must not pass for a veto while being a plain majority.
+    if definition is None or (definition.name and definition.model_fields_set <= _LABELS):
         try:
-            path = _locate(written, folder)
+            path = _locate(definition.name if definition else written, folder)
         except InputError as error:
             raise document.error(at, str(error)) from None
-        return algorithm_in(read_document(path), path.parent)
-    layer = Layer(document.validate(Definition, at), document, tuple(at))
+        return load_algorithm(str(path))
+    layer = Layer(definition, document, tuple(at))
     text = yaml.safe_dump({"consensus_algorithm": written}, sort_keys=False, allow_unicode=True)
     return _resolved([layer], folder, "custom", text)
 
@@ -86,13 +93,13 @@ def algorithm_from(document: Document, at: Keys) -> Algorithm:
 def check_roster(algorithm: Algorithm, panels: Iterable[str]) -> None:
     """Refuses an algorithm that misspells a seated panel, or needs one that is not seated."""
     seated = list(panels)
+    typed = {(at.rpartition(":")[0], plain_name(name)) for name, at in algorithm.places.items()}
+    plain = {plain_name(panel): panel for panel in seated}
     for name, place in algorithm.places.items():
-        if find_name(name, seated):
+        if plain_name(name) in plain:
             continue
         # A file that names both `team1` and `team2` means two panels.
-        file = place.rpartition(":")[0]
-        beside = [other for other, at in algorithm.places.items() if at.startswith(f"{file}:")]
-        others = {plain_name(panel): panel for panel in seated if not find_name(panel, beside)}
+        others = {k: v for k, v in plain.items() if (place.rpartition(":")[0], k) not in typed}
         if nearest := get_close_matches(plain_name(name), others, n=1, cutoff=0.75):
             meant = others[nearest[0]]
             raise InputError(f"{place}: unknown panel '{name}'. Did you mean '{meant}'?")

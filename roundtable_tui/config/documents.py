@@ -121,7 +121,22 @@ def write_file(path: Path, content: bytes) -> None:
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        raise RoundtableError(f"{path}: cannot be written ({error.strerror}).") from None
+        raise _unwritable(path, error) from None
+
+
+def create_file(path: Path, text: str) -> None:
+    """Writes a new file, and never touches one that is there."""
+    try:
+        with path.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except FileExistsError:
+        raise InputError(f"{path} already exists, and is left as it is. Move it first.") from None
+    except OSError as error:
+        raise _unwritable(path, error) from None
+
+
+def _unwritable(path: Path, error: OSError) -> RoundtableError:
+    return RoundtableError(f"{path} cannot be written ({error.strerror}). Check its folder.")
 
 
 def set_value(path: Path, keys: Sequence[str], value: str | float | bool | None) -> None:

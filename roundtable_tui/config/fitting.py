@@ -41,7 +41,8 @@ def _first(members: list[Any], *kinds: type) -> Any:
     return None
 
 
-def _spellings(name: str, field: FieldInfo) -> list[str]:
+def spellings(name: str, field: FieldInfo) -> list[str]:
+    """The keys by which a file may give a field, the usual one first."""
     alias = field.validation_alias
     if isinstance(alias, AliasChoices):
         return [choice for choice in alias.choices if isinstance(choice, str)]
@@ -87,9 +88,9 @@ class Fitting:
             item = (get_args(mapping) or (Any, Any))[1]
             return {key: self.fit(child, item) for key, child in entries.items()}
         fields = {
-            spelling: (_spellings(name, field)[0], field)
+            spelling: (spellings(name, field)[0], field)
             for name, field in mapping.model_fields.items()
-            for spelling in _spellings(name, field)
+            for spelling in spellings(name, field)
         }
         self._known[node] = list(fields)
         folded = {fold(spelling): found for spelling, found in fields.items()}

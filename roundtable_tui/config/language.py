@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AliasChoices, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AliasChoices, BeforeValidator, ConfigDict, Field
 
 from roundtable_tui.config.documents import read_document
 from roundtable_tui.consensus.algorithm import Action
@@ -50,6 +50,10 @@ _Threshold = Annotated[str, BeforeValidator(_threshold, json_schema_input_type=s
 _Timeout = Annotated[int, BeforeValidator(_timeout, json_schema_input_type=str | int)]
 _Weight = Annotated[float, Field(ge=0, le=1_000_000, allow_inf_nan=False)]
 _Name = Annotated[str, Field(pattern=r"\S")]
+# Far beyond any real need, and small enough that no file can make a command crawl.
+MAX_ENTRIES = 256
+FEW = Field(max_length=MAX_ENTRIES)
+_Names = Annotated[list[_Name], FEW]
 _RULE = AliasChoices("rule", "rule_name")
 
 
@@ -57,21 +61,6 @@ class Written(Frozen):
     """Part of a file. The text under a field is what an editor shows for it."""
 
     model_config = ConfigDict(use_attribute_docstrings=True)
-
-
-class PolicyEntry(Policy):
-    """A rule that outranks votes and vetoes. With only a `description`, it is guidance."""
-
-    id: _Name = Field(validation_alias=AliasChoices("id", "name"))
-
-    @model_validator(mode="after")
-    def _says_something(self) -> "PolicyEntry":
-        if not (self.rule or self.description):
-            raise ValueError(f"the policy '{self.id}' needs a 'rule', or a 'description'.")
-        return self
-
-    def policy(self) -> Policy:
-        return Policy(**dict(self))
 
 
 class _Section(Written):
@@ -107,7 +96,7 @@ class ProjectLevelSection(_Section):
 class RowEntry(Written):
     """What becomes of a concern against the winner. The first row that matches is used."""
 
-    panels: _Name | list[_Name] = Field([], alias="from")
+    panels: _Name | _Names = Field([], alias="from")
     """Panels, or tiers such as tier_1. Left out, any panel."""
     severity: Severity = "medium"
     """The least severity that matches."""
@@ -130,7 +119,7 @@ class CrossDomainSection(_Section):
     """What becomes of concerns."""
 
     rule: str = Field("", validation_alias=_RULE, json_schema_extra=_offering("cross_domain"))
-    concerns: list[RowEntry] = []
+    concerns: Annotated[list[RowEntry], FEW] = []
 
 
 class EscalationEntry(Written):
@@ -164,12 +153,14 @@ class Definition(Written):
     within_panel: WithinPanelSection | None = None
     cross_domain: CrossDomainSection | None = None
     project_level: ProjectLevelSection | None = None
-    escalation: list[EscalationEntry] = []
-    weight_panel: dict[str, _Weight] = {}
+    escalation: Annotated[list[EscalationEntry], FEW] = []
+    weight_panel: Annotated[dict[str, _Weight], FEW] = {}
     """Each panel's weight. A panel that is left out weighs 1."""
-    panel_priority: list[_Name | list[_Name]] = []
+    panel_priority: Annotated[list[_Name | _Names], FEW] = []
     """Tiers of panels: nested lists, or a flat list that is read in pairs."""
-    policies: list[PolicyEntry] = Field([], validation_alias=AliasChoices("policies", "policy"))
+    policies: Annotated[list[Policy], FEW] = Field(
+        [], validation_alias=AliasChoices("policies", "policy")
+    )
     if_all_panels_agree: str = Field("", json_schema_extra=_offering("phrases"))
     if_majority_panels_agree: str = Field("", json_schema_extra=_offering("phrases"))
     if_any_panel_disagrees: str = Field("", json_schema_extra=_offering("phrases"))

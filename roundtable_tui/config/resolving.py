@@ -7,6 +7,7 @@ from typing import Any, cast, get_args
 
 from roundtable_tui.config.documents import Document, Keys
 from roundtable_tui.config.language import (
+    MAX_ENTRIES,
     OBJECTS,
     TRIGGER_WITH_COUNT,
     AlgorithmFile,
@@ -258,6 +259,8 @@ class _Resolver:
     def _use_conditions(self, layer: Layer) -> None:
         """The `if_…` and `action_…` keys."""
         extras = layer.definition.model_extra or {}
+        if len(extras) > MAX_ENTRIES:
+            raise layer.error((), f"more than {MAX_ENTRIES} keys. Remove some.")
         actions = [f"action_{reaction}" for reaction in presets()["phrases"]]
         for key, text in extras.items():
             if action := find_name(key, actions):
@@ -322,7 +325,10 @@ class _Resolver:
             if plain_name(entry.id) in seen:
                 raise layer.error(("policies", index), f"two policies are named '{entry.id}'.")
             seen.add(plain_name(entry.id))
-            self._policies[plain_name(entry.id)] = entry.policy()
+            self._policies[plain_name(entry.id)] = entry
+            for panel in entry.panels():
+                key = "policies" if layer.document.get((*layer.at, "policies")) else "policy"
+                self._name_panel(layer, panel, key, index, "trigger")
 
 
 def _escalation(

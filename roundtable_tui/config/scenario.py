@@ -3,18 +3,26 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
 
 from pydantic import Field
 
 from roundtable_tui.config.algorithms import SUFFIXES
 from roundtable_tui.config.documents import Document, Keys, read_document
-from roundtable_tui.config.language import PolicyEntry, Written
+from roundtable_tui.config.language import FEW, MAX_ENTRIES, Written
+from roundtable_tui.config.seating import MAX_SEATS
 from roundtable_tui.consensus.algorithm import find_name
-from roundtable_tui.consensus.facts import ABSTAIN, Concern, Constraint, Exchange, Facts, Severity
+from roundtable_tui.consensus.facts import (
+    ABSTAIN,
+    Concern,
+    Constraint,
+    Exchange,
+    Facts,
+    Policy,
+    Severity,
+)
 from roundtable_tui.consensus.verdict import Confidence, Next, Outcome, Verdict
 from roundtable_tui.errors import InputError, suggest
-
-_MAX_SEATS = 64
 
 
 class ConcernEntry(Written):
@@ -49,13 +57,13 @@ class ScenarioFile(Written):
 
     name: str = ""
     description: str = ""
-    options: dict[str, str] = Field(min_length=1)
+    options: dict[str, str] = Field(min_length=1, max_length=MAX_ENTRIES)
     """Each option's title, by id."""
     rounds: list[dict[str, list[str | None] | str | None]] = Field(min_length=1, max_length=1000)
     """Each round lists each panel's ballots by seat: an option, abstain, or null for silence."""
     concerns: tuple[ConcernEntry, ...] = Field((), max_length=1000)
-    policies: tuple[PolicyEntry, ...] = ()
-    constraints: tuple[Constraint, ...] = ()
+    policies: Annotated[tuple[Policy, ...], FEW] = ()
+    constraints: Annotated[tuple[Constraint, ...], FEW] = ()
     expect: dict[str, Expectation] = Field(default_factory=dict)
     """By algorithm name."""
 
@@ -133,7 +141,7 @@ def load_scenario(path: Path) -> Scenario:
         options=written.options,
         rounds=rounds,
         concerns=tuple(concerns),
-        policies=tuple(entry.policy() for entry in written.policies),
+        policies=written.policies,
         constraints=written.constraints,
     )
     return Scenario(written.name or path.stem, path, facts, written.expect)
@@ -154,8 +162,8 @@ def _ballots(
             panel = find_name(typed, sizes) or typed
             cast = votes if isinstance(votes, list) else [votes]
             sizes[panel] = max(sizes.get(panel, 1), len(cast))
-            if sum(sizes.values()) > _MAX_SEATS:
-                raise document.error(at, f"more than {_MAX_SEATS} seats. Use fewer.")
+            if sum(sizes.values()) > MAX_SEATS:
+                raise document.error(at, f"more than {MAX_SEATS} seats. Use fewer.")
             for seat, vote in enumerate(cast):
                 if vote is not None:
                     choices = [*written.options, ABSTAIN]

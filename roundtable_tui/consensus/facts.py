@@ -1,8 +1,9 @@
 """What the seats reported and the person ruled: everything that a verdict may depend on."""
 
-from typing import Literal
+import re
+from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, model_validator
 
 ABSTAIN = "abstain"
 
@@ -28,7 +29,7 @@ class Constraint(Frozen):
 class Policy(Frozen):
     """A rule that outranks votes and vetoes. Without a `rule` it is only guidance."""
 
-    id: str
+    id: str = Field(validation_alias=AliasChoices("id", "name"), min_length=1)
     trigger: str | None = None
     rule: str | None = None
     description: str | None = None
@@ -36,11 +37,24 @@ class Policy(Frozen):
     applies_to: str | None = None
     enforced_by: str | None = None
 
+    @model_validator(mode="after")
+    def _says_something(self) -> Self:
+        if not (self.rule or self.description):
+            raise ValueError(f"the policy '{self.id}' needs a 'rule', or a 'description'.")
+        return self
+
+    def panels(self) -> list[str]:
+        """The panels that the trigger, such as `architecture_or_data`, names. Empty means all."""
+        names = _panels_in(self.trigger or "")
+        return [] if names in (["any"], ["all"]) else names
+
     def is_shown_to(self, panel: str) -> bool:
-        """Whether the trigger, such as `architecture_or_data`, names this panel."""
-        if self.trigger in (None, "any_panel", "all_panels"):
-            return True
-        return f"_{panel.lower()}_" in f"_{self.trigger}_".lower()
+        return not self.panels() or set(_panels_in(panel)) <= set(self.panels())
+
+
+def _panels_in(phrase: str) -> list[str]:
+    parts = re.split(r" or | and |,", re.sub(r"[\s_-]+", " ", phrase.casefold()))
+    return [re.sub(r" panels?$", "", part.strip()) for part in parts if part.strip()]
 
 
 class Exchange(Frozen):

@@ -42,25 +42,25 @@ def judge(algorithm: Algorithm, facts: Facts) -> Verdict:
     trace = [*explain_panels(result), counting] if facts.rounds else []
     trace += [f.reason for f in findings if f.standing != "recorded"]
 
-    blocks: list[_Block] = []
+    gravest: _Block | None = None
     unresolved = 0
     if facts.ruling:
         reason = _ruling_in_words(facts.ruling, against)
     elif not facts.rounds:
         reason = "No ballot has been cast yet"
-        blocks = [_Block("revote", reason)]
+        gravest = _Block("revote", reason)
     else:
         unresolved = _unresolved_in_a_row(algorithm, facts, weighed)
         blocks = _blocks(algorithm, result, against)
-        blocks += _next_step(algorithm, result, blocks, unresolved)
-        blocks += _silences(algorithm, result)
-        # The latest of the gravest speaks, so that a next step is named over what led to it.
-        blocks.sort(key=lambda block: -_GRAVITY.index(block.standing))
+        silences = _silences(algorithm, result)
+        # Among equals the first speaks: a next step is named over what led to it.
+        blocks = silences + _next_step(algorithm, result, blocks, unresolved) + blocks
+        gravest = min(blocks, key=lambda block: _GRAVITY.index(block.standing), default=None)
         if rule := _agreement(algorithm, result, against):
             trace.append(f"The rule {rule} applies: {algorithm.agreement[rule]}")
-        reason = blocks[-1].reason if blocks else f"{option} is decided: {counting}"
-    outcome, step = _RESULTS[blocks[-1].standing] if blocks else ("decided", None)
-    trace += [block.reason for block in blocks if block.reason not in trace]
+        trace += [block.reason for block in silences]
+        reason = gravest.reason if gravest else f"{option} is decided: {counting}"
+    outcome, step = _RESULTS[gravest.standing] if gravest else ("decided", None)
     return Verdict(
         algorithm=algorithm.name,
         outcome=outcome,
@@ -71,7 +71,7 @@ def judge(algorithm: Algorithm, facts: Facts) -> Verdict:
         conditions=tuple(each.condition for each in against if each.condition),
         unresolved_rounds=unresolved,
         ruled=facts.ruling is not None,
-        trace=(*(line for line in trace if line != reason), reason),
+        trace=(*(line for line in trace if not reason.startswith(line)), reason),
         **_record_of_votes(facts, result, option),
     )
 

@@ -73,13 +73,13 @@ def describe(algorithm: Algorithm) -> list[tuple[str, list[str]]]:
     sections = [
         ("Panels", panels),
         ("Winner", winner),
-        ("No winner", [_sentence(branch) for branch in _unresolved(algorithm)]),
+        ("Unresolved", [_sentence(branch, "After ") for branch in _unresolved(algorithm)]),
         ("Concerns", concerns),
         ("Policies", [_policy_in_words(policy) for policy in algorithm.policies]),
     ]
     if algorithm.prose:
         where = ", ".join(algorithm.prose)
-        sections.append(("Prose", [f"The 'logic' in {where} is for the reader: not executed."]))
+        sections.append(("Prose", [f"'logic' is not executed. It is for the reader: {where}."]))
     return [(heading, sentences) for heading, sentences in sections if sentences]
 
 
@@ -121,7 +121,7 @@ def _steps(algorithm: Algorithm) -> list[_Step]:
     return [
         *steps,
         _Step("Concerns", question, concerns),
-        _Step("Unresolved", "Was the round unresolved?", _unresolved(algorithm)),
+        _Step("Unresolved", "How many rounds in a row are unresolved?", _unresolved(algorithm)),
     ]
 
 
@@ -172,14 +172,14 @@ def _unresolved(algorithm: Algorithm) -> list[_Branch]:
     spans = [
         (1, moderated - 1, "the seats vote again"),
         (moderated, limit - 1, "the moderator adds a compromise, and the seats vote again"),
+        (limit, limit, _ENDINGS[level.otherwise]),
     ]
-    branches = [
-        _Branch(f"{first if first == last else f'{first} to {last}'} in a row", result)
-        for first, last, result in spans
-        if first <= last
-    ]
-    final = f"{limit} in a row" if limit > 1 else "even once"
-    return [*branches, _Branch(f"{final}, or all abstain", _ENDINGS[level.otherwise])]
+    branches = []
+    for first, last, result in spans:
+        rounds = plural(last, "round") if first == last else f"{first} to {last} rounds"
+        case = f"{rounds}, or if all abstain" if last == limit else rounds
+        branches += [_Branch(case, result)] if first <= last else []
+    return branches
 
 
 def _rows(algorithm: Algorithm) -> Iterator[tuple[str, Row]]:
@@ -226,7 +226,7 @@ def _policy_in_words(policy: Policy) -> str:
     return f"{policy.id} ({', '.join(notes)}): {text}" if notes else f"{policy.id}: {text}"
 
 
-def _sentence(branch: _Branch, opening: str = "Unresolved ") -> str:
+def _sentence(branch: _Branch, opening: str) -> str:
     return f"{opening}{branch.case}: {_calm(branch.result)}."
 
 

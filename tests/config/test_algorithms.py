@@ -232,6 +232,7 @@ policies: [{id: sla, trigger: ux_and_data, rule: Be quick., on_violation: Defer}
         ("weight_panel: {ux: nan}", "finite"),
         ("policies: [{id: x}]", "needs a 'rule'"),
         ("extends: democratic_majorty", "Did you mean 'democratic_majority'"),
+        (f"panel_priority: [{'a,' * 300}]", "at most 256"),
         ("name: ../x", "cannot be a name"),
     ],
 )
@@ -274,11 +275,18 @@ def test_an_algorithm_inside_a_larger_file():
         algorithm_from(document, ("c",))
 
 
+def test_a_name_alone_inside_a_larger_file_means_that_algorithm():
+    document = parse_document("a: {name: security_first_veto, version: 1.0}", "big.yaml")
+    assert algorithm_from(document, ("a",)) == load_algorithm("security_first_veto")
+
+
 def test_a_roster_is_checked_for_misspelt_and_missing_panels():
     with pytest.raises(InputError, match=r"mine\.yaml:3: .*'securty'\. Did you mean 'Security'"):
         check_roster(written("weight_panel:\n  ux: 2\n  securty: 2"), ["Security", "ux"])
     with pytest.raises(InputError, match="needs a product panel, which leads"):
         check_roster(load_algorithm("product_centric_fast"), ["security"])
+    with pytest.raises(InputError, match=r"mine\.yaml:2: .*'dta'\. Did you mean 'data'"):
+        check_roster(written("policy:\n- {id: x, rule: y, trigger: ux_or_dta}"), ["data", "ux"])
     check_roster(written("weight_panel: {team1: 2, team2: 2, legal: 3}"), ["team1", "ux"])
     check_roster(load_algorithm("expert_weighting"), ["datas"])
 

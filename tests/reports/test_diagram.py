@@ -23,7 +23,7 @@ escalation: [{trigger: 5_unresolved_in_row}]""")
     tree, words = decision_tree(algorithm), dict(describe(algorithm))
     assert "from legal, medium or high ─▶ 3 exchanges" in tree
     assert "otherwise ─▶ DEFERRED" in tree
-    assert "5 in a row" in tree
+    assert "5 rounds, or if all abstain ─▶ ESCALATED" in tree
     assert "marketing" not in tree
     assert words["Concerns"][0].startswith("From legal, medium or high: 3 exchanges")
     assert "not executed" in words["Prose"][0]

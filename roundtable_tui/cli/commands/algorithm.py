@@ -1,0 +1,229 @@
+"""`roundtable algorithm`"""
+
+from pathlib import Path
+
+import click
+from rich.table import Table
+
+from roundtable_tui.cli.output import console, print_json
+from roundtable_tui.cli.trials import print_trials, run_trials
+from roundtable_tui.config import sharing
+from roundtable_tui.config.algorithms import DEFAULT_ALGORITHM, installed_files, load_algorithm
+from roundtable_tui.config.settings import load_settings
+from roundtable_tui.config.starters import start_algorithm
+from roundtable_tui.consensus.algorithm import Algorithm, find_name
+from roundtable_tui.errors import InputError
+from roundtable_tui.reports.diagram import decision_tree, describe
+from roundtable_tui.text import clean, one_line
+
+_as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+@click.group("algorithm")
+def command() -> None:
+    """See, write, test and share the rules of decision.
+
+    \b
+    Examples:
+      roundtable algorithm list
+      roundtable algorithm show security_first_veto --visualize
+      roundtable algorithm new legal_gate
+      roundtable algorithm test legal_gate.yaml --scenario scenarios/
+    """
+
+
+@command.command("list")
+@_as_json
+def list_(as_json: bool) -> None:
+    """List the built-in and installed algorithms.
+
+    \b
+    Example:
+      roundtable algorithm list --json
+    """
+    _print_listings(sharing.local_listings(), as_json)
+    for name in installed_files():
+        try:
+            load_algorithm(name)
+        except InputError as error:
+            click.echo(f"Left out: {clean(str(error))}", err=True)
+
+
+@command.command()
+@click.argument("name", metavar="NAME|FILE")
+@click.option("--visualize", is_flag=True, help="Draw its decision tree.")
+@click.option("--source", is_flag=True, help="Print its file.")
+def show(name: str, visualize: bool, source: bool) -> None:
+    """Say what an algorithm does.
+
+    The words and the tree come from the rules that run, not from the file's prose.
+
+    \b
+    Examples:
+      roundtable algorithm show healthcare_compliance_first
+      roundtable algorithm show ./legal_gate.yaml --visualize
+    """
+    algorithm = load_algorithm(name)
+    if source:
+        click.echo(algorithm.text.rstrip("\n"))
+        return
+    _print_algorithm(algorithm, as_tree=visualize)
+    if origin := sharing.origin(name):
+        _print_origin(origin)
+        if sharing.is_edited(name):
+            click.echo("It has been edited since it was installed.")
+
+
+@command.command()
+@click.argument("name")
+@click.option(
+    "--extends",
+    default=DEFAULT_ALGORITHM,
+    show_default=True,
+    metavar="NAME|FILE",
+    help="The algorithm to start from.",
+)
+def new(name: str, extends: str) -> None:
+    """Write a commented NAME.yaml in this folder.
+
+    \b
+    Example:
+      roundtable algorithm new legal_gate --extends security_first_veto
+    """
+    stem = sharing.file_name(name.removesuffix(".yaml"))
+    if find_name(stem, installed_files()):
+        raise InputError(f"'{stem}' is already installed. Choose another name.")
+    load_algorithm(extends)
+    path = Path(f"{stem}.yaml")
+    start_algorithm(path, stem, extends)
+    click.echo(f"Wrote {path}. Edit it, then:")
+    click.echo(f"  roundtable algorithm show {path} --visualize")
+    click.echo(f"  roundtable algorithm test {path} --scenario FILE")
+    click.echo(f"  roundtable config set-algorithm {path}")
+
+
+@command.command()
+@click.argument("name", metavar="NAME|FILE")
+@click.option(
+    "--scenario",
+    required=True,
+    type=click.Path(path_type=Path),
+    help="A file of ballots, or a folder of them.",
+)
+@click.option("--against", metavar="NAME|FILE", help="Another algorithm, to compare with.")
+@click.option("--json", "as_json", is_flag=True, help="Print the result; for a folder, an array.")
+def test(name: str, scenario: Path, against: str | None, as_json: bool) -> None:
+    """Judge written ballots, with no model.
+
+    Exits 1 where a scenario's `expect` is not met.
+
+    \b
+    Examples:
+      roundtable algorithm test security_first_veto --scenario security_objects.json
+      roundtable algorithm test ours.yaml --scenario scenarios/ --against democratic_majority
+    """
+    trials = run_trials(
+        load_algorithm(name), load_algorithm(against) if against else None, scenario
+    )
+    if as_json:
+        results = [trial.result() for trial in trials]
+        print_json(results if scenario.is_dir() else results[0])
+    else:
+        print_trials(trials)
+    if any(trial.passed is False for trial in trials):
+        raise SystemExit(1)
+
+
+@command.command()
+@click.argument("words", nargs=-1)
+@_as_json
+def search(words: tuple[str, ...], as_json: bool) -> None:
+    """Find algorithms here and in your catalogues.
+
+    Catalogues are git repositories or folders, listed under `catalogues` in config.yaml.
+
+    \b
+    Example:
+      roundtable algorithm search legal veto
+    """
+    catalogues = load_settings().catalogues
+    found, problems = sharing.search(words, catalogues)
+    for problem in problems:
+        click.echo(f"Left out: {clean(problem)}", err=True)
+    _print_listings(found, as_json)
+    if not found:
+        hint = "" if catalogues else " Add 'catalogues' to config.yaml to search further."
+        click.echo(f"No algorithm matches.{hint}", err=True)
+
+
+@command.command()
+@click.argument("source", metavar="PATH|URL|GIT|NAME")
+@click.option("--force", is_flag=True, help="Replace an installed algorithm of the same name.")
+def install(source: str, force: bool) -> None:
+    """Check an algorithm, install it, and say what it does.
+
+    A folder or repository gives all its algorithms, or one with #NAME. A bare name is looked for
+    in your catalogues. An algorithm is only ever data: nothing in it is run.
+
+    \b
+    Examples:
+      roundtable algorithm install ./legal_gate.yaml
+      roundtable algorithm install https://example.com/legal_gate.yaml
+      roundtable algorithm install 'https://example.com/team/rules.git#legal_gate'
+    """
+    for algorithm, origin in sharing.install(source, load_settings().catalogues, force):
+        _print_algorithm(algorithm)
+        _print_origin(origin)
+        click.echo(f"Installed {algorithm.name}.\n")
+
+
+@command.command()
+@click.argument("name")
+def remove(name: str) -> None:
+    """Remove an installed algorithm. Sessions keep their own copy.
+
+    \b
+    Example:
+      roundtable algorithm remove legal_gate
+    """
+    click.echo(f"Removed {sharing.remove(name).stem}.")
+
+
+def _print_listings(listings: list[sharing.Listing], as_json: bool) -> None:
+    if as_json:
+        keys = {"name", "version", "description"}
+        print_json([{**a.model_dump(include=keys), "where": where} for a, where in listings])
+        return
+    printer = console()
+    for algorithm, where in listings:
+        default = ", the default" if algorithm.name == DEFAULT_ALGORITHM else ""
+        printer.print(algorithm.name, style="bold", end=" ", soft_wrap=True)
+        printer.print(f"({where}{default})", style="dim", soft_wrap=True)
+        if algorithm.description:
+            printer.print(f"  {one_line(algorithm.description, 200)}", soft_wrap=True)
+
+
+def _print_algorithm(algorithm: Algorithm, as_tree: bool = False) -> None:
+    printer = console()
+    printer.width = max(40, min(printer.width, 80))
+    printer.print(f"{algorithm.name} {algorithm.version}".strip(), style="bold")
+    printer.print(f"{algorithm.description}\n".lstrip())
+    sections = describe(algorithm)
+    if as_tree:
+        printer.print(decision_tree(algorithm, printer.width), soft_wrap=True)
+        # The tree has the rest.
+        sections = [section for section in sections if section[0] in ("Policies", "Prose")]
+    grid = Table.grid(padding=(0, 1))
+    grid.add_column(style="bold", min_width=10, no_wrap=True)
+    grid.add_column(style="dim", no_wrap=True)
+    grid.add_column(overflow="fold")
+    for heading, sentences in sections:
+        for index, sentence in enumerate(sentences):
+            grid.add_row("" if index else heading, "·", sentence)
+    if sections:
+        printer.print(*(["", grid] if as_tree else [grid]))
+
+
+def _print_origin(origin: sharing.Origin) -> None:
+    commit = f" at {origin.commit[:12]}" if origin.commit else ""
+    click.echo(clean(f"\nSource: {origin.source}{commit}\nSHA-256: {origin.sha256}"))

@@ -1,0 +1,114 @@
+import json
+import re
+from pathlib import Path
+from urllib.parse import unquote
+
+import pytest
+from click.testing import CliRunner
+
+from roundtable_tui.cli.main import roundtable
+from roundtable_tui.config.algorithms import built_in_files, check_roster, load_algorithm
+from roundtable_tui.config.constitution import load_constitution
+from roundtable_tui.config.settings import Settings
+from roundtable_tui.config.starters import TEMPLATES
+from tests.support.judging import SCENARIOS
+
+OBJECTS = SCENARIOS / "security_objects.json"
+
+
+def run(*arguments, status=0):
+    result = CliRunner().invoke(roundtable, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result
+
+
+def algorithm(*arguments, status=0):
+    return run("algorithm", *arguments, status=status)
+
+
+@pytest.mark.parametrize("name", built_in_files())
+def test_each_built_in_passes_the_folder_and_is_shown_in_80_columns(name):
+    results = json.loads(algorithm("test", name, "--scenario", SCENARIOS, "--json").stdout)
+    assert True in [result["passed"] for result in results]
+    for flags in ([], ["--visualize"]):
+        assert max(map(len, algorithm("show", name, *flags).stdout.splitlines())) == 80
+
+
+def test_one_scenario_gives_one_object_and_can_be_compared():
+    arguments = ["test", "security_first_veto", "--scenario", OBJECTS]
+    arguments += ["--against", "democratic_majority"]
+    result = json.loads(algorithm(*arguments, "--json").stdout)
+    assert (result["outcome"], result["against"]["outcome"]) == ("halted", "decided")
+    assert not {"session", "usage"} & set(result)
+    words = algorithm(*arguments).stdout
+    assert "it is a veto" in words
+    assert "Differs from democratic_majority: decided" in words
+
+
+def test_an_unmet_expectation_exits_1(project):
+    (project / "edited.yaml").write_text(
+        load_algorithm("security_first_veto").text.replace("0_rounds", "1_round")
+    )
+    words = algorithm("test", "edited.yaml", "--scenario", OBJECTS, status=1).stdout
+    assert "outcome is open, expected halted" in words
+
+
+def test_a_roster_without_the_veto_panel_exits_2():
+    scenario = SCENARIOS / "failures_do_not_agree.json"
+    result = algorithm("test", "security_first_veto", "--scenario", scenario, status=2)
+    assert "needs a security panel" in result.stderr
+
+
+def test_markup_and_escapes_in_a_file_are_plain_text(project):
+    (project / "x.yaml").write_text(
+        'description: "[/] \\e[2J"\npolicies: [{id: "[@click=x]", rule: "list[int]"}]\n'
+        "cross_domain: {logic: prose}"
+    )
+    words = algorithm("show", "x.yaml").stdout
+    assert all(part in words for part in ("[/] ␛[2J", "[@click=x]: list[int]", "not executed"))
+
+
+def test_a_new_algorithm_can_be_shown_installed_found_and_removed(project):
+    algorithm("new", "gate", "--extends", "security_first_veto")
+    assert load_algorithm("gate.yaml").rows == load_algorithm("security_first_veto").rows
+    algorithm("new", "gate", status=2)
+    assert "From security" in algorithm("install", "gate.yaml").stdout
+    assert "SHA-256" in algorithm("show", "gate").stdout
+    assert "gate (installed)" in algorithm("list").stdout
+    assert json.loads(algorithm("search", "gate", "--json").stdout)[0]["name"] == "gate"
+    algorithm("remove", "gate")
+    assert "gate" not in algorithm("list").stdout
+
+
+def test_the_commented_rules_of_a_new_algorithm_are_valid(project):
+    algorithm("new", "gate")
+    path = project / "gate.yaml"
+    path.write_text(re.sub(r"(?m)^  # (?!A )", "  ", path.read_text()))
+    assert load_algorithm("gate.yaml").required_panels() == ("security",)
+
+
+@pytest.mark.parametrize("name", ["../x", "democratic_majority", ""])
+def test_new_refuses_a_path_or_a_taken_name(project, name):
+    algorithm("new", name, status=2)
+    assert list(project.parent.rglob("*.yaml")) == []
+
+
+def test_search_and_install_use_the_catalogues_in_the_settings(home):
+    (home / "shelf").mkdir()
+    (home / "shelf" / "a.yaml").write_text("consensus_algorithm: {name: lawyers}")
+    (home / "config.yaml").write_text("catalogues: [shelf]")
+    assert "lawyers (shelf)" in algorithm("search", "lawyer").stdout
+    assert "Installed lawyers" in algorithm("install", "lawyers").stdout
+
+
+@pytest.mark.parametrize("template", TEMPLATES)
+def test_init_writes_a_constitution_that_can_be_seated_and_never_overwrites(project, template):
+    run("init", "--template", template)
+    text = (project / "roundtable.yaml").read_text()
+    constitution = load_constitution()
+    table = constitution.table(Settings(model="lab/qwen"))
+    check_roster(constitution.algorithm(), table.panels)
+    assert all(any(map(policy.is_shown_to, table.panels)) for policy in table.policies)
+    assert Path(unquote(text.splitlines()[0].partition("file://")[2])).is_file()
+    assert "already exists" in run("init", status=2).stderr
+    assert (project / "roundtable.yaml").read_text() == text

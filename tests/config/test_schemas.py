@@ -1,0 +1,36 @@
+import json
+from pathlib import Path
+
+import jsonschema
+import pytest
+
+from roundtable_tui.config.algorithms import built_in_files
+from roundtable_tui.config.documents import read_document
+from roundtable_tui.config.schemas import write_schemas
+from roundtable_tui.config.starters import TEMPLATES, start_constitution
+from tests.support.judging import SCENARIOS
+
+SHIPPED = Path(__file__).parents[2] / "schemas"
+
+
+def check(kind, data):
+    jsonschema.validate(data, json.loads((SHIPPED / f"{kind}.schema.json").read_text()))
+
+
+def test_the_shipped_schemas_are_current(project):
+    for path in write_schemas(project).values():
+        assert json.loads((SHIPPED / path.name).read_text()) == json.loads(path.read_text()), (
+            "Run: python -m roundtable_tui.config.schemas schemas"
+        )
+
+
+def test_an_editor_accepts_our_own_files_and_flags_a_misspelt_key(project):
+    for path in built_in_files().values():
+        check("algorithm", read_document(path).data)
+    check("scenario", read_document(SCENARIOS / "policy_violated.json").data)
+    check("algorithm", {"policy": [{"name": "x", "rule": "y"}], "if_legal_objects": "halt"})
+    for template in TEMPLATES:
+        start_constitution(project / template, template)
+        check("constitution", read_document(project / template).data)
+    with pytest.raises(jsonschema.ValidationError, match="weight_panl"):
+        check("algorithm", {"consensus_algorithm": {"weight_panl": {}}})
