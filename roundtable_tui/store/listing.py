@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from roundtable_tui.session.state import Result, Session
 from roundtable_tui.session.table import Workflow
-from roundtable_tui.text import one_line
+from roundtable_tui.text import clean, one_line
 
 _WIDTH = 300
 
@@ -53,7 +53,7 @@ def listing_of(id: str, session: Session) -> Listing:
         question=headline(session.topics[0].question) if session.topics else "",
         answer=headline(decision.title) if decision else None,
         algorithm=session.algorithm.name,
-        project=session.start.project,
+        project=clean(session.start.project),
         created=session.start.at,
         # A session from a machine whose clock is ahead must not stay `last`.
         updated=min(session.log[-1].at, time.time()),

@@ -186,27 +186,41 @@ class Store:
 
     async def resolve(self, text: str) -> str:
         """The id that a full id, a unique prefix or `last` stands for."""
+        return (await self.find(text)).session
+
+    async def find(self, text: str) -> Listing:
+        """The listing of the session that `resolve` would name."""
         wanted = one_line(clean(text), 64).lower()
         if wanted == "last":
             if latest := await self.listing(limit=1):
-                return latest[0].session
-            raise InputError("There are no sessions yet. Start one with: roundtable QUESTION")
+                return latest[0]
+            raise InputError('There are no sessions yet. Start one with: roundtable "QUESTION"')
         async with self._database.connection() as sql:
             rows = await sql.execute_fetchall(
-                "SELECT id FROM sessions WHERE id >= ? AND id < ? ORDER BY id LIMIT 6",
+                f"SELECT {COLUMNS} FROM sessions WHERE id >= ? AND id < ? ORDER BY id LIMIT 6",
                 (wanted, wanted + "\x7f"),
             )
-        ids: list[str] = [id for (id,) in rows]
-        if not (ids and wanted):
+        found = [read_listing(row) for row in rows]
+        if not (found and wanted):
             raise _unknown(wanted)
-        if len(ids) > 1 and wanted not in ids:
-            some = ", ".join(ids[:5]) + ("…" if ids[5:] else "")
+        if len(found) > 1 and found[0].session != wanted:
+            some = ", ".join(row.session for row in found[:5]) + ("…" if found[5:] else "")
             raise InputError(f"'{wanted}' begins several sessions ({some}). Give more of the id.")
-        return ids[0]
+        return found[0]
+
+    async def sessions_of(self, project: str) -> dict[str, Session]:
+        """A project's sessions by id, oldest first, without the scripted ones."""
+        async with self._database.connection() as sql:
+            rows = await sql.execute_fetchall(
+                "SELECT id FROM sessions WHERE project = ? AND NOT scripted"
+                " ORDER BY created, number",
+                (clean(project),),
+            )
+        return {id: await self.load(id) for (id,) in rows}
 
     async def listing(self, project: str | None = None, limit: int | None = 50) -> list[Listing]:
         """The sessions that were last active, newest first: of every project, or of one."""
-        where, values = ("", []) if project is None else ("WHERE project = ?", [project])
+        where, values = ("", []) if project is None else ("WHERE project = ?", [clean(project)])
         async with self._database.connection() as sql:
             rows = await sql.execute_fetchall(
                 f"SELECT {COLUMNS} FROM sessions {where} {_NEWEST_FIRST} LIMIT ?",
@@ -214,7 +228,7 @@ class Store:
             )
         return [read_listing(row) for row in rows]
 
-    async def search(self, words: str, limit: int = 50) -> list[Hit]:
+    async def search(self, words: str, limit: int | None = 50) -> list[Hit]:
         """The newest sessions in which one passage, with its question, has all these words."""
         if not (match := query(words)):
             return []
@@ -235,7 +249,7 @@ class Store:
             rows = await sql.execute_fetchall(
                 "SELECT terms, recollection FROM sessions JOIN decisions ON session = number"
                 f" WHERE project = ? AND id IS NOT ? {_NEWEST_FIRST}, topic DESC LIMIT ?",
-                (project, exclude, REACH),
+                (clean(project), exclude, REACH),
             )
         return bearing_on(question, ((terms, stored) for terms, stored in rows))
 
@@ -301,14 +315,14 @@ async def _write_events(sql: Connection, change: _Change) -> int:
     return int(number)
 
 
-async def _first_matches(sql: Connection, match: str, limit: int) -> list[int]:
+async def _first_matches(sql: Connection, match: str, limit: int | None) -> list[int]:
     """The first matching passage of each of the newest sessions that have one."""
     first: dict[int, int] = {}
     newest_first = "SELECT rowid FROM passages WHERE passages MATCH ? ORDER BY rowid DESC"
     async with sql.execute(newest_first, (match,)) as cursor:
         async for (passage,) in cursor:
             session = passage >> SEQUENCE_BITS
-            if session not in first and len(first) >= limit:
+            if session not in first and len(first) == limit:
                 break
             first[session] = passage
     return list(first.values())

@@ -1,7 +1,8 @@
 """Sessions written event by event and judged by the real judge, for what reads a record."""
 
 from roundtable_tui.config.algorithms import load_algorithm
-from roundtable_tui.consensus.facts import Ruling
+from roundtable_tui.consensus.algorithm import Algorithm
+from roundtable_tui.consensus.facts import Constraint, Ruling
 from roundtable_tui.consensus.judge import judge
 from roundtable_tui.session import events as e
 from roundtable_tui.session.fold import apply, fold
@@ -81,3 +82,14 @@ def mitigated(**start):
     record = Record(**start).ask().round("BBA-")
     record.round("BAAA", concern="Script injection can read it")
     return record.mitigate("Ship a strict content security policy")
+
+
+def hostile(text):
+    """A session with this text wherever a person, a model or a file can put any."""
+    seats = (*TABLE.seats[:3], Seat(name=text, model=text, panel=text, persona=text))
+    constraints = (Constraint(name=text, value=text),)
+    table = Table(name=text, seats=seats, moderator=TABLE.moderator, constraints=constraints)
+    record = Record(Algorithm(name=text), table=table).ask(text, [text, "Cookies"])
+    record.add(e.PersonSpoke(text=text, attachments=(e.Attachment(path=text, content=text),)))
+    record.round("BAAA", says=text, concern=text).mitigate(text).add(e.Noted(text=text))
+    return record.turn("draft", text, "", error=text).rule("B", text)
