@@ -16,7 +16,7 @@ from pydantic import BaseModel, ValidationError
 from roundtable_tui.config.fitting import Fitting
 from roundtable_tui.config.nodes import Node, fold, parse
 from roundtable_tui.errors import InputError, RoundtableError
-from roundtable_tui.text import clean
+from roundtable_tui.text import clean, one_line
 
 MAX_BYTES = 1_000_000
 
@@ -56,7 +56,7 @@ class Document:
         return f"{self.name}:{self._find(at).line}"
 
     def error(self, at: Keys, message: str) -> InputError:
-        return InputError(f"{self.place(at)}: {clean(message)}")
+        return InputError(f"{self.place(at)}: {one_line(clean(message), 1000)}")
 
     def _find(self, at: Keys) -> Node:
         node = self._root
@@ -77,8 +77,10 @@ def parse_document(text: str | bytes, name: str) -> Document:
     if isinstance(text, bytes):
         text = _decode(text, name)[0]
     text = re.sub(r"\r\n?", "\n", text.lstrip("\ufeff"))
-    # Indentation that was pasted from a web page is made of no-break spaces.
-    text = re.sub(r"(?m)^[ \xa0]+", lambda indent: " " * len(indent[0]), text)
+    # Text that was pasted from a web page or a chat brings no-break spaces and a code fence.
+    text = text.replace("\xa0", " ")
+    if text.lstrip().startswith("```"):
+        text = re.sub(r"(?m)^```\w* *$", "", text)
     return Document(name, clean(text), parse(text, name))
 
 

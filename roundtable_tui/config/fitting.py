@@ -136,7 +136,7 @@ class Fitting:
         if kind != "value_error":
             message = message.replace("Input should be", "expected")
             message += f", not '{typed}'." if typed else "."
-        return f"{key}: {message}" if key else message
+        return one_line(f"{key}: {message}" if key else message, 1000)
 
 
 def _trail(root: Node, details: ErrorDetails) -> tuple[list[Node], str]:

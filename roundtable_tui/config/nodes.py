@@ -85,6 +85,8 @@ def _syntax_error(error: yaml.MarkedYAMLError, lines: list[str], name: str) -> I
     index = min(error.problem_mark.line if error.problem_mark else 0, len(lines) - 1)
     if re.match(r"[ -]*\t", lines[index]):
         return InputError(f"{name}:{index + 1}: a tab cannot indent YAML. Use spaces.")
+    if comment := next((n for n, line in enumerate(lines, 1) if line.lstrip()[:2] == "//"), 0):
+        return InputError(f"{name}:{comment}: '//' does not start a comment here. Use '#'.")
     # Newer parsers have a limit of their own, which they can meet while looking ahead.
     if "nesting depth" in str(error.problem):
         return InputError(f"{name}:{index + 1}: {_TOO_DEEP}")

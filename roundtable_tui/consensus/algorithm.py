@@ -1,5 +1,6 @@
 """An algorithm with every preset and `extends` resolved: the parameters that the judge reads."""
 
+import unicodedata
 from collections.abc import Iterable
 from typing import Literal
 
@@ -88,7 +89,8 @@ class Algorithm(Frozen):
 
 def plain_name(name: str) -> str:
     """Names compare without regard to case, or to the marks between their words."""
-    return " ".join(name.casefold().replace("_", " ").replace("-", " ").split())
+    folded = unicodedata.normalize("NFKC", name).casefold()
+    return " ".join(folded.replace("_", " ").replace("-", " ").split())
 
 
 def find_name(name: str | None, names: Iterable[str]) -> str | None:

@@ -12,7 +12,7 @@ def load(project, text):
 
 
 def test_whatever_a_round_leaves_out_is_silence(project):
-    facts = load(project, "rounds: [{ux: [a, null, ABSTAIN], data: B}, {UX: [B]}]").facts
+    facts = load(project, "rounds: [{ux: [a, null, ABSTAIN], data: B}, {ＵＸ: [B]}]").facts
     assert facts.panels == {"ux": ("ux 1", "ux 2", "ux 3"), "data": ("data 1",)}
     assert facts.rounds == ({"ux 1": "A", "ux 3": "abstain", "data 1": "B"}, {"ux 1": "B"})
 
