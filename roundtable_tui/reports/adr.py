@@ -5,7 +5,7 @@ import json
 from roundtable_tui.errors import InputError
 from roundtable_tui.reports.markdown import caveat_blocks, labelled, votes_table
 from roundtable_tui.reports.markup import bullets, document, heading, line, quote, section
-from roundtable_tui.reports.provenance import byline, day
+from roundtable_tui.reports.provenance import byline, day_of
 from roundtable_tui.reports.summary import Card, card, concern_line
 from roundtable_tui.session.state import Option, Session, Topic
 from roundtable_tui.text import one_line, plural
@@ -50,7 +50,7 @@ def _front_matter(session: Session, topic: Topic) -> str:
         [
             "---",
             f"status: {'accepted' if topic.decision else 'proposed'}",
-            f"date: {day(session.log[-1].at)}",
+            f"date: {day_of(session, topic)}",
             *(f"{key}: {json.dumps(line(who), ensure_ascii=False)}" for key, who in people.items()),
             "---",
         ]
@@ -86,6 +86,7 @@ def _outcome(topic: Topic, result: Card) -> list[str]:
         opening = f"No option is chosen yet. {result.headline}."
     return [
         line(f"{opening} {result.reason}"),
+        line(result.basis),
         *(block for label, lines in parts.items() for block in labelled(label, lines)),
         section(3, "Consequences", bullets(consequences)),
     ]

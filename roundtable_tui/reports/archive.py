@@ -25,7 +25,7 @@ VERSION = 1
 MAX_BYTES = 100_000_000
 
 # The fields that are kept byte for byte and cleaned only for display, each under its parent.
-_EXACT = {("attachments", "content")}
+_EXACT = {("attachments", "content"), ("events", "diff")}
 # The last day of the year 2999.
 _LATEST = 32_503_593_600
 _LARGEST = 2**53

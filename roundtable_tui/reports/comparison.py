@@ -40,11 +40,14 @@ class Comparison:
     def rows(self) -> list[tuple[str, str, str]]:
         """A label, then the old and the new side, whose items are lines. The first is the head."""
         old, new = self.old, self.new
+        # The ballots are the same on both sides, though only one may list them.
+        labels = [label for label in old.parts | new.parts if label != "Positions"]
         return [
             ("", f"Recorded: {self.algorithm}", f"Under {self.verdict.algorithm}"),
             ("Result", old.headline, new.headline),
             ("Why", old.reason, new.reason),
-            *((label, _listed(old, label), _listed(new, label)) for label in old.parts | new.parts),
+            ("Basis", old.basis, new.basis),
+            *((label, _listed(old, label), _listed(new, label)) for label in labels),
         ]
 
     def markdown(self, level: int = 2) -> str:

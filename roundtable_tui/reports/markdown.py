@@ -28,7 +28,7 @@ def caveat_blocks(session: Session) -> list[str]:
 
 def card_blocks(result: Card) -> list[str]:
     parts = (block for label, lines in result.parts.items() for block in labelled(label, lines))
-    return [line(f"**{result.headline}**"), line(result.reason), *parts]
+    return [line(f"**{result.headline}**"), line(result.reason), line(result.basis), *parts]
 
 
 def labelled(label: str, lines: list[str]) -> list[str]:

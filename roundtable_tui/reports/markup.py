@@ -9,6 +9,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from roundtable_tui.text import clean, one_line
 
+HEADING_WIDTH = 120
+
 _FENCE = re.compile(r"(\s*)(`{3,}(?=[^`]*$)|~{3,})\s*([\w+#-]*).*")
 # Code that every reader agrees is code: a backtick inside a word may be swallowed by a link.
 _CODE = re.compile(r"""(?<!\S)[("*_]{0,4}(?:`[^`]+`|``[^`]+``)(?!`)""")
@@ -32,7 +34,7 @@ def line(text: str) -> str:
 
 
 def heading(level: int, text: str) -> str:
-    return f"{'#' * level} {line(one_line(text, 120))}"
+    return f"{'#' * level} {line(one_line(text, HEADING_WIDTH))}"
 
 
 def bullets(items: Iterable[str]) -> str:

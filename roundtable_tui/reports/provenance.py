@@ -3,15 +3,26 @@
 from datetime import UTC, datetime
 
 from roundtable_tui.reports.summary import usage_line
-from roundtable_tui.session.state import Session
+from roundtable_tui.session.events import Judged, TopicOpened
+from roundtable_tui.session.state import Session, Topic
 from roundtable_tui.text import one_line
 
 SCRIPTED = "Scripted session: its replies were written in advance, and no model was asked."
 
 
-def day(at: float) -> str:
+def _day(at: float) -> str:
     """In UTC, so that a document is the same wherever it is made."""
     return datetime.fromtimestamp(at, UTC).date().isoformat()
+
+
+def day_of(session: Session, topic: Topic) -> str:
+    """The day of the topic's last verdict, or else the day on which it was opened."""
+    opened, at = 0, session.start.at
+    for event in session.log:
+        opened += isinstance(event, TopicOpened)
+        if opened == topic.number and isinstance(event, TopicOpened | Judged):
+            at = event.at
+    return _day(at)
 
 
 def title(id: str, session: Session) -> str:
@@ -20,7 +31,7 @@ def title(id: str, session: Session) -> str:
 
 def byline(id: str, session: Session) -> str:
     start = session.start
-    parts = (f"Session {id}", start.table.name, start.workflow, day(start.at))
+    parts = (f"Session {id}", start.table.name, start.workflow, _day(start.at))
     return " · ".join([*filter(None, parts), usage_line(session.usage)])
 
 

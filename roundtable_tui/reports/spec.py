@@ -6,8 +6,16 @@ from typing import NamedTuple
 from roundtable_tui.consensus.algorithm import Algorithm
 from roundtable_tui.reports.comparison import compare
 from roundtable_tui.reports.markdown import card_blocks
-from roundtable_tui.reports.markup import bullets, document, heading, line, quote, section
-from roundtable_tui.reports.provenance import SCRIPTED, day
+from roundtable_tui.reports.markup import (
+    HEADING_WIDTH,
+    bullets,
+    document,
+    heading,
+    line,
+    quote,
+    section,
+)
+from roundtable_tui.reports.provenance import SCRIPTED, day_of
 from roundtable_tui.reports.summary import card
 from roundtable_tui.session.state import Session, Topic
 from roundtable_tui.text import one_line, plural
@@ -65,8 +73,10 @@ def _standing(item: _Item) -> str:
     id, session, topic = item
     headline, *rest = card_blocks(card(session, topic))
     description = quote(topic.decision.description) if topic.decision else ""
-    source = line(f"Session {id}, topic {topic.number}, {day(session.start.at)}.")
-    return section(3, topic.question, headline, description, *rest, source)
+    source = line(f"Session {id}, topic {topic.number}, {day_of(session, topic)}.")
+    # A heading holds only the start of a long question.
+    asked = quote(one_line(topic.question, 2000)) if len(topic.question) > HEADING_WIDTH else ""
+    return section(3, topic.question, asked, headline, description, *rest, source)
 
 
 def _override(item: _Item) -> str:

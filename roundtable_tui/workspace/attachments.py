@@ -65,7 +65,7 @@ def attach(paths: Sequence[str], base: Path) -> Attached:
 def mentions(text: str, base: Path) -> list[str]:
     """The paths that a message names as `@path` or `@"a path"`, where they exist."""
     found = []
-    for double, single, bare in _MENTION.findall(_CODE.sub(" ", text)):
+    for double, single, bare in dict.fromkeys(_MENTION.findall(_CODE.sub(" ", text))):
         spare = min(len(bare) - len(bare.rstrip(_PUNCTUATION)), 8)
         # The dot of `@src/.` or `@a.py.` ends a sentence, unless only the longer name exists.
         readings = [double or single or bare[: len(bare) - cut] for cut in range(spare, -1, -1)]

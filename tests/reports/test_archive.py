@@ -11,6 +11,7 @@ from roundtable_tui.reports import archive
 from roundtable_tui.reports.archive import read_archive, write_archive
 from roundtable_tui.reports.export import FORMATS, export
 from roundtable_tui.session import events as e
+from roundtable_tui.session.table import Crew
 from roundtable_tui.store.sessions import Store
 from tests.support.records import hostile, mitigated
 
@@ -36,6 +37,7 @@ def edited(text, keys, value):
 async def test_export_import_export_changes_nothing(encoding, tmp_path):
     attached = e.Attachment(path="a.txt", content="exact\r\n\x1b[0m\x9b 缓存")
     record = mitigated().add(e.PersonSpoke(text="More 🤔", attachments=(attached,)))
+    record.add(e.BuildRequested(crew=Crew())).add(e.Inspected(diff="+a line\r\n"))
     first = exported(record)
     async with Store(tmp_path / "elsewhere.db") as store:
         id, _ = await store.adopt(*read(first.replace("\n", "\r\n").encode(encoding)))

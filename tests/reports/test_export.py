@@ -93,9 +93,12 @@ def test_the_tally_marks_changed_carried_and_failed_seats():
 
 
 def test_an_adr_has_the_madr_layout_and_records_the_last_decision():
-    session = mitigated().ask("And the queue?").round("AABB").session
+    record = mitigated()
+    record.at += 3 * 86_400
+    session = record.ask("And the queue?").round("AABB").session
     _, front, body = export("k3", session, "adr").split("---\n", 2)
     assert yaml.safe_load(front)["status"] == "accepted"
+    assert "date: 2026-09-21" in front
     assert re.findall(r"(?m)^##? (.*)", body) == [
         "Where should auth tokens live?",
         "Context and Problem Statement",
@@ -106,7 +109,7 @@ def test_an_adr_has_the_madr_layout_and_records_the_last_decision():
     ]
     assert 'Chosen option: "localStorage", because' in body
     undecided = export("k3", session, "adr", topic=2)
-    assert "status: proposed" in undecided
+    assert "status: proposed\ndate: 2026-09-24" in undecided
     assert "Chosen option" not in undecided
     with pytest.raises(InputError, match="has 2 topics"):
         export("k3", session, "adr", topic=3)

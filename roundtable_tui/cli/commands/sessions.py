@@ -261,7 +261,7 @@ def _print_rows(rows: Sequence[tuple[Listing, str]]) -> None:
         when = datetime.fromtimestamp(row.updated).strftime("%Y-%m-%d %H:%M")
         marks = f"({row.workflow}) " * (row.workflow != "debate") + "(scripted) " * row.scripted
         say(f"{row.session}  {when}  {row.outcome:<{width}}  {marks}{row.question}")
-        if more:
+        if more and more != row.question:
             say(f"{' ' * len(row.session)}  {more}", style="dim")
 
 
