@@ -3,6 +3,7 @@
 import io
 import os
 import shutil
+import sys
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any
@@ -97,6 +98,10 @@ async def serve(send: Send, file: Path, room: Room, key: str) -> None:
     settings.n_parallel = room.calls
     settings.n_ctx = room.calls * room.window
     settings.cache_ram_mib = 512
+    # A seat hears of progress after each batch, and must not take a long one for silence.
+    settings.n_batch = 512
+    # Its threads wait for each other, so one that shares a core with the screen slows them all.
+    settings.cpuparams.n_threads = settings.cpuparams_batch.n_threads = max(1, _cores() // 2)
     # Any web page may call a server on loopback: the key is what keeps them out.
     settings.hostnames = ["127.0.0.1"]
     settings.port = 0
@@ -112,3 +117,7 @@ async def serve(send: Send, file: Path, room: Room, key: str) -> None:
         ) from None
     _servers.append(server)
     send(server.listening_address)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
