@@ -9,17 +9,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-import httpx
-
 from roundtable_tui.providers.embedded import models
-from roundtable_tui.providers.endpoint import address, authorization, client_for, key_of
+from roundtable_tui.providers.endpoint import list_models
 from roundtable_tui.providers.harness.cli import describe
-from roundtable_tui.providers.interface import ProviderError
 from roundtable_tui.providers.routes import AGENT_CLIS, with_built_in
-from roundtable_tui.providers.shapes import list_at, parsed, text_at
 from roundtable_tui.providers.specs import Endpoint, Harness
 
-_ANSWER_SECONDS = 0.5
 _MODELS_A_SERVER = 5
 
 
@@ -58,13 +53,7 @@ def _clis(harnesses: Mapping[str, Harness]) -> Iterator[Offer]:
 
 
 async def _served(name: str, endpoint: Endpoint) -> list[Offer]:
-    try:
-        headers = authorization(key_of(name, endpoint))
-        async with client_for(endpoint) as client, asyncio.timeout(_ANSWER_SECONDS):
-            response = await client.get(address(endpoint, "models"), headers=headers)
-    except (ProviderError, TimeoutError, httpx.HTTPError, httpx.InvalidURL):
-        return []
-    listed = (text_at(model, "id") for model in list_at(parsed(response.content), "data"))
+    listed = await list_models(name, endpoint)
     chat = [model for model in listed if model and model.isprintable() and "embed" not in model]
     detail = f"served by {name} on this machine"
     return [Offer(f"{name}/{model}", model, detail, "server") for model in chat[:_MODELS_A_SERVER]]

@@ -3,13 +3,12 @@
 import asyncio
 import json
 import os
+import sys
 from collections import defaultdict
 from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from contextlib import aclosing, suppress
 from typing import Any
 from urllib.parse import urlsplit
-
-import httpx
 
 from roundtable_tui.providers.completion import StreamReader, parameters
 from roundtable_tui.providers.failures import advised, refusal, rejected, shown
@@ -21,14 +20,20 @@ from roundtable_tui.providers.interface import (
     ProviderError,
     Request,
 )
+from roundtable_tui.providers.shapes import list_at, parsed, text_at
 from roundtable_tui.providers.specs import Endpoint
 
+# Half of httpx's import is its own command line, which it is written to do without.
+sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
+import httpx  # noqa: E402
+
 _CONNECT_SECONDS = 10
+_LISTING_SECONDS = 0.5
 _DRAIN_SECONDS = 0.05
 _ERROR_BYTES = 65_536
 
 
-def client_for(endpoint: Endpoint) -> httpx.AsyncClient:
+def _client_for(endpoint: Endpoint) -> httpx.AsyncClient:
     return httpx.AsyncClient(
         # Loading the certificates is most of a client's cost, and plain HTTP uses none.
         verify=urlsplit(endpoint.url).scheme == "https",
@@ -39,17 +44,17 @@ def client_for(endpoint: Endpoint) -> httpx.AsyncClient:
     )
 
 
-def address(endpoint: Endpoint, path: str) -> str:
+def _address(endpoint: Endpoint, path: str) -> str:
     parts = urlsplit(endpoint.url)
     base = parts.path.rstrip("/").removesuffix("/chat/completions")
     return parts._replace(path=f"{base}/{path}").geturl()
 
 
-def authorization(key: str) -> dict[str, str]:
+def _authorization(key: str) -> dict[str, str]:
     return {"Authorization": f"Bearer {key}"} if key else {}
 
 
-def key_of(name: str, endpoint: Endpoint) -> str:
+def _key_of(name: str, endpoint: Endpoint) -> str:
     """The endpoint's key, which is empty if it takes none."""
     if endpoint.key_env is None:
         return ""
@@ -59,6 +64,17 @@ def key_of(name: str, endpoint: Endpoint) -> str:
     if not (key.isascii() and key.isprintable()):
         raise ProviderError(f"{endpoint.key_env} holds characters that no key has. Set it again.")
     return key
+
+
+async def list_models(name: str, endpoint: Endpoint) -> list[str]:
+    """The models that the server names at once, which are none if it does not answer."""
+    try:
+        headers = _authorization(_key_of(name, endpoint))
+        async with _client_for(endpoint) as client, asyncio.timeout(_LISTING_SECONDS):
+            response = await client.get(_address(endpoint, "models"), headers=headers)
+    except (ProviderError, TimeoutError, httpx.HTTPError, httpx.InvalidURL):
+        return []
+    return [text_at(model, "id") for model in list_at(parsed(response.content), "data")]
 
 
 class EndpointProvider(Provider):
@@ -103,7 +119,7 @@ class EndpointProvider(Provider):
     def _key_for(self, model: str) -> str:
         if not model:
             raise ProviderError(f"The seat names no model. Write it as {self._name}/MODEL.")
-        return self._key or key_of(self._name, self._endpoint)
+        return self._key or _key_of(self._name, self._endpoint)
 
     async def _accepted(self, request: Request, key: str) -> httpx.Response:
         """The open response to the call, made again without whatever the server objects to."""
@@ -118,12 +134,12 @@ class EndpointProvider(Provider):
             self._rejected[request.model] |= objections
 
     async def _send(self, body: dict[str, Any], key: str) -> httpx.Response:
-        url = address(self._endpoint, "chat/completions")
+        url = _address(self._endpoint, "chat/completions")
         where = f"{self._name} at {urlsplit(url).netloc}"
         try:
-            self._client = self._client or client_for(self._endpoint)
+            self._client = self._client or _client_for(self._endpoint)
             call = self._client.build_request(
-                "POST", url, content=json.dumps(body), headers=authorization(key)
+                "POST", url, content=json.dumps(body), headers=_authorization(key)
             )
             return await self._client.send(call, stream=True)
         except httpx.RequestError as error:
