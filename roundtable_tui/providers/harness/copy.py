@@ -13,6 +13,8 @@ from typing import Any
 
 from pathspec import GitIgnoreSpec
 
+from roundtable_tui.providers.failures import advised
+
 MAX_FILES = 20_000
 MAX_BYTES = 200 * 2**20
 MAX_FILE_BYTES = 5 * 2**20
@@ -30,9 +32,14 @@ class Scratch:
     """A private folder for one run of a CLI, which is gone afterwards."""
 
     def __init__(self) -> None:
-        self._temporary = tempfile.TemporaryDirectory(
-            prefix="roundtable-", ignore_cleanup_errors=True
-        )
+        try:
+            self._temporary = tempfile.TemporaryDirectory(
+                prefix="roundtable-", ignore_cleanup_errors=True
+            )
+        except OSError as error:
+            raise advised(
+                f"No temporary folder: {error}", "Free some space, or set TMPDIR."
+            ) from None
         self.folder = Path(self._temporary.name).resolve()
         self.copy = self.folder / "project"
         self._closed = False

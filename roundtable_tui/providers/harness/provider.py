@@ -8,7 +8,7 @@ from contextlib import aclosing
 from pathlib import Path
 
 from roundtable_tui.providers.child import Child
-from roundtable_tui.providers.failures import advised, refusal, shown
+from roundtable_tui.providers.failures import advised, cut_short, refusal, shown
 from roundtable_tui.providers.harness.cli import CLIS, Mode, describe
 from roundtable_tui.providers.harness.copy import Scratch
 from roundtable_tui.providers.harness.output import READERS, Output
@@ -59,6 +59,9 @@ class HarnessProvider(Provider):
                     # A CLI with no deltas is silent for long, so any output is a sign of life.
                     for chunk in mask.over(output.feed(data)) or [Activity("")]:
                         yield _tidy(chunk, folder, keys)
+                if child not in self._children:
+                    # We stopped it, and it may have exited 0 on half a reply.
+                    raise cut_short()
             finally:
                 self._children.discard(child)
                 await child.stop()

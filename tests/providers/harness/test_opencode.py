@@ -45,10 +45,13 @@ async def test_seats_run_side_by_side_and_one_may_be_refused(routes, server):
     refused = Reply(status=401, error="Incorrect API key provided")
     server.answer = lambda call: refused if "third" in call.prompt else "Yes."
 
-    async def with_one_retry(prompt):
-        got = await ask(routes, "opencode", prompt)
-        return await ask(routes, "opencode", prompt) if got.error and got.error.retryable else got
+    async def with_retries(prompt):
+        for _ in range(4):
+            got = await ask(routes, "opencode", prompt)
+            if not (got.error and got.error.retryable):
+                break
+        return got
 
-    *good, bad = await asyncio.gather(*map(with_one_retry, ("first", "second", "third")))
+    *good, bad = await asyncio.gather(*map(with_retries, ("first", "second", "third")))
     assert [(got.error, got.text) for got in good] == [(None, "Yes.")] * 2
     assert bad.error.message == "401: Incorrect API key provided. Run: opencode auth login"

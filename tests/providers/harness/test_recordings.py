@@ -2,7 +2,6 @@
 
 import json
 import os
-from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -10,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from roundtable_tui.providers.harness.output import READERS
-from roundtable_tui.providers.interface import ProviderError, Spent, Text
+from roundtable_tui.providers.interface import Spent, Text
 from tests.support.calls import ask
 
 RECORDINGS = Path(__file__).with_name("recordings")
@@ -124,5 +123,5 @@ def test_a_recording_may_be_cut_up_anyhow_and_damaged_anywhere(name, size, data)
     printed = recording(name).encode()
     assert read(printed) == HELLO
     at = data.draw(st.integers(0, len(printed)))
-    with suppress(ProviderError):
-        read(printed[:at] + data.draw(st.binary(max_size=4)) + printed[at + 3 :])
+    damaged = read(printed[:at] + data.draw(st.binary(max_size=4)) + printed[at + 3 :])
+    assert damaged.count(HELLO) <= 1
