@@ -70,8 +70,7 @@ class Engine:
             for event in session.log:
                 listener.on_event(event)
             journal = Journal(self.store, id, session, len(session.log), listener)
-            # A crash leaves no word in the log that the run ended.
-            await journal.record(*person.interrupt(session))
+            await journal.record(*person.take_over(session))
             async with self._driving(journal, None) as run:
                 yield run
 
@@ -82,7 +81,7 @@ class Engine:
             from roundtable_tui.engine.demo import demo_route
 
             route = demo_route(start.workflow)
-        executor = Executor(journal, Models(route) if route else self._models, self.settings.limits)
+        executor = Executor(journal, Models(route) if route else self._models, self.settings)
         try:
             yield executor
         finally:

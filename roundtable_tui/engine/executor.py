@@ -3,28 +3,33 @@
 import asyncio
 from collections.abc import Iterable, Sequence
 
-from roundtable_tui.config.settings import Limits
+from roundtable_tui.config.settings import Settings
 from roundtable_tui.engine.budget import Budget, BudgetReached
 from roundtable_tui.engine.journal import Journal
 from roundtable_tui.engine.models import Models
-from roundtable_tui.engine.turns import TurnTaker
+from roundtable_tui.engine.site import JobTaker, Site
+from roundtable_tui.engine.turns import Means, TurnTaker
+from roundtable_tui.errors import RoundtableError
 from roundtable_tui.reports.summary import session_summary
 from roundtable_tui.session.events import Event, SessionEnded, Stopped, TurnId
 from roundtable_tui.session.state import Session
+from roundtable_tui.text import clean
 from roundtable_tui.workflows import person
 from roundtable_tui.workflows.agenda import next_steps
-from roundtable_tui.workflows.steps import Ask
+from roundtable_tui.workflows.steps import Ask, Chore
+
+_Key = TurnId | Chore
 
 
 class Executor:
     """Drives one session. To stop is an event like any other, after which nothing is wanted."""
 
-    def __init__(self, journal: Journal, models: Models, limits: Limits) -> None:
+    def __init__(self, journal: Journal, models: Models, settings: Settings) -> None:
         self._journal = journal
-        self._models = models
-        self._limits = limits
-        self._budget = Budget(journal.session, limits)
-        self._running: dict[TurnId, asyncio.Task[None]] = {}
+        limits = settings.limits
+        self._means = Means(journal, models, Budget(journal.session, limits), limits)
+        self._site = Site(journal, settings)
+        self._running: dict[_Key, asyncio.Task[None]] = {}
         self._driver: asyncio.Task[None] | None = None
         self._changed = asyncio.Event()
 
@@ -83,40 +88,58 @@ class Executor:
     async def _advance(self) -> bool:
         """Do one thing that the state calls for; False once it calls for nothing."""
         self._changed.clear()
-        for id in [id for id, task in self._running.items() if task.done()]:
-            if not (task := self._running.pop(id)).cancelled():
+        for key in [key for key, task in self._running.items() if task.done()]:
+            if not (task := self._running.pop(key)).cancelled():
                 task.result()
         steps = next_steps(self.session)
-        asks = {step.id: step for step in steps if isinstance(step, Ask)}
-        if events := [step for step in steps if not isinstance(step, Ask)]:
+        wanted = {_key(step): step for step in steps if isinstance(step, Ask | Chore)}
+        if events := [step for step in steps if not isinstance(step, Ask | Chore)]:
             await self._journal.record(*events)
-        elif unwanted := self._running.keys() - asks.keys() - self._ending():
+        elif unwanted := {key for key in self._running.keys() - wanted if not self._is_over(key)}:
             await self._cancel(unwanted)
-        elif asks or self._running:
-            for id, ask in asks.items():
-                if id not in self._running:
-                    self._running[id] = asyncio.create_task(self._take(ask))
-                    self._running[id].add_done_callback(lambda _: self._changed.set())
+        elif wanted or self._running:
+            # What is over is only tidying up; what follows it waits for that.
+            if self._running.keys() <= wanted.keys():
+                self._launch(step for key, step in wanted.items() if key not in self._running)
             await self._changed.wait()
+        elif self._site.worktree.is_open:
+            await self._site.worktree.remove()
         else:
             return False
         return True
 
-    def _ending(self) -> set[TurnId]:
-        """The turns that are over and only wait for their commit."""
-        return {id for id in self._running if (turn := self.session.turn(id)) and turn.is_over}
+    def _is_over(self, key: _Key) -> bool:
+        turn = self.session.turn(key) if isinstance(key, TurnId) else None
+        return turn is not None and turn.is_over
 
-    async def _take(self, ask: Ask) -> None:
+    def _launch(self, steps: Iterable[Ask | Chore]) -> None:
+        for step in steps:
+            task = self._running[_key(step)] = asyncio.create_task(self._take(step))
+            task.add_done_callback(lambda _: self._changed.set())
+
+    async def _take(self, step: Ask | Chore) -> None:
         try:
-            await TurnTaker(ask, self._journal, self._models, self._budget, self._limits).take()
+            if isinstance(step, Chore):
+                await self._site.do(step)
+            elif step.id.task == "job":
+                await JobTaker(step, self._means, self._site).take()
+            else:
+                await TurnTaker(step, self._means).take()
         except BudgetReached as reached:
             if not self.session.stop:
                 await self._journal.record(Stopped(cause="budget", detail=str(reached)))
+        except RoundtableError as error:
+            # If it is the store that failed, this fails too, and ends the run with its words.
+            await self._journal.record(Stopped(cause="failed", detail=clean(str(error))))
 
-    async def _cancel(self, ids: Iterable[TurnId]) -> None:
-        tasks = [self._running.pop(id) for id in ids]
+    async def _cancel(self, keys: Iterable[_Key]) -> None:
+        tasks = [self._running.pop(key) for key in keys]
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
-        # A turn that was cancelled as it wrote may have left its commit unfinished.
+        # A task that was cancelled as it wrote may have left its commit unfinished.
         await self._journal.record()
+
+
+def _key(step: Ask | Chore) -> _Key:
+    return step.id if isinstance(step, Ask) else step

@@ -3,7 +3,7 @@
 import asyncio
 import random
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from roundtable_tui.config.settings import Limits
 from roundtable_tui.engine.attempt import Attempt
@@ -30,17 +30,21 @@ _LONGEST_WAIT = 120
 _LEAST_ROOM = 400
 
 
+class Means(NamedTuple):
+    """What all the turns of a session share."""
+
+    journal: Journal
+    models: Models
+    budget: Budget
+    limits: Limits
+
+
 class TurnTaker:
     """Everything but the count of retries is read from the log, so a resumed turn goes on."""
 
-    def __init__(
-        self, ask: Ask, journal: Journal, models: Models, budget: Budget, limits: Limits
-    ) -> None:
+    def __init__(self, ask: Ask, means: Means) -> None:
         self._ask = ask
-        self._journal = journal
-        self._models = models
-        self._budget = budget
-        self._limits = limits
+        self._journal, self._models, self._budget, self._limits = means
         self._retries = 0
 
     async def take(self) -> None:
@@ -71,6 +75,7 @@ class TurnTaker:
             request = Request(model.name, prompt.system, prompt.text(), label=ask.id.label)
             if prompt.form and (unreadable or model.provider.needs_schema):
                 request = replace(request, schema=prompt.form.schema)
+            request = await self._request(request)
             expected = usage_of(estimate(len(request.system) + len(request.prompt)), model.price)
             async with self._budget.reserve(expected):
                 started = self._started()
@@ -78,7 +83,7 @@ class TurnTaker:
                 try:
                     await journal.record(*self._cut_note(cut), started)
                     await attempt.run(self._limits, journal.stream)
-                    ending = self._read(attempt, prompt, may_repair=not unreadable)
+                    ending = await self._read(attempt, prompt, may_repair=not unreadable)
                 except ProviderError as error:
                     ending = self._after_error(attempt, error, model, prompt)
                 except asyncio.CancelledError:
@@ -87,7 +92,11 @@ class TurnTaker:
                 await journal.record(ending)
         return ending
 
-    def _read(self, attempt: Attempt, prompt: Prompt, *, may_repair: bool) -> Event:
+    async def _request(self, request: Request) -> Request:
+        """The last word on a request, just before it is made."""
+        return request
+
+    async def _read(self, attempt: Attempt, prompt: Prompt, *, may_repair: bool) -> Event:
         if not without_thinking(attempt.text).strip():
             return self._failed(attempt, "The model gave no reply, or only its thinking.")
         try:

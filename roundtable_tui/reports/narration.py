@@ -1,17 +1,23 @@
 """A session's story, worded once for the transcript, the progress lines and the exports."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import singledispatch
 from typing import Literal
 
 from roundtable_tui.consensus.facts import ABSTAIN
+from roundtable_tui.reports.builds import merge_command, plan_text
 from roundtable_tui.reports.summary import verdict_card
 from roundtable_tui.session import events as e
+from roundtable_tui.session.build import changed_files
 from roundtable_tui.session.fold import apply, fold
 from roundtable_tui.session.readings import (
     Answer,
     Ballot,
+    Change,
+    Likeness,
+    Plan,
     Proposal,
     Proposals,
     Questions,
@@ -19,7 +25,7 @@ from roundtable_tui.session.readings import (
     Review,
 )
 from roundtable_tui.session.state import Session, Topic
-from roundtable_tui.text import one_line
+from roundtable_tui.text import clean, one_line, plural
 from roundtable_tui.workflows.replies import preview, prose, without_thinking
 
 Kind = Literal["topic", "person", "round", "reply", "failure", "retry", "verdict", "note"]
@@ -136,6 +142,55 @@ def _stopped(event: e.Stopped, session: Session) -> Entry:
 
 
 @_entry.register
+def _replies_grouped(event: e.RepliesGrouped, session: Session) -> Entry:
+    groups = " | ".join(", ".join(group.seats) for group in event.groups)
+    title = f"The replies form {plural(len(event.groups), 'group')}: {groups}"
+    return Entry("verdict", title, _bullets(event.differences))
+
+
+@_entry.register
+def _approval_set(event: e.ApprovalSet, session: Session) -> Entry | None:
+    which = "this plan" if event.scope == "plan" else "every plan of this run"
+    return Entry("person", f"You let the implementer write, for {which}") if event.scope else None
+
+
+@_entry.register
+def _branch_opened(event: e.BranchOpened, session: Session) -> Entry:
+    dirty = " It starts from HEAD: your uncommitted work is not in it." if event.dirty else ""
+    return Entry("note", f"Building on the branch {event.branch}, at {event.commit[:8]}.{dirty}")
+
+
+@_entry.register
+def _inspected(event: e.Inspected, session: Session) -> Entry:
+    changed = f"{plural(len(changed_files(event.diff)), 'file')} changed"
+    result = {True: ", and the check passes", False: ", and the check fails", None: ""}
+    body = _paragraphs(_fenced(event.output), _fenced(clean(event.diff), "diff"))
+    return Entry(
+        "failure" if event.passed is False else "verdict", changed + result[event.passed], body
+    )
+
+
+@_entry.register
+def _sent_back(event: e.SentBack, session: Session) -> Entry:
+    if event.by == "person":
+        return Entry("person", "You added a job for the implementer", event.text)
+    what = "The failed check goes" if event.by == "check" else "The reviewers' requests go"
+    return Entry("verdict", f"{what} back to the implementer")
+
+
+@_entry.register
+def _build_escalated(event: e.BuildEscalated, session: Session) -> Entry:
+    return Entry("verdict", f"Your call: {event.reason}", _bullets(event.objections))
+
+
+@_entry.register
+def _build_ended(event: e.BuildEnded, session: Session) -> Entry:
+    merge = merge_command(session) if event.result == "done" else None
+    kind: Kind = "verdict" if event.result in ("done", "planned") else "failure"
+    return Entry(kind, event.detail, f"To take it: {merge}" if merge else "")
+
+
+@_entry.register
 def _attempt_lost(event: e.AttemptLost, session: Session) -> Entry | None:
     seat = event.turn.seat
     titles = {
@@ -171,8 +226,6 @@ def _deed(topic: Topic, turn: e.TurnId, reading: Reading | None) -> str:
         case Ballot(vote=vote, confidence=confidence):
             title = one_line(topic.options[vote].title, 80) if vote in topic.options else ""
             return f"votes {vote} · {title}" + (f" ({confidence})" if confidence else "")
-        case Proposals():
-            return _PROPOSING.get(turn.task, "proposes")
         case Questions():
             return "has questions for you"
         case Answer(response=response) if concern:
@@ -180,25 +233,44 @@ def _deed(topic: Topic, turn: e.TurnId, reading: Reading | None) -> str:
             return f"{verb} {concern.panel}'s concern about {concern.option}"
         case Review(accepted=accepted):
             return f"{'accepts' if accepted else 'refuses'} the {'answer' if concern else 'change'}"
-    return "drafts" if turn.task == "draft" else "replies"
+        case Change(before=before, after=after):
+            step = f"step {turn.subject.partition('/')[2]}"
+            return (
+                f"changes nothing in {step}" if before == after else f"commits {step} ({after[:8]})"
+            )
+    return _DEEDS.get(turn.task, "replies")
 
 
-_PROPOSING = {"framing": "frames the options", "compromise": "adds a compromise"}
+_DEEDS = {
+    "draft": "drafts",
+    "framing": "frames the options",
+    "proposal": "proposes",
+    "compromise": "adds a compromise",
+    "alternative": "proposes an alternative",
+    "likeness": "compares the replies",
+    "synthesis": "merges the replies",
+    "plan": "writes the plan",
+}
 
 
 def reply_body(text: str, reading: Reading | None) -> str:
     """A reply for people: its prose, and its block written out."""
-    if reading is None:
+    if reading is None or isinstance(reading, Change):
         return without_thinking(text).strip()
     spoken = prose(text)
     match reading:
         case Ballot(reasoning=reasoning, concerns=concerns):
             raised = (f"{c.severity} concern about {c.option}: {c.text}" for c in concerns)
-            block = _paragraphs(reasoning * (reasoning not in spoken), _bullets(raised))
+            added = [f"New option: {_proposal(reading.proposal)}"] if reading.proposal else []
+            block = _paragraphs(reasoning * (reasoning not in spoken), _bullets([*added, *raised]))
         case Proposals(options=options):
             block = _bullets(map(_proposal, options))
         case Questions(questions=questions):
             block = _bullets(questions)
+        case Likeness(scores=scores, differences=differences):
+            block = _bullets([*(f"{a} and {b}: {score:g}" for a, b, score in scores), *differences])
+        case Plan():
+            block = plan_text(reading)
         case Answer(text=said) | Review(text=said):
             block = said * (said not in spoken)
     return _paragraphs(spoken, block)
@@ -212,6 +284,11 @@ def _proposal(proposal: Proposal) -> str:
 def _attached(attachments: Iterable[e.Attachment]) -> list[str]:
     paths = ", ".join(attachment.path for attachment in attachments)
     return [f"Attached: {one_line(paths, 600)}"] if paths else []
+
+
+def _fenced(text: str, language: str = "") -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{text.rstrip()}\n{fence}" if text else ""
 
 
 def _bullets(lines: Iterable[str]) -> str:

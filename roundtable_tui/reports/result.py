@@ -4,6 +4,8 @@ from typing import Any
 
 from roundtable_tui.consensus.facts import Facts
 from roundtable_tui.consensus.verdict import Verdict
+from roundtable_tui.reports.builds import branch_of
+from roundtable_tui.reports.summary import backers, card, quorum_answer
 from roundtable_tui.session.state import Session, Topic
 
 EXIT_STATUS = {"decided": 0, "synthesized": 0, "failed": 1}
@@ -55,14 +57,15 @@ def session_result(id: str, session: Session, instead: Verdict | None = None) ->
     verdict = instead or topic.verdict or _no_verdict(session, topic)
     result = verdict_result(verdict, session.facts(topic))
     failures, signals = topic.failures(), topic.signals()
+    unasked = topic.unasked(verdict.absent) if topic.signals() else []
+    result["absent"] = [row for row in result["absent"] if row["seat"] not in unasked]
     for row in (*result["absent"], *result["carried"]):
         row["error"] = failures.get(row["seat"], "no ballot")
     for row in result["dissent"]:
         row["reasoning"] = signals[row["seat"]].reasoning if row["seat"] in signals else ""
     if instead is None:
-        result["outcome"] = session.outcome
-        if session.stop and session.outcome in ("failed", "paused"):
-            result["reason"] = session.stop.detail or "The run was interrupted."
+        result |= {"outcome": session.outcome, "reason": card(session, topic).reason}
+        result |= _quorum_result(session, topic) | _build_result(session, topic)
     usage = session.usage
     return {
         "session": id,
@@ -70,12 +73,49 @@ def session_result(id: str, session: Session, instead: Verdict | None = None) ->
         "question": topic.question,
         **result,
         "rounds": len(topic.rounds),
+        "not_asked": unasked,
         "questions": [] if topic.options else list(topic.questions),
         "scripted": session.start.scripted,
         "usage": {
             "calls": usage.calls,
             "tokens": usage.tokens,
             "cost_usd": None if usage.cost_usd is None else round(usage.cost_usd, 8),
+        },
+    }
+
+
+def _quorum_result(session: Session, topic: Topic) -> dict[str, Any]:
+    if session.start.workflow not in ("quorum", "loop") or topic.round is None:
+        return {}
+    return {
+        "answer": quorum_answer(topic),
+        "groups": [
+            {"option": option.id, "seats": seats, "reply": option.description or option.title}
+            for option in topic.options.values()
+            if (seats := backers(session, topic, option.id))
+        ],
+        "differences": list(topic.round.differences),
+        "preferred": topic.round.preferred,
+    }
+
+
+def _build_result(session: Session, topic: Topic) -> dict[str, Any]:
+    result: dict[str, Any] = {"branch": branch} if (branch := branch_of(session)) else {}
+    if (build := topic.build) is None:
+        return result
+    seen, waiting = build.inspection, "needs_approval" if session.needs_approval else "unfinished"
+    return result | {
+        "plan": build.plan.model_dump(mode="json", exclude={"kind"}) if build.plan else None,
+        "build": {
+            "result": build.ending.result if build.ending else waiting,
+            "steps": [
+                {"title": job.title, "status": job.status}
+                | (job.change.model_dump(include={"before", "after"}) if job.change else {})
+                for job in build.jobs
+            ],
+            "check": build.crew.check,
+            "passed": seen.passed if seen else None,
+            "output": seen.output if seen else "",
         },
     }
 

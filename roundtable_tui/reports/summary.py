@@ -4,9 +4,12 @@ from dataclasses import dataclass
 
 from roundtable_tui.consensus.facts import Concern
 from roundtable_tui.consensus.verdict import Standing, Verdict
+from roundtable_tui.reports.builds import build_parts, build_standing
+from roundtable_tui.session.build import Build
 from roundtable_tui.session.events import Usage
 from roundtable_tui.session.state import Result, Session, Topic
 from roundtable_tui.text import one_line, plural
+from roundtable_tui.workflows.replies import without_thinking
 
 STANDING_WORDS: dict[Standing, str] = {
     "recorded": "recorded",
@@ -14,6 +17,7 @@ STANDING_WORDS: dict[Standing, str] = {
     "settled": "settled",
     "mitigate": "awaits an answer",
     "review": "in review",
+    "revote": "under discussion",
     "moderate": "with the moderator",
     "deferred": "deferred",
     "escalated": "unresolved",
@@ -56,6 +60,12 @@ class Card:
 def card(session: Session, topic: Topic) -> Card:
     """The topic's standing at rest, which for the latest one may be failed or paused."""
     is_latest = topic is session.topic
+    if topic.build and topic.verdict:
+        return _build_card(session, topic, topic.build, topic.verdict)
+    if topic.synthesis is not None:
+        merged = "The replies were merged by a model. That is not agreement."
+        failed = {"Failed": _failures(topic)} if topic.failures() else {}
+        return Card("synthesized", _HEADLINES["synthesized"], merged, failed)
     if topic.verdict and (not is_latest or session.outcome == topic.verdict.outcome):
         return verdict_card(session, topic, topic.verdict)
     outcome = session.outcome if is_latest else "open"
@@ -65,11 +75,31 @@ def card(session: Session, topic: Topic) -> Card:
     return Card(outcome, _HEADLINES[outcome], reason or unfinished, failed)
 
 
+def _build_card(session: Session, topic: Topic, build: Build, verdict: Verdict) -> Card:
+    decided = verdict_card(session, topic, verdict)
+    outcome = session.outcome if topic is session.topic else build.outcome(approved=True)
+    result = build.ending.result if build.ending else "planned" if outcome == "decided" else ""
+    word = {"done": "Built", "planned": "Planned", "unchanged": "No change"}.get(result)
+    option = topic.options[verdict.option or ""]
+    headline = f"{word or _HEADLINES[outcome]}: {option.id} · {option.title}"
+    parts = decided.parts | build_parts(session, build)
+    return Card(outcome, headline, build_standing(session, build), parts, decided.basis)
+
+
+def quorum_answer(topic: Topic) -> str | None:
+    """The whole reply that a quorum chose, or the merged one."""
+    if topic.synthesis is not None:
+        return without_thinking(topic.synthesis).strip()
+    return (topic.decision.description or topic.decision.title) if topic.decision else None
+
+
 def verdict_card(session: Session, topic: Topic, verdict: Verdict) -> Card:
     """What was decided, by which rule, who dissented and what is still a risk."""
     headline = _HEADLINES[verdict.outcome]
     option = topic.options.get(verdict.option or "")
-    if option and verdict.outcome == "decided":
+    if option and topic.round and topic.round.preferred and not verdict.ruled:
+        headline = f"Preferred, not agreed: {option.id} · {option.title}"
+    elif option and verdict.outcome == "decided":
         headline += f"{' by you' if verdict.ruled else ''}: {option.id} · {option.title}"
     elif option:
         headline += f": {option.id} · {option.title} leads, but is not decided"
@@ -81,6 +111,7 @@ def verdict_card(session: Session, topic: Topic, verdict: Verdict) -> Card:
     parts = {
         "Questions": [] if topic.options else list(topic.questions),
         "Positions": [] if verdict.outcome == "decided" else positions(session, topic),
+        "Differences": list(topic.round.differences) if topic.round else [],
         "Conditions": [one_line(condition.text) for condition in verdict.conditions],
         "Dissent": _dissent(session, topic, verdict),
         "Risks": _risks(topic, verdict),
@@ -95,15 +126,17 @@ def _confidence(verdict: Verdict) -> str:
     return "a single seat" if single else f"{verdict.confidence} confidence"
 
 
+def backers(session: Session, topic: Topic, option: str) -> list[str]:
+    votes = {seat: ballot.vote for seat, ballot in topic.signals().items()}
+    return [seat.name for seat in session.table.seats if votes.get(seat.name) == option]
+
+
 def positions(session: Session, topic: Topic) -> list[str]:
     """Each option, with the seats that back it."""
-    signals = topic.signals()
-    lines = []
-    for option in topic.options.values():
-        seats = [seat.name for seat in session.table.seats if seat.name in signals]
-        backers = [seat for seat in seats if signals[seat].vote == option.id]
-        lines.append(f"{option.id} · {option.title}: {', '.join(backers) or 'no votes'}")
-    return lines
+    return [
+        f"{id} · {option.title}: {', '.join(backers(session, topic, id)) or 'no votes'}"
+        for id, option in topic.options.items()
+    ]
 
 
 def best_argument(topic: Topic, option: str) -> tuple[str, str] | None:

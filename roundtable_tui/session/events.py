@@ -8,10 +8,25 @@ from pydantic import Field, TypeAdapter
 from roundtable_tui.consensus.algorithm import Algorithm
 from roundtable_tui.consensus.facts import Frozen, Ruling
 from roundtable_tui.consensus.verdict import Verdict
-from roundtable_tui.session.readings import Proposal, Reading
-from roundtable_tui.session.table import Seat, Table, Workflow
+from roundtable_tui.session.readings import Commit, Plan, Proposal, Reading
+from roundtable_tui.session.table import Crew, QuorumRules, Seat, Table, Workflow
 
-Task = Literal["draft", "framing", "ballot", "exchange", "review", "compromise"]
+Task = Literal[
+    "draft",
+    "framing",
+    "proposal",
+    "ballot",
+    "exchange",
+    "review",
+    "compromise",
+    "alternative",
+    "reply",
+    "likeness",
+    "synthesis",
+    "plan",
+    "job",
+    "diff_review",
+]
 Loss = Literal["error", "unreadable", "interrupted"]
 
 
@@ -97,6 +112,10 @@ class SessionStarted(_Event):
     # Fixes the order in which each seat sees the options.
     seed: int = 0
     scripted: bool = False
+    quorum: QuorumRules = QuorumRules()
+    crew: Crew = Crew()
+    # How many features a team builds, or how many iterations a loop may take.
+    cycles: int = 1
 
 
 class TopicOpened(_Event):
@@ -210,9 +229,26 @@ class ExchangeLapsed(_Event):
     concern: str
 
 
+class Group(Frozen):
+    """Seats whose replies agree, and the reply that stands for them."""
+
+    seats: tuple[str, ...]
+    proposal: Proposal
+
+
+class RepliesGrouped(_Event):
+    """Each group of a quorum becomes an option, and its seats vote for it."""
+
+    kind: Literal["replies_grouped"] = "replies_grouped"
+    groups: tuple[Group, ...]
+    differences: tuple[str, ...] = ()
+
+
 class Judged(_Event):
     kind: Literal["judged"] = "judged"
     verdict: Verdict
+    # The seat whose reply was taken on a conflict. That is a preference, and no agreement.
+    preferred: str | None = None
 
 
 class Noted(_Event):
@@ -234,6 +270,61 @@ class Resumed(_Event):
     kind: Literal["resumed"] = "resumed"
 
 
+# From a decision to a branch.
+
+
+class BuildRequested(_Event):
+    kind: Literal["build_requested"] = "build_requested"
+    crew: Crew
+    # Given where the decision is its own plan.
+    plan: Plan | None = None
+
+
+class ApprovalSet(_Event):
+    """Whether the implementer may write: for this plan, for every plan of this run, or not."""
+
+    kind: Literal["approval_set"] = "approval_set"
+    scope: Literal["plan", "run"] | None
+
+
+class BranchOpened(_Event):
+    kind: Literal["branch_opened"] = "branch_opened"
+    branch: str
+    commit: Commit
+    # The person has uncommitted work, which the branch does not have.
+    dirty: bool = False
+
+
+class Inspected(_Event):
+    """The build's whole diff so far, and what the check made of it."""
+
+    kind: Literal["inspected"] = "inspected"
+    diff: str
+    # None where there is no check, or no change to check.
+    passed: bool | None = None
+    output: str = ""
+
+
+class SentBack(_Event):
+    """More work for the implementer."""
+
+    kind: Literal["sent_back"] = "sent_back"
+    by: Literal["check", "reviewers", "person"]
+    text: str
+
+
+class BuildEscalated(_Event):
+    kind: Literal["build_escalated"] = "build_escalated"
+    reason: str
+    objections: tuple[str, ...] = ()
+
+
+class BuildEnded(_Event):
+    kind: Literal["build_ended"] = "build_ended"
+    result: Literal["done", "planned", "unchanged", "failed"]
+    detail: str
+
+
 Event = (
     SessionStarted
     | TopicOpened
@@ -252,10 +343,18 @@ Event = (
     | TurnFailed
     | RoundOpened
     | ExchangeLapsed
+    | RepliesGrouped
     | Judged
     | Noted
     | Stopped
     | Resumed
+    | BuildRequested
+    | ApprovalSet
+    | BranchOpened
+    | Inspected
+    | SentBack
+    | BuildEscalated
+    | BuildEnded
 )
 
 

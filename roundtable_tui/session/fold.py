@@ -9,9 +9,12 @@ from functools import singledispatch
 
 from roundtable_tui.consensus.facts import SEVERITIES, Concern, Exchange
 from roundtable_tui.session import events as e
+from roundtable_tui.session.build import Build, Job
 from roundtable_tui.session.readings import (
     Answer,
     Ballot,
+    Change,
+    Plan,
     Proposal,
     Proposals,
     Questions,
@@ -36,7 +39,7 @@ def fold(log: Iterable[e.Event]) -> Session:
     start = next(events, None)
     if not isinstance(start, e.SessionStarted):
         raise ValueError("the log does not begin with the start of a session")
-    session = Session(start, start.algorithm, start.table, [start])
+    session = Session(start, start.algorithm, start.table, start.crew, [start])
     for event in events:
         apply(session, event)
     return session
@@ -96,7 +99,7 @@ def _round_requested(event: e.RoundRequested, session: Session) -> None:
 def _topic_reopened(event: e.TopicReopened, session: Session) -> None:
     topic = session.topics[-1]
     _close_round(topic)
-    topic.verdict = topic.ruling = None
+    topic.verdict = topic.ruling = topic.build = None
 
 
 @_transition.register
@@ -104,6 +107,7 @@ def _person_ruled(event: e.PersonRuled, session: Session) -> None:
     topic = session.topics[-1]
     _close_round(topic)
     topic.ruling, topic.wants_round, topic.unjudged = event.ruling, False, True
+    topic.build = None
 
 
 @_transition.register
@@ -141,7 +145,7 @@ def _round_opened(event: e.RoundOpened, session: Session) -> None:
         remark.round = number
     round = Round(number, session.algorithm, session.table, bool(unheard), topic.wants_round)
     topic.rounds.append(round)
-    topic.verdict = topic.ruling = None
+    topic.verdict = topic.ruling = topic.build = None
     topic.wants_round = topic.unjudged = False
     for concern in list(topic.concerns.values()):
         if concern.exchanges and concern.exchanges[-1].review_unanswered:
@@ -155,6 +159,20 @@ def _exchange_lapsed(event: e.ExchangeLapsed, session: Session) -> None:
 
 
 @_transition.register
+def _replies_grouped(event: e.RepliesGrouped, session: Session) -> None:
+    topic = session.topics[-1]
+    for group in event.groups:
+        # A reply that was given in an earlier round keeps its id.
+        known = {option.description: id for id, option in topic.options.items()}
+        if (id := known.get(group.proposal.description)) is None:
+            id = option_id(len(topic.options))
+            _add_options(topic, [group.proposal], group.seats[0])
+        ballot = Ballot(vote=id, reasoning=group.proposal.title)
+        topic.rounds[-1].ballots |= dict.fromkeys(group.seats, ballot)
+    topic.rounds[-1].differences, topic.unjudged = event.differences, True
+
+
+@_transition.register
 def _judged(event: e.Judged, session: Session) -> None:
     topic, verdict = session.topics[-1], event.verdict
     topic.verdict, topic.unjudged = verdict, False
@@ -164,7 +182,7 @@ def _judged(event: e.Judged, session: Session) -> None:
         _close_round(topic)
         topic.wants_round = False
     elif topic.round:
-        topic.round.verdict = verdict
+        topic.round.verdict, topic.round.preferred = verdict, event.preferred
     for finding in verdict.findings:
         if finding.standing == "halted":
             _amend_concern(topic, finding.concern, vetoed=True)
@@ -172,7 +190,8 @@ def _judged(event: e.Judged, session: Session) -> None:
 
 @_transition.register
 def _stopped(event: e.Stopped, session: Session) -> None:
-    session.stop = event
+    # Work that was broken off asks again before it runs.
+    session.stop, session.approval = event, None
 
 
 @_transition.register
@@ -184,6 +203,73 @@ def _resumed(event: e.Resumed, session: Session) -> None:
             turn.status, turn.unreadable = "waiting", None
         elif not turn.is_over:
             turn.status = "waiting"
+
+
+# From a decision to a branch.
+
+
+@_transition.register
+def _build_requested(event: e.BuildRequested, session: Session) -> None:
+    session.builds += 1
+    session.crew = event.crew
+    build = session.topics[-1].build = Build(session.builds, event.crew)
+    if event.plan:
+        _plan(build, event.plan)
+    if session.approval == "plan":
+        session.approval = None
+
+
+@_transition.register
+def _approval_set(event: e.ApprovalSet, session: Session) -> None:
+    session.approval = event.scope
+
+
+@_transition.register
+def _branch_opened(event: e.BranchOpened, session: Session) -> None:
+    session.branch = event.branch
+    session.head = _build(session).base = event.commit
+
+
+@_transition.register
+def _inspected(event: e.Inspected, session: Session) -> None:
+    _build(session).inspection = event
+
+
+@_transition.register
+def _sent_back(event: e.SentBack, session: Session) -> None:
+    build = _build(session)
+    build.jobs.append(Job(event.by, event.text))
+    build.inspection = build.escalation = None
+
+
+@_transition.register
+def _build_escalated(event: e.BuildEscalated, session: Session) -> None:
+    _build(session).escalation = event
+
+
+@_transition.register
+def _build_ended(event: e.BuildEnded, session: Session) -> None:
+    build = _build(session)
+    build.ending, build.escalation = event, None
+
+
+def _build(session: Session) -> Build:
+    if session.build is None:
+        raise ValueError("nothing is being built")
+    return session.build
+
+
+def _plan(build: Build, plan: Plan) -> None:
+    build.plan = plan
+    build.jobs[:0] = [Job("plan", step) for step in plan.steps]
+
+
+def _advance_build(session: Session, build: Build, reading: Plan | Change) -> None:
+    if isinstance(reading, Plan):
+        _plan(build, reading)
+    elif build.job:
+        build.job.change = reading
+        session.branch, session.head = reading.branch, reading.after
 
 
 # What the seats do.
@@ -222,9 +308,15 @@ def _turn_finished(event: e.TurnFinished, session: Session) -> None:
         return
     turn.status, turn.reading = "finished", event.reading
     topic, seat = session.topics[turn.id.topic - 1], turn.id.seat
+    if isinstance(event.reading, Plan | Change):
+        if topic.build and turn.id.subject.partition("/")[0] == str(topic.build.number):
+            _advance_build(session, topic.build, event.reading)
+        return
     if not _still_counts(topic, turn):
         return
     match event.reading:
+        case None if turn.id.task == "synthesis":
+            topic.rounds[-1].synthesis = event.text
         case Ballot() as ballot:
             _cast(session, topic, seat, ballot)
         case Proposals(options=options):
@@ -316,7 +408,7 @@ def _amend_concern(topic: Topic, concern: str, **changes: object) -> None:
 def _want_round(topic: Topic) -> None:
     topic.wants_round = True
     if not topic.rounds:
-        topic.verdict = topic.ruling = None
+        topic.verdict = topic.ruling = topic.build = None
 
 
 def _close_round(topic: Topic) -> None:

@@ -6,6 +6,8 @@ from pydantic import Field
 
 from roundtable_tui.consensus.facts import Frozen, Response, Severity
 
+Commit = Annotated[str, Field(pattern="^[0-9a-f]{40,64}$")]
+
 
 class RaisedConcern(Frozen):
     """A concern as a ballot states it."""
@@ -65,4 +67,34 @@ class Review(Frozen):
     text: str = ""
 
 
-Reading = Annotated[Ballot | Proposals | Questions | Answer | Review, Field(discriminator="kind")]
+class Likeness(Frozen):
+    """A judge's scores, from 0 to 1, for whether two seats' replies mean the same."""
+
+    kind: Literal["likeness"] = "likeness"
+    scores: tuple[tuple[str, str, float], ...]
+    differences: tuple[str, ...] = ()
+
+
+class Plan(Frozen):
+    kind: Literal["plan"] = "plan"
+    summary: str
+    components: tuple[str, ...] = ()
+    steps: tuple[str, ...]
+    dependencies: tuple[str, ...] = ()
+    testing: str = ""
+    rollback: str = ""
+
+
+class Change(Frozen):
+    """What an implementer did. It is read from git, never from the implementer's own account."""
+
+    kind: Literal["change"] = "change"
+    branch: str
+    before: Commit
+    after: Commit
+
+
+Reading = Annotated[
+    Ballot | Proposals | Questions | Answer | Review | Likeness | Plan | Change,
+    Field(discriminator="kind"),
+]

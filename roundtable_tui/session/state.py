@@ -1,11 +1,13 @@
 """What the events add up to. Only `fold` changes these objects."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
 from roundtable_tui.consensus.algorithm import Algorithm
 from roundtable_tui.consensus.facts import Concern, Facts, Policy, Ruling
 from roundtable_tui.consensus.verdict import Outcome, Verdict
+from roundtable_tui.session.build import Build
 from roundtable_tui.session.events import (
     Attachment,
     AttemptLost,
@@ -18,7 +20,7 @@ from roundtable_tui.session.events import (
     Usage,
 )
 from roundtable_tui.session.readings import Ballot, Reading
-from roundtable_tui.session.table import Table
+from roundtable_tui.session.table import Crew, Table
 
 PERSON = "you"
 
@@ -80,6 +82,10 @@ class Round:
     ballots: dict[str, Ballot] = field(default_factory=dict)
     # Its latest verdict.
     verdict: Verdict | None = None
+    # In a quorum: where its replies differ, the seat that was preferred, or the merged reply.
+    differences: tuple[str, ...] = ()
+    preferred: str | None = None
+    synthesis: str | None = None
     # The person has moved on: nothing more is asked or counted in it.
     closed: bool = False
 
@@ -106,6 +112,8 @@ class Topic:
     # The concerns that have had an answer or a review since the verdict.
     answered: set[str] = field(default_factory=set)
     wants_round: bool = True
+    # The work on the present decision.
+    build: Build | None = None
 
     @property
     def round(self) -> Round | None:
@@ -117,6 +125,11 @@ class Topic:
         if verdict and verdict.outcome == "decided" and verdict.option and not self.wants_round:
             return self.options[verdict.option]
         return None
+
+    @property
+    def synthesis(self) -> str | None:
+        """The merged reply, until the person rules on the topic or asks again."""
+        return self.round.synthesis if self.round and self.verdict is None else None
 
     @property
     def needs_person(self) -> bool:
@@ -140,6 +153,11 @@ class Topic:
         latest = {turn.id.seat: turn for turn in self.turns.values() if turn.is_over}
         return {seat: turn.error for seat, turn in latest.items() if turn.status == "failed"}
 
+    def unasked(self, seats: Iterable[str]) -> list[str]:
+        """Those of these seats that were never asked to vote, as the result was already known."""
+        asked = {id.seat for id in self.turns if id.task in ("ballot", "reply")}
+        return [seat for seat in seats if seat not in asked]
+
     def turn_id(self, task: Task, seat: str, subject: str = "") -> TurnId:
         """The id of a turn in the present round."""
         return TurnId(self.number, len(self.rounds), task, seat, subject)
@@ -151,6 +169,8 @@ class Session:
     # The algorithm and table for the next round; each round keeps those that it opened with.
     algorithm: Algorithm
     table: Table
+    # Who builds the next decision.
+    crew: Crew
     log: list[Event]
     topics: list[Topic] = field(default_factory=list)
     usage: Usage = field(default_factory=Usage)
@@ -160,6 +180,11 @@ class Session:
     stop: Stopped | None = None
     # Set by `/done`, until the session is resumed.
     summary: str | None = None
+    builds: int = 0
+    approval: Literal["plan", "run"] | None = None
+    # The branch that holds what was built, and its latest commit.
+    branch: str | None = None
+    head: str | None = None
 
     @property
     def topic(self) -> Topic | None:
@@ -178,9 +203,27 @@ class Session:
             return "failed"
         if topic is None or topic.wants_round or topic.unjudged:
             return "paused"
+        if topic.build:
+            return topic.build.outcome(approved=self.approval is not None)
+        if topic.synthesis is not None:
+            return "synthesized"
         if topic.verdict is None:
             return "open" if topic.round is None or topic.round.closed else "paused"
         return "paused" if topic.verdict.outcome == "open" else topic.verdict.outcome
+
+    @property
+    def build(self) -> Build | None:
+        """The build that is under way or waits for the person."""
+        build = self.topic.build if self.topic else None
+        return build if build and build.ending is None else None
+
+    @property
+    def needs_approval(self) -> bool:
+        """Whether a plan waits for the person to let the implementer write."""
+        build = self.build
+        if build is None or build.plan is None or build.escalation:
+            return False
+        return build.crew.implementer is not None and self.approval is None
 
     def algorithm_of(self, topic: Topic) -> Algorithm:
         """The algorithm that judges the topic's present round."""

@@ -36,3 +36,23 @@ class Table(Frozen):
     def is_one_model(self) -> bool:
         """Agreement means less when it is one model that agrees with itself."""
         return len(self.seats) > 1 and len({seat.model for seat in self.seats}) == 1
+
+
+class QuorumRules(Frozen):
+    """How a quorum groups its replies, and what it does about a conflict."""
+
+    # Scores whether two replies mean the same. Without one, their text is compared.
+    judge: Seat | None = None
+    similarity: float = 0.8
+    # Merges the replies, in place of counting them.
+    synthesizer: Seat | None = None
+    cost_mode: bool = False
+    # The name of the seat whose reply is taken on a conflict.
+    prefer: str | None = None
+
+
+class Crew(Frozen):
+    """Who builds a decision, and how it is checked. With no implementer it is only planned."""
+
+    implementer: Seat | None = None
+    check: str | None = None

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from typing import TypeVar
 
 from roundtable_tui.consensus.facts import ABSTAIN, Concern
+from roundtable_tui.session.build import changed_files
 from roundtable_tui.session.readings import Ballot
 from roundtable_tui.session.state import Option, Session, Topic
 from roundtable_tui.session.table import Seat
@@ -45,6 +46,8 @@ def background(session: Session, topic: Topic, seat: Seat) -> list[Section]:
     return [
         *(Section(f"File {path}", text, elastic=True) for path, text in files.items()),
         Section("Already decided", _decisions(session, topic), elastic=True),
+        Section("Already built", _built(session, topic), elastic=True),
+        Section("The last attempt, which is on the branch", _last_attempt(session, topic), True),
         Section("Constraints", _constraints(session)),
         Section("Policies", _policies(session, seat)),
         Section("Question", topic.question),
@@ -60,11 +63,30 @@ def _decisions(session: Session, topic: Topic) -> str:
         for recalled in topic.recalled
     ]
     for earlier in session.topics[: topic.number - 1][-8:]:
-        if earlier.decision and earlier.verdict:
+        if earlier.decision and earlier.verdict and not (earlier.build and earlier.build.base):
             conditions = [condition.text for condition in earlier.verdict.conditions]
             answer = f"{earlier.decision.title}. {earlier.decision.description}"
             lines.append(_decided(earlier.question, answer, conditions))
     return bullets(lines)
+
+
+def _built(session: Session, topic: Topic) -> str:
+    lines = []
+    for earlier in session.topics[: topic.number - 1][-30:]:
+        build, option = earlier.build, earlier.decision
+        if option and build and build.inspection and build.ending and build.ending.result == "done":
+            files = one_line(", ".join(changed_files(build.inspection.diff)), 300)
+            lines.append(f"{option.title}: {one_line(option.description, 300)} ({files})")
+    return bullets(lines)
+
+
+def _last_attempt(session: Session, topic: Topic) -> str:
+    """What the topic before this one tried, if its build failed."""
+    build = session.topics[topic.number - 2].build if topic.number > 1 else None
+    if not (build and build.inspection and build.ending) or build.ending.result == "done":
+        return ""
+    diff, output = clip(build.inspection.diff, 12_000), build.inspection.output[-6000:]
+    return f"{build.ending.detail}\n{output}\n{diff}".strip()
 
 
 def _decided(question: str, answer: str, conditions: Iterable[str]) -> str:
@@ -102,8 +124,8 @@ def shuffled(session: Session, topic: Topic, seat: Seat, items: Iterable[T]) -> 
     return order
 
 
-def describe(option: Option) -> str:
-    lines = [f"{option.id}: {option.title}", clip(option.description, 1500)]
+def describe(option: Option, limit: int = 1500) -> str:
+    lines = [f"{option.id}: {option.title}", clip(option.description, limit)]
     lines += [f"{label}: {clip(text, 500)}" for label, text in list(option.details.items())[:6]]
     return "\n   ".join(filter(None, lines))
 
@@ -138,8 +160,8 @@ def discussion(session: Session, topic: Topic, seat: Seat) -> list[Section]:
     standing = [c for c in topic.concerns.values() if c.since < len(topic.rounds) - 1]
     theirs = [c for c in standing if c.seat != seat.name and c.severity != "low"]
     return [
-        Section("Your last ballot", _ballot_line(own) if own else "", elastic=True),
-        Section("From your own panel", bullets(map(_ballot_line, mates)), elastic=True),
+        Section("Your last ballot", ballot_line(own) if own else "", elastic=True),
+        Section("From your own panel", bullets(map(ballot_line, mates)), elastic=True),
         Section("Arguments heard elsewhere", arguments(session, topic, seat, ballots), True),
         Section("Concerns that others raised", concerns(theirs), elastic=True),
         Section(
@@ -150,13 +172,13 @@ def discussion(session: Session, topic: Topic, seat: Seat) -> list[Section]:
     ]
 
 
-def _ballot_line(ballot: Ballot) -> str:
+def ballot_line(ballot: Ballot) -> str:
     return f"{ballot.vote}: {one_line(ballot.reasoning, 600)}"
 
 
 def concerns(listed: Iterable[Concern], limit: int = 8) -> str:
     """The gravest and latest concerns, each with its last answer."""
-    gravest = sorted(list(listed)[::-1], key=lambda concern: concern.severity != "high")
+    gravest = sorted(listed, key=lambda concern: (concern.severity != "high", -concern.since))
     lines = []
     for concern in gravest[:limit]:
         line = f"{concern.id}, {concern.severity}, against {concern.option}: "

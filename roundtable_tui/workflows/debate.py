@@ -1,16 +1,16 @@
 """The debate: every seat drafts alone, the moderator frames the options, and all vote blind."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from roundtable_tui.consensus.verdict import Verdict
-from roundtable_tui.session.events import Judged, Task, TurnId
+from roundtable_tui.session.events import Judged, TurnId
 from roundtable_tui.session.state import Session, Topic, Turn
 from roundtable_tui.session.table import Seat
 from roundtable_tui.workflows import briefing, forms
 from roundtable_tui.workflows.prompt import Prompt, Section, clip
 from roundtable_tui.workflows.replies import without_thinking
-from roundtable_tui.workflows.rounds import ballot_prompt, deliberate
+from roundtable_tui.workflows.rounds import ballot_prompt, deliberate, stand_ins
 from roundtable_tui.workflows.steps import (
     Ask,
     Step,
@@ -75,23 +75,9 @@ def _find_options(session: Session, topic: Topic) -> Sequence[Step]:
         return [give_up([ask.id for ask in asks], "No seat answered.")]
     subject = f"{topic.redrafts}{'/asked' if topic.questions else ''}"
     prompt = partial(_framing_prompt, session, topic, drafts)
-    framers = moderators(session, topic, "framing", prompt, subject)
+    framers = stand_ins(session, topic, session.table.moderator, "framing", prompt, subject)
     failed = give_up([ask.id for ask in framers], "No model could frame the options.")
     return until_one_answers(topic, framers) or [failed]
-
-
-def moderators(
-    session: Session, topic: Topic, task: Task, prompt: Callable[[], Prompt], subject: str = ""
-) -> list[Ask]:
-    """The moderator, then two other models that are answering, in case it fails."""
-    moderator = session.table.moderator
-    answering = {turn.id.seat for turn in topic.turns.values() if turn.status == "finished"}
-    by_model = {seat.model: seat for seat in session.table.seats if seat.name in answering}
-    by_model.pop(moderator.model, None)
-    return [
-        Ask(topic.turn_id(task, seat.name, subject), seat, prompt)
-        for seat in (moderator, *list(by_model.values())[:2])
-    ]
 
 
 def _draft_id(topic: Topic, seat: Seat) -> TurnId:
@@ -134,7 +120,8 @@ def _moderate(session: Session, topic: Topic, verdict: Verdict) -> list[Ask]:
     if verdict.next != "moderate":
         return []
     prompt = partial(_compromise_prompt, session, topic)
-    return until_one_answers(topic, moderators(session, topic, "compromise", prompt))
+    asks = stand_ins(session, topic, session.table.moderator, "compromise", prompt)
+    return until_one_answers(topic, asks)
 
 
 def _compromise_prompt(session: Session, topic: Topic) -> Prompt:

@@ -2,12 +2,23 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from roundtable_tui.consensus.facts import ABSTAIN, SEVERITIES, Response
-from roundtable_tui.session.readings import Answer, Proposal, Proposals, Questions, Review
+from roundtable_tui.session.readings import (
+    Answer,
+    Ballot,
+    Likeness,
+    Plan,
+    Proposal,
+    Proposals,
+    Questions,
+    Review,
+)
+from roundtable_tui.session.state import option_id
 from roundtable_tui.text import one_line
-from roundtable_tui.workflows.ballots import read_ballot, text_of
+from roundtable_tui.workflows.ballots import ballot_fields, ballot_from, read_ballot, text_of
 from roundtable_tui.workflows.prompt import Form
 from roundtable_tui.workflows.replies import Unreadable, last_block, own_words
 
@@ -50,7 +61,8 @@ def block_fields(reply: str, *keys: str) -> dict[str, Any]:
 def texts(value: object) -> tuple[str, ...]:
     """A list of strings, from a list or from a single value."""
     items = value if isinstance(value, list) else [value]
-    return tuple(filter(None, map(text_of, items)))
+    flat = (list(item.values()) if isinstance(item, dict) else item for item in items)
+    return tuple(filter(None, map(text_of, flat)))
 
 
 def ballot(options: Mapping[str, str], rules: Sequence[str]) -> Form:
@@ -72,16 +84,31 @@ def ballot(options: Mapping[str, str], rules: Sequence[str]) -> Form:
     )
 
 
+def ballot_with_option(options: Mapping[str, str], rules: Sequence[str]) -> Form:
+    """A ballot that may add one option, and back it as "new"."""
+
+    def read(reply: str) -> Ballot:
+        fields = ballot_fields(reply, options)
+        known = {title.casefold() for title in options.values()}
+        offered = (each for each in _offered(fields) if each.title.casefold() not in known)
+        if (proposal := next(offered, None)) is None:
+            return ballot_from(fields, options)
+        id = option_id(len(options))
+        if text_of(fields["vote"]).lower() == "new":
+            fields["vote"] = id
+        cast = ballot_from(fields, {**options, id: proposal.title})
+        return cast.model_copy(update={"proposal": proposal})
+
+    return replace(ballot(options, rules), read=read)
+
+
 def proposals(least: int, most: int, details: Sequence[str] = (), *, may_ask: bool = False) -> Form:
     """Between `least` and `most` options; with `may_ask`, questions for the person instead."""
 
     def read(reply: str) -> Proposals | Questions:
         fields = block_fields(reply, "options", "questions")
-        offered = fields.get("options")
-        items = offered if isinstance(offered, list) else []
-        by_title = {each.title.casefold(): each for each in map(read_proposal, items) if each}
-        if by_title:
-            return Proposals(options=tuple(by_title.values())[:most])
+        if offered := _offered(fields):
+            return Proposals(options=tuple(offered[:most]))
         if may_ask and (questions := texts(fields.get("questions"))):
             return Questions(questions=questions[:5])
         raise Unreadable("its block has no option with a title")
@@ -95,7 +122,12 @@ def proposals(least: int, most: int, details: Sequence[str] = (), *, may_ask: bo
     )
 
 
-def read_proposal(item: object) -> Proposal | None:
+def _offered(fields: Mapping[str, Any]) -> list[Proposal]:
+    items = fields["options"] if isinstance(fields.get("options"), list) else []
+    return list({each.title.casefold(): each for each in map(_proposal, items) if each}.values())
+
+
+def _proposal(item: object) -> Proposal | None:
     given = item if isinstance(item, dict) else {"title": item}
     fields = {key: text_of(value) for key, value in given.items() if key != "id"}
     title = one_line(fields.pop("title", "") or fields.pop("name", ""), 200)
@@ -138,5 +170,57 @@ def review() -> Form:
     return Form(
         '{"accepted": true|false, "text": "…"}',
         record(text=string(), accepted={"type": "boolean"}),
+        read,
+    )
+
+
+def likeness(seats: Sequence[str]) -> Form:
+    """Scores for the replies of these seats, which the judge knows as 1, 2, 3…"""
+    numbered = {str(number): seat for number, seat in enumerate(seats, 1)}
+
+    def read(reply: str) -> Likeness:
+        fields = block_fields(reply, "scores")
+        try:
+            scores = tuple(
+                (numbered[str(row["a"])], numbered[str(row["b"])], float(row["score"]))
+                for row in fields["scores"]
+            )
+        except (KeyError, OverflowError, TypeError, ValueError):
+            raise Unreadable("each score needs the reply numbers a and b, and a score") from None
+        if not all(0 <= score <= 1 for _, _, score in scores):
+            raise Unreadable("a score is not between 0 and 1")
+        return Likeness(scores=scores, differences=texts(fields.get("differences"))[:10])
+
+    score = {"type": "number", "enum": [tenth / 10 for tenth in range(11)]}
+    row = record(a=one_of(*numbered), b=one_of(*numbered), score=score)
+    return Form(
+        example(scores=[{"a": 1, "b": 2, "score": 0.5}], differences=["…"]),
+        record(scores=array(row, 0, len(seats) ** 2 // 2), differences=array(string(), 0, 5)),
+        read,
+    )
+
+
+def plan() -> Form:
+    lists, strings = ("components", "steps", "dependencies"), ("summary", "testing", "rollback")
+
+    def read(reply: str) -> Plan:
+        fields = block_fields(reply, "steps")
+        if not 0 < len(texts(fields["steps"])) <= 20:
+            raise Unreadable("a plan needs five to ten steps")
+        listed = {key: texts(fields.get(key)) for key in lists}
+        return Plan.model_validate(listed | {key: text_of(fields.get(key)) for key in strings})
+
+    return Form(
+        example(
+            summary="…", components=["…"], steps=["…"], dependencies=[], testing="…", rollback="…"
+        ),
+        record(
+            summary=string(),
+            components=array(string(80), 0, 6),
+            steps=array(string(150), 5, 10),
+            dependencies=array(string(80), 0, 4),
+            testing=string(),
+            rollback=string(),
+        ),
         read,
     )

@@ -8,10 +8,13 @@ from roundtable_tui.consensus.judge import judge, missing_panels, vetoes
 from roundtable_tui.consensus.verdict import Verdict
 from roundtable_tui.errors import InputError
 from roundtable_tui.session import events as e
+from roundtable_tui.session.build import Build
 from roundtable_tui.session.readings import Proposal
 from roundtable_tui.session.state import Option, Session, Topic, option_id
-from roundtable_tui.session.table import Seat
+from roundtable_tui.session.table import Crew, Seat
 from roundtable_tui.text import clean, one_line
+from roundtable_tui.workflows import building
+from roundtable_tui.workflows.agenda import next_steps
 
 MAX_OPTIONS = 26
 MAX_MESSAGE = 200_000
@@ -19,7 +22,10 @@ MAX_MESSAGE = 200_000
 
 def opens_topic(session: Session) -> bool:
     """Whether a message is a new question: it is the first, or it follows a decision."""
-    return session.topic is None or session.topic.decision is not None
+    if session.build:
+        return False
+    topic = session.topic
+    return topic is None or topic.decision is not None or session.outcome == "synthesized"
 
 
 def ask(
@@ -42,8 +48,14 @@ def ask(
 
 
 def say(session: Session, text: str, attachments: Sequence[e.Attachment] = ()) -> list[e.Event]:
-    """Add input to the present topic. During a round, it waits for the next."""
+    """Add input to the present topic. During a round, it waits for the next.
+
+    During a build it is one more job for the implementer.
+    """
     _topic(session)
+    if session.build:
+        files = "".join(f"\n\n{each.path}:\n{clean(each.content)}" for each in attachments)
+        return [e.SentBack(by="person", text=_written(text, "message") + files), *resume(session)]
     spoke = e.PersonSpoke(text=_written(text, "message"), attachments=tuple(attachments))
     return [spoke, *resume(session)]
 
@@ -51,7 +63,7 @@ def say(session: Session, text: str, attachments: Sequence[e.Attachment] = ()) -
 def go_on(session: Session) -> list[e.Event]:
     """`/continue`: take up what was stopped, or else force another round."""
     _topic(session)
-    if session.stop and session.outcome in ("paused", "failed"):
+    if session.build or (session.stop and session.outcome in ("paused", "failed")):
         return resume(session)
     return [e.RoundRequested(), *resume(session)]
 
@@ -63,14 +75,16 @@ def add_option(session: Session, text: str) -> list[e.Event]:
         raise InputError("The options are not framed yet. Type your idea as a message instead.")
     _check_options([*(option.title for option in topic.options.values()), proposal.title])
     news = f"Consider a new option too, {option_id(len(topic.options))}: {proposal.title}"
-    return [e.OptionAdded(proposal=proposal), *say(session, news)]
+    reopened = [e.TopicReopened()] if topic.decision else []
+    return [*reopened, e.OptionAdded(proposal=proposal), e.PersonSpoke(text=news), *resume(session)]
 
 
 def reopen(session: Session, text: str = "") -> list[e.Event]:
     """Undo the decision, so that the next message belongs to this topic again."""
     if _topic(session).decision is None:
         raise InputError("There is no decision to reopen. /continue starts another round.")
-    return [e.TopicReopened(), *(say(session, text) if text.strip() else resume(session))]
+    spoke = [e.PersonSpoke(text=_written(text, "message"))] if text.strip() else []
+    return [e.TopicReopened(), *spoke, *resume(session)]
 
 
 def find_option(topic: Topic, choice: str) -> Option | None:
@@ -87,16 +101,29 @@ def vetoes_against(session: Session, option: str) -> tuple[Concern, ...]:
     return vetoes(session.algorithm_of(topic), session.facts(topic), option)
 
 
+def why_halted(session: Session, option: str) -> str | None:
+    """What halts this option, if anything does. To choose it then takes a written reason."""
+    if vetoed := vetoes_against(session, option):
+        return f"{vetoed[0].panel} vetoes it: {one_line(vetoed[0].text, 200)}"
+    round = _topic(session).round
+    verdict = round.verdict if round else None
+    # A rule can halt with no concern behind it, and then it halts the count's winner.
+    is_halted = verdict and verdict.outcome == "halted" and verdict.option in (option, None)
+    return verdict.reason if verdict and is_halted else None
+
+
 def choose(session: Session, choice: str, reason: str = "") -> list[e.Event]:
     """Rule for an option, named by its id or title, or for the person's own answer."""
     topic, reason = _topic(session), clean(reason).strip()
     events: list[e.Event] = []
+    if session.build and session.build.escalation and choice.strip().lower() == "accept":
+        return accept_build(session)
     if option := find_option(topic, choice):
         chosen = option.id
-        if not reason and (vetoed := vetoes_against(session, chosen)):
+        if not reason and (halted := why_halted(session, chosen)):
             raise InputError(
-                f"{chosen} is halted by {vetoed[0].panel}: {one_line(vetoed[0].text, 200)} "
-                "To override the veto, give a written reason (--reason), or choose another option."
+                f"{chosen} is halted ({halted}). "
+                "To override that, give a written reason (--reason), or choose another option."
             )
     elif len(choice.strip()) == 1:
         known = ", ".join(topic.options) or "none yet"
@@ -138,8 +165,51 @@ def set_budget(session: Session, usd: float | None, tokens: int | None = None) -
 
 def interrupt(session: Session) -> list[e.Event]:
     """Stop what is under way. Nothing that was said is lost."""
-    under_way = session.topic and session.outcome == "paused" and not session.stop
-    return [e.Stopped(cause="interrupted")] if under_way else []
+    return [e.Stopped(cause="interrupted")] if next_steps(session) else []
+
+
+def take_over(session: Session) -> list[e.Event]:
+    """Open a stored session. A crash left no word that its run ended, and approval never lasts."""
+    return interrupt(session) or ([e.ApprovalSet(scope=None)] if session.approval else [])
+
+
+def implement(session: Session, crew: Crew) -> list[e.Event]:
+    """Plan the decision and, once that is approved, build it. A plan that was made is kept."""
+    topic = _topic(session)
+    decision = topic.options[topic.ruling.option] if topic.ruling else topic.decision
+    if decision is None:
+        raise InputError("There is no decision to implement yet. Reach one, or choose an option.")
+    if session.build and session.build.crew == crew:
+        return resume(session)
+    requested = building.request(session, decision, crew)
+    if topic.build and topic.build.plan:
+        requested = requested.model_copy(update={"plan": topic.build.plan})
+    return [*resume(session), e.ApprovalSet(scope=None), requested]
+
+
+def approve(session: Session) -> list[e.Event]:
+    """Let the implementer write, for this plan."""
+    return [*resume(session), e.ApprovalSet(scope="plan")]
+
+
+def keep_plan_only(session: Session) -> list[e.Event]:
+    """Decline to build any further."""
+    _build(session)
+    return [e.BuildEnded(result="planned", detail="You kept the plan without building all of it.")]
+
+
+def accept_build(session: Session) -> list[e.Event]:
+    """Take the work as it is, though its reviewers have not all accepted it."""
+    if not _build(session).escalation:
+        raise InputError("The build is not waiting for your decision.")
+    detail = "You accepted the work without the approval of every reviewer."
+    return [e.BuildEnded(result="done", detail=detail), *resume(session)]
+
+
+def _build(session: Session) -> Build:
+    if session.build is None:
+        raise InputError("Nothing is being built. /implement plans and builds a decision.")
+    return session.build
 
 
 def resume(session: Session) -> list[e.Event]:
@@ -150,7 +220,9 @@ def resume(session: Session) -> list[e.Event]:
 def leave(session: Session, how: str) -> list[e.Event]:
     """Record a topic that is still under way as undecided."""
     topic = session.topic
-    if topic is None or (topic.verdict and topic.verdict.outcome != "open"):
+    if topic is None or session.outcome == "synthesized":
+        return []
+    if topic.verdict and topic.verdict.outcome != "open":
         return []
     return [_undecided(session, topic, f"{how} with this topic undecided.")]
 

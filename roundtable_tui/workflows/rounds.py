@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 
 from roundtable_tui.consensus.judge import judge
 from roundtable_tui.consensus.verdict import Verdict
-from roundtable_tui.session.events import Judged, RoundOpened
+from roundtable_tui.session.events import Judged, RoundOpened, Task
 from roundtable_tui.session.state import Session, Topic
 from roundtable_tui.session.table import Seat
 from roundtable_tui.workflows import briefing, exchanges, forms
-from roundtable_tui.workflows.prompt import Prompt, Section
-from roundtable_tui.workflows.steps import Ask, Step, give_up
+from roundtable_tui.workflows.prompt import Form, Prompt, Section
+from roundtable_tui.workflows.steps import Ask, Step, give_up, outstanding
 
 _VOTE = (
     "Argue for the best option from your own field in under 150 words, and say what would change "
@@ -67,3 +67,47 @@ def ballot_prompt(session: Session, topic: Topic, seat: Seat, *more: Section) ->
         _VOTE + (_AGAIN if len(topic.rounds) > 1 else ""),
         forms.ballot(titles, briefing.rule_names(session, seat)),
     )
+
+
+def ballot_after_others(session: Session, topic: Topic, seat: Seat, *, hears: bool) -> Ask:
+    """A ballot from a seat that, with `hears`, first reads those who voted before it."""
+
+    def prompt() -> Prompt:
+        cast = list(topic.rounds[-1].ballots.values())[-8:] if hears else []
+        heard = Section("Just said", briefing.bullets(map(briefing.ballot_line, cast)), True)
+        return ballot_prompt(session, topic, seat, heard)
+
+    return Ask(topic.turn_id("ballot", seat.name), seat, prompt)
+
+
+def opening_options(session: Session, topic: Topic, task: str, form: Form) -> Sequence[Step]:
+    """The first seat proposes what the table will vote on."""
+    if not topic.wants_round:
+        return []
+    seat = session.table.seats[0]
+    ask = Ask(
+        topic.turn_id("proposal", seat.name, str(topic.redrafts)),
+        seat,
+        lambda: Prompt(
+            briefing.system(seat), briefing.background(session, topic, seat), task, form
+        ),
+    )
+    return outstanding(topic, [ask]) or [give_up([ask.id], f"{seat.name} proposed nothing.")]
+
+
+def stand_ins(
+    session: Session,
+    topic: Topic,
+    first: Seat,
+    task: Task,
+    prompt: Callable[[], Prompt],
+    subject: str = "",
+) -> list[Ask]:
+    """The seat whose task it is, then two other models that are answering, in case it fails."""
+    answering = {turn.id.seat for turn in topic.turns.values() if turn.status == "finished"}
+    by_model = {seat.model: seat for seat in session.table.seats if seat.name in answering}
+    by_model.pop(first.model, None)
+    return [
+        Ask(topic.turn_id(task, seat.name, subject), seat, prompt)
+        for seat in (first, *list(by_model.values())[:2])
+    ]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 from roundtable_tui.session.events import Event, Stopped, TurnId
 from roundtable_tui.session.state import Topic, Turn
@@ -18,7 +19,14 @@ class Ask:
     prompt: Callable[[], Prompt]
 
 
-Step = Event | Ask
+class Chore(NamedTuple):
+    """Work in the repository that needs no model."""
+
+    name: Literal["open_branch", "inspect"]
+    build: int
+
+
+Step = Event | Ask | Chore
 
 
 def outstanding(topic: Topic, asks: Iterable[Ask]) -> list[Ask]:

@@ -1,0 +1,92 @@
+"""Whether two replies say the same, as far as their text can tell.
+
+There are no embeddings here: they rate "do not use X" as closest to "use X".
+"""
+
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from difflib import SequenceMatcher
+
+from roundtable_tui.workflows.replies import without_thinking
+
+_FENCE_OR_BULLET = re.compile(r"^[ \t]{0,8}(?:```\w*|#{1,6} |[-*•] )", re.MULTILINE)
+_EMPHASIS = re.compile(r"(?<!\w)(\*\*|\*|`)(\S(?:[^\n*`]{0,200}\S)?)\1(?!\w)")
+_WORD = re.compile(r"-?\d+(?:[.,]\d+)*|\w+[+#]*|[<>!=]=?")
+_NEGATIONS = frozenset(
+    "not no never none neither nor nothing without avoid against reject false instead".split()  # noqa: SIM905
+)
+_NUMBER_WORDS = frozenset(
+    "zero one two three four five six seven eight nine ten eleven twelve twenty thirty forty "  # noqa: SIM905
+    "fifty hundred thousand million billion half once twice".split()
+)
+_NEGATING_PREFIX = re.compile(r"^(?:un|in|im|ir|non|dis|de)(?=\w{4})")
+# Longer replies are compared by their beginnings and their negations and numbers.
+_WORDS_COMPARED = 2000
+
+
+def normalise(reply: str) -> str:
+    """The reply without its thinking, case, spacing, Markdown and closing punctuation."""
+    text = unicodedata.normalize("NFC", without_thinking(reply)).casefold().replace("’", "'")
+    text = _EMPHASIS.sub(r"\2", _FENCE_OR_BULLET.sub("", text))
+    return " ".join(text.split()).rstrip(".!。 ").strip("\"'“”")
+
+
+def similarity(one: str, other: str) -> float:
+    """From 0 to 1, for normalised replies; below 0 where they differ in a negation or a number."""
+    a, b = _words(one), _words(other)
+    if _denials(a) != _denials(b) or _numbers(a) != _numbers(b) or _have_opposites(a, b):
+        return -1
+    return SequenceMatcher(None, a[:_WORDS_COMPARED], b[:_WORDS_COMPARED], autojunk=False).ratio()
+
+
+def contradict(one: str, other: str) -> bool:
+    """Whether one only denies the other. No judge's score can make those agree."""
+    a, b = _words(one), _words(other)
+    fillers = _NEGATIONS | {"do", "does", "yes"}
+    same_claim = [w for w in a if w not in fillers] == [w for w in b if w not in fillers]
+    return same_claim and _denials(a) != _denials(b)
+
+
+def group(seats: Sequence[str], agree: Callable[[str, str], bool]) -> list[list[str]]:
+    """A seat joins the first group with all of whom it agrees, so likeness cannot chain."""
+    groups: list[list[str]] = []
+    for seat in seats:
+        home = next((each for each in groups if all(agree(mate, seat) for mate in each)), None)
+        if home is None:
+            groups.append([seat])
+        else:
+            home.append(seat)
+    return groups
+
+
+def first_difference(one: str, other: str) -> tuple[str, str]:
+    """A few words of each normalised reply, from where they part."""
+    a, b = one.split(), other.split()
+    pairs = enumerate(zip(a, b, strict=False))
+    parting = next((index for index, (x, y) in pairs if x != y), min(len(a), len(b)))
+    start = max(0, parting - 2)
+    return " ".join(a[start : parting + 8]), " ".join(b[start : parting + 8])
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(re.sub(r"n't\b|(?<=can)not\b|(?<=\bdo)nt\b", " not", text))
+
+
+def _denials(words: Sequence[str]) -> list[Sequence[str]]:
+    """What each negation is about: "X, not Y" is the opposite of "Y, not X"."""
+    return [words[at + 1 : at + 3] for at, word in enumerate(words) if word in _NEGATIONS]
+
+
+def _numbers(words: Sequence[str]) -> list[str]:
+    return [word for word in words if word in _NUMBER_WORDS or any(map(str.isdigit, word))]
+
+
+def _have_opposites(a: Sequence[str], b: Sequence[str]) -> bool:
+    """Such as safe and unsafe, or enable and disable."""
+    only_a, only_b = set(a) - set(b), set(b) - set(a)
+
+    def stems(words: set[str]) -> set[str]:
+        return {_NEGATING_PREFIX.sub("", word).removeprefix("en") for word in words}
+
+    return bool(stems(only_a) & stems(only_b))
