@@ -4,12 +4,14 @@ import asyncio
 import signal
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import NoReturn
 
 import click
 
 from roundtable_tui.cli.main import INTERRUPTED
-from roundtable_tui.cli.output import print_result
+from roundtable_tui.cli.output import has_terminal, print_result
 from roundtable_tui.cli.progress import ProgressLines
+from roundtable_tui.cli.questions import ask_person
 from roundtable_tui.config.paths import settings_file
 from roundtable_tui.config.seating import NoModel
 from roundtable_tui.config.settings import load_settings
@@ -27,7 +29,8 @@ async def run_new(choices: Choices, question: Question, *, as_json: bool) -> tup
     engine = Engine(choices.applied_to(load_settings()))
     start = await _opening(engine, choices)
     async with engine, engine.start(start, ProgressLines()) as executor:
-        status = await run(executor, await engine.message(executor, question))
+        events = await engine.message(executor, question)
+        status = await run(executor, events, asks_on_conflict=choices.escalate)
         return report(executor, status, as_json=as_json), executor.session
 
 
@@ -43,7 +46,21 @@ async def _opening(engine: Engine, choices: Choices) -> list[Event]:
         raise InputError(await _how_to_choose(engine)) from None
 
 
-async def run(executor: Executor, events: Sequence[Event]) -> int:
+def run_and_exit(choices: Choices, question: Question, *, as_json: bool) -> NoReturn:
+    raise SystemExit(asyncio.run(run_new(choices, question, as_json=as_json))[0])
+
+
+async def run(
+    executor: Executor, events: Sequence[Event], *, asks_on_conflict: bool = False
+) -> int:
+    """Run until the session rests, and on a terminal for as long as the person answers it."""
+    while (status := await _run_to_rest(executor, events)) != INTERRUPTED and has_terminal():
+        if not (events := ask_person(executor.session, on_conflict=asks_on_conflict)):
+            break
+    return status
+
+
+async def _run_to_rest(executor: Executor, events: Sequence[Event]) -> int:
     """Submit the events and wait. Ctrl+C stops the run and keeps what was said."""
     loop, interrupted = asyncio.get_running_loop(), asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
@@ -65,8 +82,9 @@ async def run(executor: Executor, events: Sequence[Event]) -> int:
 def report(executor: Executor, status: int, *, as_json: bool) -> int:
     click.echo(err=True)
     print_result(executor.id, executor.session, as_json=as_json)
-    if status in (UNDECIDED, INTERRUPTED) or executor.session.stop:
-        click.echo(f"\n{_how_to_resume(executor.id, executor.session)}", err=True)
+    session = executor.session
+    if status in (UNDECIDED, INTERRUPTED) or session.stop or session.needs_approval:
+        click.echo(f"\n{_how_to_resume(executor.id, session)}", err=True)
     return status
 
 
@@ -75,6 +93,11 @@ def _how_to_resume(id: str, session: Session) -> str:
     ways = {"Go on in the app": resume}
     if session.stop and session.stop.cause == "budget":
         ways["Raise the budget"] = f"{resume} --budget USD   (or --budget-tokens N)"
+    elif session.needs_approval:
+        ways["Build it"] = f"{resume} --implement --yes"
+    elif session.build and session.build.escalation:
+        ways["Take it as it is"] = f"{resume} --choose accept"
+        ways["Send it back"] = f'{resume} --say "…" --yes'
     elif session.outcome in ("paused", "failed"):
         ways["Go on without it"] = f"{resume} --continue"
     elif topic and topic.options:

@@ -72,3 +72,52 @@ debate = together(
     click.option("--require", metavar="OPTION", help="Exit 4 when another option wins."),
     session,
 )
+
+
+def _seat_list(ctx: click.Context, param: click.Parameter, lists: tuple[str, ...]) -> Any:
+    return tuple(seat.strip() for each in lists for seat in each.split(",") if seat.strip())
+
+
+seats = click.option(
+    "--seats",
+    "--harnesses",
+    "seats",
+    multiple=True,
+    callback=_seat_list,
+    metavar="A,B@persona,C",
+    help="The seats: models or agent CLIs.",
+)
+crew = together(
+    click.option("--implementer", metavar="SEAT", help="The agent CLI that builds the decision."),
+    click.option("--check", metavar="COMMAND", help="A shell command that the work must pass."),
+    click.option("--yes", is_flag=True, help="Let the implementer write without asking."),
+)
+quorum = together(
+    click.option("--task", metavar="TEXT", help="The task. Without it, or with -, standard input."),
+    seats,
+    click.option(
+        "--quorum",
+        "strategy",
+        metavar="any|majority|unanimous|N",
+        help="How many of the seats named must agree.",
+    ),
+    click.option("--judge", metavar="SEAT|none", help="Scores whether replies mean the same."),
+    click.option(
+        "--similarity",
+        type=click.FloatRange(0, 1),
+        callback=finite,
+        metavar="X",
+        help="The score from which replies agree (0.8).",
+    ),
+    click.option("--cost-mode", is_flag=True, help="Ask one seat at a time, and stop early."),
+    click.option("--prefer", metavar="SEAT", help="On a conflict, take this seat's reply."),
+    click.option("--escalate", is_flag=True, help="On a conflict, ask you. Outranks --prefer."),
+    click.option("--synthesize", is_flag=True, help="Merge the replies in place of counting them."),
+    session,
+)
+
+
+def task(text: str | None) -> str:
+    if text is None and sys.stdin.isatty():
+        raise click.UsageError("Give the task with --task, or on standard input.")
+    return text_or_stdin("-" if text is None else text)

@@ -10,6 +10,12 @@ from roundtable_tui.engine.opening import Choices, Question
 from roundtable_tui.errors import InputError
 
 
+def app_or_headless(choices: Choices, question: Question, *, as_json: bool) -> None:
+    if as_json or not has_terminal():
+        headless.run_and_exit(choices, question, as_json=as_json)
+    open_app(choices, question)
+
+
 def open_app(
     choices: Choices,
     question: Question,

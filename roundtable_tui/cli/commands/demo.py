@@ -1,17 +1,24 @@
 """`roundtable demo`"""
 
+from typing import get_args
+
 import click
 
 from roundtable_tui.cli.terminal import open_app
-from roundtable_tui.engine.opening import Choices, Question
+from roundtable_tui.engine.choices import Choices, Question
+from roundtable_tui.session.table import Workflow
 
 
 @click.command("demo")
-def command() -> None:
-    """Watch scripted seats debate, through the real engine. No key, no network.
+@click.argument("workflow", type=click.Choice(get_args(Workflow)), default="debate")
+def command(workflow: Workflow) -> None:
+    """Watch scripted seats at work, through the real engine. No key, no network.
+
+    Demos that build do so in a scratch repository, never in yours.
 
     \b
-    Example:
+    Examples:
       roundtable demo
+      roundtable demo code
     """
-    open_app(Choices(), Question(), demo=True)
+    open_app(Choices(workflow), Question(), demo=True)

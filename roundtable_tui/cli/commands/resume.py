@@ -15,8 +15,10 @@ from roundtable_tui.config.algorithms import check_roster, load_algorithm
 from roundtable_tui.config.settings import load_settings
 from roundtable_tui.engine.engine import Engine
 from roundtable_tui.engine.executor import Executor
-from roundtable_tui.engine.opening import Choices, Question
-from roundtable_tui.session.events import BudgetSet, Event, Resumed
+from roundtable_tui.engine.opening import Choices, Question, crew_for
+from roundtable_tui.session.events import ApprovalSet, BudgetSet, Event, Resumed
+from roundtable_tui.session.fold import fold
+from roundtable_tui.session.state import Session
 from roundtable_tui.workflows import person
 
 
@@ -30,6 +32,10 @@ class _Wishes:
     algorithm: str | None = None
     budget: float | None = None
     budget_tokens: int | None = None
+    implement: bool = False
+    implementer: str | None = None
+    check: str | None = None
+    yes: bool = False
     as_json: bool = False
 
 
@@ -43,6 +49,8 @@ class _Wishes:
 @shared.algorithm
 @shared.budget
 @click.option("--budget-tokens", type=click.IntRange(min=0), metavar="N", help="The token budget.")
+@click.option("--implement", is_flag=True, help="Plan the decision, and build it.")
+@shared.crew
 @shared.as_json
 def command(id: str, **given: Any) -> None:
     """Take up a session again: in the app, or with any option, without it.
@@ -54,12 +62,15 @@ def command(id: str, **given: Any) -> None:
       roundtable resume last
       roundtable resume k3f9a2 --choose B --reason "We accept the risk until March"
       roundtable resume k3f9a2 --say "It must also work offline" --json
+      roundtable resume k3f9a2 --implement --implementer claude --check "pytest -q"
     """
     wishes = _Wishes(**given)
     if wishes.reason is not None and wishes.choose is None:
         raise click.UsageError("--reason goes with --choose.")
     if wishes.files and wishes.say is None:
         raise click.UsageError("--file goes with --say.")
+    if (wishes.implementer or wishes.check) and not wishes.implement:
+        raise click.UsageError("--implementer and --check go with --implement.")
     if sum((wishes.choose is not None, wishes.say is not None, wishes.go_on)) > 1:
         raise click.UsageError("Give only one of --choose, --say and --continue.")
     if wishes == _Wishes() and has_terminal():
@@ -71,18 +82,23 @@ def command(id: str, **given: Any) -> None:
 async def _resume(id: str, wishes: _Wishes) -> int:
     lines = ProgressLines(muted=True)
     async with Engine(load_settings()) as engine, engine.reopen(id, lines) as executor:
-        lines.muted = False
-        events = [*_new_terms(executor, wishes), *await _action(engine, executor, wishes)]
+        lines.muted, session = False, executor.session
+        events = [*_new_terms(session, wishes), *await _action(engine, executor, wishes)]
+        if wishes.implement:
+            crew = crew_for(session, engine.settings, wishes.implementer, wishes.check)
+            events += person.implement(fold([*session.log, *events]), crew)
+        if wishes.yes:
+            events.append(ApprovalSet(scope="run"))
         status = await headless.run(executor, events)
         return headless.report(executor, status, as_json=wishes.as_json)
 
 
-def _new_terms(executor: Executor, wishes: _Wishes) -> list[Event]:
+def _new_terms(session: Session, wishes: _Wishes) -> list[Event]:
     events: list[Event] = []
     if wishes.algorithm:
         algorithm = load_algorithm(wishes.algorithm)
-        check_roster(algorithm, executor.session.table.panels)
-        events += person.switch_algorithm(executor.session, algorithm)
+        check_roster(algorithm, session.table.panels)
+        events += person.switch_algorithm(session, algorithm)
     if wishes.budget is not None or wishes.budget_tokens is not None:
         events.append(BudgetSet(usd=wishes.budget, tokens=wishes.budget_tokens))
     return events
@@ -93,9 +109,8 @@ async def _action(engine: Engine, executor: Executor, wishes: _Wishes) -> list[E
     if wishes.choose is not None:
         return person.choose(session, wishes.choose, wishes.reason or "")
     if wishes.say is not None:
-        return await engine.message(
-            executor, Question(shared.text_or_stdin(wishes.say), wishes.files)
-        )
+        said = Question(shared.text_or_stdin(wishes.say), wishes.files)
+        return await engine.message(executor, said)
     # A new algorithm applies from the next round, so an undecided topic gets one.
     if wishes.go_on or (wishes.algorithm and session.topic and not session.topic.decision):
         return person.go_on(session)

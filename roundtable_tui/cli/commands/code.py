@@ -1,0 +1,28 @@
+"""`roundtable code`"""
+
+from typing import Any
+
+import click
+
+from roundtable_tui.cli import options as shared
+from roundtable_tui.cli.terminal import app_or_headless
+from roundtable_tui.engine.choices import Choices, Question
+
+
+@click.command("code")
+@click.argument("problem")
+@shared.seats
+@shared.crew
+@shared.session
+def command(problem: str, files: tuple[str, ...], as_json: bool, **choices: Any) -> None:
+    """Agree unanimously on an approach to PROBLEM, then plan and build it.
+
+    The first seat proposes three approaches. Without an implementer the plan is the result.
+
+    \b
+    Examples:
+      roundtable code "Rate-limit the public API" --seats claude,codex,gemini
+      roundtable code "Fix the flaky importer" --implementer claude --check "pytest -q"
+    """
+    question = Question(shared.text_or_stdin(problem), files)
+    app_or_headless(Choices("code", **choices), question, as_json=as_json)

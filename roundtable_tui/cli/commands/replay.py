@@ -1,0 +1,20 @@
+"""`roundtable replay`"""
+
+import click
+
+from roundtable_tui.cli.terminal import open_app
+from roundtable_tui.engine.choices import Choices, Question
+
+
+@click.command("replay")
+@click.argument("id")
+def command(id: str) -> None:
+    """Watch a stored session again. It needs no key and makes no call.
+
+    ID may be a unique prefix, or `last`.
+
+    \b
+    Example:
+      roundtable replay last
+    """
+    open_app(Choices(), Question(), replay=id)

@@ -1,0 +1,23 @@
+"""`roundtable synth`"""
+
+from typing import Any
+
+import click
+
+from roundtable_tui.cli import options as shared
+from roundtable_tui.cli.commands import quorum
+
+
+@click.command("synth")
+@shared.quorum
+@click.pass_context
+def command(ctx: click.Context, /, **_: Any) -> None:
+    """Merge several seats' replies, and list where they disagree.
+
+    This is `quorum --synthesize`. A merged reply is never reported as agreement.
+
+    \b
+    Example:
+      roundtable synth --task "Draft a rollout plan" --harnesses claude,codex,gemini
+    """
+    ctx.forward(quorum.command, synthesize=True)

@@ -1,0 +1,35 @@
+"""`roundtable team`"""
+
+from typing import Any
+
+import click
+
+from roundtable_tui.cli import options as shared
+from roundtable_tui.cli.terminal import app_or_headless
+from roundtable_tui.engine.choices import Choices, Question
+
+
+@click.command("team")
+@click.argument("goal")
+@shared.seats
+@click.option(
+    "--cycles",
+    type=click.IntRange(1, 100),
+    default=1,
+    metavar="N",
+    help="How many things to agree on and build, one after another (1).",
+)
+@shared.crew
+@shared.session
+def command(goal: str, files: tuple[str, ...], as_json: bool, **choices: Any) -> None:
+    """Five personas agree on what to build next towards GOAL, build it, and review it.
+
+    The personas take the seats in turn. The lead implements, if its seat is an agent CLI.
+
+    \b
+    Examples:
+      roundtable team "Make the CLI pleasant" --seats claude,codex --cycles 3
+      roundtable team "Raise test coverage" --implementer opencode --check "make test" --yes
+    """
+    question = Question(shared.text_or_stdin(goal), files)
+    app_or_headless(Choices("team", **choices), question, as_json=as_json)
