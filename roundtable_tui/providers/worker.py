@@ -16,7 +16,7 @@ from collections.abc import AsyncGenerator, Callable
 from functools import partial
 from typing import Any
 
-from roundtable_tui.providers.child import Child
+from roundtable_tui.child import Child
 from roundtable_tui.providers.failures import shown
 from roundtable_tui.providers.interface import ProviderError
 from roundtable_tui.providers.masking import keys_in_environment

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from roundtable_tui.child import Child
 from roundtable_tui.errors import RoundtableError
-from roundtable_tui.providers.child import Child
 
 # With these set, as in a git hook, git would work on the person's own tree and index.
 _NOT_PASSED_ON = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")

@@ -7,7 +7,7 @@ from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
 from pathlib import Path
 
-from roundtable_tui.providers.child import Child
+from roundtable_tui.child import Child
 from roundtable_tui.providers.failures import advised, cut_short, refusal, shown
 from roundtable_tui.providers.harness.cli import CLIS, Mode, describe
 from roundtable_tui.providers.harness.copy import Scratch

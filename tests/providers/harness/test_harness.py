@@ -178,7 +178,7 @@ async def test_what_a_cli_leaves_running_ends_with_it(seated):
 def test_the_group_ends_even_if_we_are_killed():
     script = f"""
 import asyncio
-from roundtable_tui.providers.child import Child
+from roundtable_tui.child import Child
 
 async def main():
     child = await Child.start(["sh", "-c", {STUBBORN!r}])
