@@ -1,0 +1,225 @@
+"""The app: one feed, one driver, and the ways from one session to the next."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from textual.app import App
+from textual.binding import Binding
+from textual.notifications import SeverityLevel
+
+from roundtable_tui.config.seating import NoModel
+from roundtable_tui.config.settings import load_settings, save_setting
+from roundtable_tui.engine.engine import Engine
+from roundtable_tui.engine.models import Route
+from roundtable_tui.engine.opening import Choices, Question, opening
+from roundtable_tui.errors import InputError, RoundtableError
+from roundtable_tui.session.table import Workflow
+from roundtable_tui.text import clean, one_line
+from roundtable_tui.tui.clipboard import copy
+from roundtable_tui.tui.driver import Driver
+from roundtable_tui.tui.feed import Feed
+from roundtable_tui.tui.keys import bind, keymap
+from roundtable_tui.tui.process import parting_words, run_to_the_end
+from roundtable_tui.tui.screens.live import Live
+from roundtable_tui.tui.slash import is_command, run_command
+from roundtable_tui.tui.theming import textual_theme
+
+
+@dataclass(frozen=True)
+class Launch:
+    """What the app opens on."""
+
+    choices: Choices = field(default_factory=Choices)
+    question: Question = field(default_factory=Question)
+    demo: bool = False
+    resume: str | None = None
+    replay: str | None = None
+
+
+def run_app(launch: Launch) -> str:
+    """Run until the person leaves, and give the words to print then."""
+    app = RoundtableApp(launch)
+    asyncio.run(run_to_the_end(app))
+    if app.failure:
+        raise app.failure
+    if app.return_code:
+        raise RoundtableError(f"The app broke off. {app.parting}".strip())
+    return app.parting
+
+
+def _palette() -> type:
+    from roundtable_tui.tui.palette import SlashCommands
+
+    return SlashCommands
+
+
+class RoundtableApp(App[None], inherit_bindings=False):
+    """`script` replaces the demo's seats, as a quicker pace does."""
+
+    TITLE = "Roundtable"
+    CSS_PATH = "styles.tcss"
+    COMMANDS = {_palette}
+    BINDINGS = [
+        bind("palette", "command_palette", first=True),
+        bind("help", "help", first=True),
+        bind("quit", "quit", first=True),
+        Binding("ctrl+c", "interrupt", show=False, priority=True),
+    ]
+
+    def __init__(self, launch: Launch, script: Route | None = None) -> None:
+        super().__init__()
+        self.settings = load_settings()
+        self.choices = launch.choices
+        self.feed = Feed()
+        engine = Engine(self.choices.applied_to(self.settings))
+        self.driver = Driver(engine, self.feed, partial(self.call_later, self._at_rest))
+        # What ended the app, to be raised once the terminal is back.
+        self.failure: RoundtableError | None = None
+        self._launch = launch
+        self._script = script
+        self._remapped = keymap(self.settings.bindings)
+        self.use_theme(self.settings.theme)
+
+    def get_default_screen(self) -> Live:
+        self.live = Live(self)
+        return self.live
+
+    def on_mount(self) -> None:
+        self.set_keymap(self._remapped)
+        self.run_worker(self._begin(self._launch))
+
+    async def _begin(self, launch: Launch) -> None:
+        try:
+            await self.driver.open()
+            if launch.replay:
+                await self.replay_session(launch.replay)
+            elif launch.resume:
+                await self.open_session(launch.resume)
+            elif launch.demo:
+                await self.start_demo(launch.choices.workflow)
+            elif not await self.new_session(launch.question):
+                self.exit()
+                return
+            await self._recall_questions()
+        except RoundtableError as error:
+            self.failure = error
+            self.exit()
+
+    async def _recall_questions(self) -> None:
+        if session := self.feed.session:
+            earlier = await self.driver.engine.store.listing(session.start.project)
+            asked = (each.question for each in reversed(earlier) if not each.scripted)
+            # The listing shortens long questions, and half of one must not be sent again.
+            self.live.prompt.sent[:0] = [text for text in asked if not text.endswith("…")]
+
+    async def new_session(self, question: Question, choices: Choices | None = None) -> bool:
+        """Switch to a new session. False if it needed a model and the person chose none."""
+        choices = choices or self.choices
+        try:
+            events = opening(choices, self.settings)
+        except NoModel:
+            return await self._choose_model(question, choices)
+        await self.driver.start(events, question)
+        return True
+
+    async def open_session(self, name: str) -> None:
+        """Switch to a stored session."""
+        await self.driver.reopen(name)
+
+    async def replay_session(self, name: str) -> None:
+        raise InputError(f"Replay is not available. Use: roundtable resume {clean(name)}")
+
+    async def start_demo(self, workflow: Workflow = "debate") -> None:
+        from roundtable_tui.engine.demo import demo_opening
+
+        await self.driver.start(*demo_opening(workflow), self._script)
+
+    async def _choose_model(self, question: Question, choices: Choices, problem: str = "") -> bool:
+        from roundtable_tui.tui.screens.first_run import DEMO, FirstRun, calls_for
+
+        calls = calls_for(choices, question, self.settings)
+        seat = await self.push_screen_wait(FirstRun(self.driver.engine, calls, problem))
+        if seat == DEMO:
+            await self.start_demo()
+        elif seat:
+            # A model that was named for this run alone does not displace the saved one.
+            if not (choices.model and self.settings.model):
+                self.settings = self.settings.model_copy(update={"model": seat})
+                self.attempt(partial(asyncio.to_thread, save_setting, "model", seat))
+            self.choices = replace(self.choices, model=choices.model and seat)
+            await self.new_session(question, replace(choices, model=seat))
+        return bool(seat)
+
+    def _at_rest(self) -> None:
+        question, model = self.driver.question, self.choices.model or self.settings.model
+        if question.text and (problem := self.driver.never_started(model)):
+            self.attempt(partial(self._choose_model, question, self.choices, problem))
+        self.live.at_rest()
+
+    def attempt(self, action: Callable[[], Awaitable[object]], typed: str = "") -> None:
+        """Run an action in a worker. If it fails, say why and give back what was typed."""
+
+        async def guarded() -> None:
+            try:
+                await action()
+            except RoundtableError as error:
+                self.notify(str(error), severity="error", timeout=10)
+                if typed and not self.live.prompt.text:
+                    self.live.prompt.offer(typed)
+
+        self.run_worker(guarded())
+
+    def perform(self, text: str) -> None:
+        """Do what the person typed: a command, or a message for the seats."""
+        if is_command(text):
+            # A bare command is quicker to type again than to clear away.
+            self.attempt(partial(run_command, self, text), text if len(text.split()) > 1 else "")
+        else:
+            self.attempt(partial(self.driver.say, text.lstrip().removeprefix("/")), text)
+
+    def use_theme(self, name: str) -> None:
+        self.register_theme(textual_theme(name))
+        self.theme = name
+
+    def notify(
+        self,
+        message: str,
+        *,
+        title: str = "",
+        severity: SeverityLevel = "information",
+        timeout: float | None = None,
+        markup: bool = False,
+    ) -> None:
+        """As Textual's, but the message is text unless it is said to be markup."""
+        message = one_line(clean(message), 600)
+        super().notify(message, title=title, severity=severity, timeout=timeout, markup=markup)
+
+    def action_help(self) -> None:
+        from roundtable_tui.tui.screens.help import Help
+
+        if not isinstance(self.screen, Help):
+            parts = (self.focused or self.screen).ancestors_with_self
+            about = next((part.HELP for part in parts if part.HELP), "")
+            self.push_screen(Help(about, self._remapped))
+
+    def action_interrupt(self) -> None:
+        """Ctrl+C copies what is selected, and otherwise leaves."""
+        if text := self.screen.get_selected_text() or getattr(self.focused, "selected_text", ""):
+            copy(self, text)
+        else:
+            self.exit()
+
+    async def on_unmount(self) -> None:
+        await self.close_session()
+
+    async def close_session(self) -> None:
+        try:
+            await self.driver.aclose()
+        except RoundtableError as error:
+            self.failure = self.failure or error
+
+    @property
+    def parting(self) -> str:
+        return parting_words(self.driver.executor, self.live.prompt.text)

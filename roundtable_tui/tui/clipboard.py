@@ -1,0 +1,24 @@
+"""Copies both ways: OSC 52 reaches through SSH, and the native clipboard works without it."""
+
+import threading
+from contextlib import suppress
+from typing import Any
+
+from textual.app import App
+
+from roundtable_tui.text import clean, plural
+
+
+def copy(app: App[Any], text: str) -> None:
+    text = clean(text)
+    app.copy_to_clipboard(text)
+    # A clipboard program can hang, and must hold up neither the screen nor the exit.
+    threading.Thread(target=_copy_natively, args=[text], daemon=True).start()
+    app.notify(f"Copied {plural(len(text), 'character')}.", timeout=2)
+
+
+def _copy_natively(text: str) -> None:
+    import pyperclip
+
+    with suppress(pyperclip.PyperclipException, OSError):
+        pyperclip.copy(text)

@@ -1,0 +1,137 @@
+"""What drives the session on the screen. It knows the engine and the feed, and no widget."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from contextlib import AsyncExitStack
+from dataclasses import replace
+
+from roundtable_tui.engine.engine import Engine
+from roundtable_tui.engine.executor import Executor
+from roundtable_tui.engine.models import Route
+from roundtable_tui.engine.opening import Question
+from roundtable_tui.errors import InputError, RoundtableError
+from roundtable_tui.session.events import Event
+from roundtable_tui.session.state import Session
+from roundtable_tui.tui.feed import Feed
+from roundtable_tui.workflows import person
+
+
+class Driver:
+    """Holds one session at a time, and calls `on_rest` whenever that waits for the person."""
+
+    def __init__(self, engine: Engine, feed: Feed, on_rest: Callable[[], object]) -> None:
+        self.engine = engine
+        self.executor: Executor | None = None
+        # The files and options for the first message; once that is sent, its text too.
+        self.question = Question()
+        self._feed = feed
+        self._on_rest = on_rest
+        self._engine_held = AsyncExitStack()
+        self._session_held = AsyncExitStack()
+        self._watching: asyncio.Task[None] | None = None
+        # What the person does happens in the order in which it was typed.
+        self._in_turn = asyncio.Lock()
+
+    @property
+    def running(self) -> Executor:
+        if self.executor is None:
+            raise InputError("No session is open. /new starts one.")
+        return self.executor
+
+    @property
+    def session(self) -> Session:
+        """The newest state, for deciding on actions. Draw from the feed instead."""
+        return self.running.session
+
+    @property
+    def busy(self) -> bool:
+        return self.executor is not None and self.executor.busy
+
+    def never_started(self, model: str | None) -> str:
+        """Why the embedded model could not be fetched or loaded, where that stopped the run."""
+        session = self.session
+        is_embedded = model is not None and model.partition(":")[0] == "local"
+        if not (is_embedded and session.topic and session.outcome == "failed"):
+            return ""
+        failures = session.topic.failures()
+        seats = (seat.name for seat in session.table.seats if seat.model == model)
+        return "" if session.usage.calls else failures.get(next(seats, ""), "")
+
+    async def open(self) -> None:
+        await self._engine_held.enter_async_context(self.engine)
+
+    async def aclose(self) -> None:
+        """Stop, keeping all that was said, and end every connection and child process."""
+        async with self._in_turn, self._engine_held:
+            await self._release()
+
+    async def start(
+        self, events: Sequence[Event], question: Question, route: Route | None = None
+    ) -> None:
+        """Leave the present session for a new one, and ask the question if it has text."""
+        async with self._in_turn:
+            await self._release()
+            starting = self.engine.start(events, self._feed, route)
+            self.executor = await self._session_held.enter_async_context(starting)
+            self.question = question
+            # The engine is silent until the first submission, which starts the feed afresh.
+            self._feed.reset(events)
+        if question.text:
+            await self.say(question.text)
+        elif question.files or question.options:
+            # A mistake in them would otherwise refuse every first message.
+            await self.engine.message(self.running, replace(question, text="?"))
+
+    async def reopen(self, name: str) -> None:
+        """Leave the present session for a stored one. Nothing runs until the person says so."""
+        id = await self.engine.store.resolve(name)
+        async with self._in_turn:
+            await self._release()
+            self.executor, self.question = None, Question()
+            self._feed.reset()
+            reopening = self.engine.reopen(id, self._feed)
+            self.executor = await self._session_held.enter_async_context(reopening)
+        self._on_rest()
+
+    async def say(self, text: str) -> None:
+        """A message: a new question, or input for the next round."""
+        async with self._in_turn:
+            is_first = not self.session.topics
+            question = replace(self.question, text=text) if is_first else Question(text)
+            await self._submit(await self.engine.message(self.running, question))
+            if is_first:
+                self.question = question
+
+    async def act(self, action: Callable[[Session], Sequence[Event]]) -> None:
+        """Do one of the actions of `workflows.person`."""
+        async with self._in_turn:
+            await self._submit(action(self.session))
+
+    async def go_on(self) -> None:
+        """After a fault the log shows no stop, and what was under way only needs starting."""
+        await self.act(person.resume if self._feed.fault else person.go_on)
+
+    async def end(self) -> str:
+        async with self._in_turn:
+            return await self.running.end()
+
+    async def _submit(self, events: Sequence[Event]) -> None:
+        await self.running.submit(events)
+        self._feed.on_fault("")
+        if self._watching:
+            self._watching.cancel()
+        self._watching = asyncio.create_task(self._watch(self.running))
+
+    async def _watch(self, executor: Executor) -> None:
+        try:
+            await executor.rest()
+        except RoundtableError as error:
+            self._feed.on_fault(str(error))
+        except Exception as error:
+            self._feed.on_fault(f"Roundtable itself failed, with {error!r}. Please report this.")
+        self._on_rest()
+
+    async def _release(self) -> None:
+        if self._watching:
+            self._watching.cancel()
+        await self._session_held.aclose()

@@ -1,0 +1,1 @@
+"""The live screen, and the dialogs that open over it."""

@@ -1,0 +1,107 @@
+"""Choosing a model. Nothing is spent or downloaded until the person has chosen."""
+
+from dataclasses import replace
+
+from textual.app import ComposeResult
+from textual.content import Content
+from textual.widgets import Label, OptionList
+from textual.widgets.option_list import Option
+
+from roundtable_tui.config.seating import split_persona
+from roundtable_tui.config.settings import Settings
+from roundtable_tui.engine import opening
+from roundtable_tui.engine.engine import Engine
+from roundtable_tui.errors import InputError
+from roundtable_tui.session.events import SessionStarted
+from roundtable_tui.tui.prompt.editor import Editor
+from roundtable_tui.tui.screens.choices import Choices
+from roundtable_tui.tui.screens.dialog import Dialog, plain
+from roundtable_tui.tui.view.welcome import call_count
+
+# No seat has a space in its name.
+DEMO = "the demo"
+_OTHER = "another seat"
+_KINDS = {"key": "API key", "cli": "Agent CLI", "server": "Server", "embedded": "Embedded"}
+
+
+def calls_for(choices: opening.Choices, question: opening.Question, settings: Settings) -> str:
+    """How many calls a question would take, whichever model is chosen."""
+    start = opening.opening(replace(choices, model="any"), settings)[0]
+    assert isinstance(start, SessionStarted)
+    return call_count(start.table, given_options=bool(question.options))
+
+
+class FirstRun(Dialog[str]):
+    """Gives a seat, or DEMO. `problem` says why the last choice did not work."""
+
+    HELP = (
+        "This is what was found on this machine. The choice is saved as 'model' in config.yaml, "
+        "and takes every seat that roundtable.yaml does not give a model of its own."
+    )
+    CLICK_CLOSES = False
+
+    def __init__(self, engine: Engine, calls: str, problem: str = "") -> None:
+        super().__init__("Choose another model" if problem else "Welcome to Roundtable")
+        self._engine = engine
+        self._calls = calls
+        self._problem = problem
+        self._choices = Choices(Option(plain("Looking at this machine…"), disabled=True))
+        self._editor = Editor("ollama/qwen3, anthropic/MODEL, claude, local:FILE.gguf…")
+        self._editor.display = False
+
+    def body(self) -> ComposeResult:
+        if self._problem:
+            yield Label(plain(f"✗ {self._problem}", "$error"), id="problem")
+        else:
+            yield Label(
+                plain("Panels of models debate your question. Who takes the seats?", "bold")
+            )
+        promise = "Nothing is spent or downloaded until you choose. The choice is saved."
+        yield Label(plain(f"{self._calls}\n{promise}", "$text-muted"))
+        yield self._choices
+        yield self._editor
+
+    def on_mount(self) -> None:
+        self.run_worker(self._look())
+
+    async def _look(self) -> None:
+        options = {
+            offer.seat: _option(
+                offer.seat,
+                _KINDS.get(offer.kind, ""),
+                offer.title,
+                f"{offer.seat} · {offer.detail}",
+            )
+            for offer in await self._engine.offers()
+        }
+        other = _option(_OTHER, "Other", "Type a seat…", "any endpoint, provider or agent CLI")
+        demo = _option(DEMO, "Demo", "Watch a scripted debate", "no key and no network; a minute")
+        # Nothing is highlighted, so that a stray Enter cannot spend or download.
+        self._choices.set_options([*options.values(), other, demo]).focus()
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        if event.option_id == _OTHER:
+            self._editor.display = True
+            self._editor.focus()
+        else:
+            self.dismiss(event.option_id)
+
+    def on_editor_sent(self, event: Editor.Sent) -> None:
+        try:
+            split_persona(event.text, self._engine.settings)
+        except InputError as error:
+            self.app.notify(str(error), severity="error")
+        else:
+            self.dismiss(event.text.strip())
+
+    def action_close(self) -> None:
+        if self._editor.display:
+            self._editor.display = False
+            self._choices.focus()
+        else:
+            super().action_close()
+
+
+def _option(id: str, kind: str, title: str, detail: str) -> Option:
+    head = (plain(f"{kind:<11}", "$primary"), plain(title, "bold"))
+    return Option(Content.assemble(*head, plain(f"\n{'':<11}{detail}", "$text-muted")), id)

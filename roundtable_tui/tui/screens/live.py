@@ -1,0 +1,151 @@
+"""The live screen: the stage, and the prompt that steers it."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.content import Content
+from textual.widgets import Footer
+
+from roundtable_tui.tui.keys import bind, key_for
+from roundtable_tui.tui.prompt.completion import completions
+from roundtable_tui.tui.prompt.editor import Editor
+from roundtable_tui.tui.prompt.prompt import Prompt
+from roundtable_tui.tui.screens.watching import Watching
+from roundtable_tui.tui.view.stage import Stage
+
+if TYPE_CHECKING:
+    from roundtable_tui.tui.app import RoundtableApp
+
+_ADVICE = {
+    "decided": "Type a follow-up, /reopen to undo this, or /done to finish.",
+    "paused": "/continue goes on from here. Nothing that was said is lost.",
+    "failed": "Fix the cause, and /continue tries again.",
+    "budget": "Raise the limit to go on: /budget USD, or /budget N tokens.",
+}
+
+
+class Live(Watching):
+    AUTO_FOCUS = "Prompt"
+    BINDINGS = [
+        bind("decide", "decide"),
+        bind("stop", "stop"),
+        bind("close", "back", "prompt"),
+    ]
+
+    def __init__(self, app: "RoundtableApp") -> None:
+        super().__init__(Stage(app.feed, self._advice, lambda: app.driver.question))
+        self.prompt = Prompt(partial(completions, app))
+        self._app = app
+        # The verdict that the person was last asked about, and whether the asking is still due.
+        self._asked: object = None
+        self._is_due = False
+        self._state: object = None
+
+    def compose(self) -> ComposeResult:
+        yield self.stage
+        with Vertical(id="desk"):
+            yield self.prompt.menu
+            yield self.prompt
+        yield Footer(show_command_palette=False)
+
+    def on_mount(self) -> None:
+        self.feed.watchers.append(self._on_frame)
+        self._on_frame()
+
+    def on_unmount(self) -> None:
+        self.feed.watchers.remove(self._on_frame)
+
+    def _on_frame(self) -> None:
+        if self._state != (state := (self._invitation(), self._waits_for_person)):
+            self._state = state
+            self.prompt.placeholder = Content(state[0])
+            self.refresh_bindings()
+
+    @property
+    def _waits_for_person(self) -> bool:
+        topic = self.feed.topic
+        return bool(topic and topic.needs_person and not self.feed.under_way)
+
+    def _invitation(self) -> str:
+        if not (topic := self.feed.topic):
+            return "Ask a question, or type / for commands"
+        if self.feed.under_way:
+            return "Add context for the next round, or type / for commands"
+        if topic.decision:
+            return "Ask a follow-up, or type / for commands"
+        return "Say what the seats should know, or type / for commands"
+
+    def _advice(self) -> str:
+        if not (session := self.feed.session):
+            return ""
+        if self._waits_for_person and not self.feed.fault:
+            key = key_for("decide", self._app.settings.bindings).upper()
+            return f"{key} or /decide opens your choices. A message starts another round."
+        state = "failed" if self.feed.fault else session.outcome
+        is_spent = state == "paused" and session.stop and session.stop.cause == "budget"
+        usual = "/decide makes the call; a message or /continue starts another round."
+        return _ADVICE.get("budget" if is_spent else state, usual)
+
+    def at_rest(self) -> None:
+        """Ring, and ask as soon as no dialog is in the way, if the table needs the person."""
+        topic = self.feed.topic
+        if topic and self._waits_for_person and topic.verdict is not self._asked:
+            self._asked, self._is_due = topic.verdict, True
+            self.app.bell()
+            if not self.is_active:
+                self.app.notify("The table needs your decision.", severity="warning")
+        self._ask_if_due()
+
+    def on_screen_resume(self) -> None:
+        self._ask_if_due()
+
+    def _ask_if_due(self) -> None:
+        if self._is_due and self.is_active:
+            self._is_due = False
+            if self._waits_for_person and not self._app.driver.busy:
+                self.escalate()
+
+    def escalate(self) -> None:
+        from roundtable_tui.tui.screens.escalation import Escalation
+
+        if topic := self.feed.topic:
+            self.stage.paint()
+            self.app.push_screen(Escalation(self.feed, topic, self._app.driver, self._keep_typing))
+
+    def _keep_typing(self, character: str) -> None:
+        if self.prompt.text:
+            self.prompt.type(character)
+
+    def on_editor_sent(self, event: Editor.Sent) -> None:
+        if event.text.strip():
+            self._app.perform(event.text)
+        elif self._waits_for_person:
+            self.action_decide()
+
+    def on_key(self, event: events.Key) -> None:
+        if event.character == "/" and not self.prompt.has_focus:
+            self.set_focus(self.prompt)
+            self.prompt.type("/")
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        is_typing = self.focused is self.prompt
+        return {
+            "decide": self._waits_for_person,
+            "stop": is_typing and (self.feed.under_way or bool(self.prompt.menu.offers)),
+            "back": not is_typing,
+        }.get(action, True)
+
+    def action_decide(self) -> None:
+        self._app.perform("/decide")
+
+    def action_stop(self) -> None:
+        if self.prompt.menu.offers:
+            self.prompt.menu.show([])
+        else:
+            self._app.perform("/stop")
+
+    def action_back(self) -> None:
+        self.prompt.focus()

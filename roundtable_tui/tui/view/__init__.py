@@ -1,0 +1,1 @@
+"""What is shown. It reads a feed and drives nothing, so replay can use all of it."""

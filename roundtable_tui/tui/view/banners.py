@@ -1,0 +1,96 @@
+"""The rows above and below the table: the title, the question, the notes and the status."""
+
+from roundtable_tui.reports.summary import usage_line
+from roundtable_tui.session.state import Topic
+from roundtable_tui.text import one_line, plural
+from roundtable_tui.tui.feed import Feed
+from roundtable_tui.tui.view.lines import BLANK, Line, bar, cut, first, paragraph, spread, width_of
+from roundtable_tui.tui.view.marks import spinner
+
+_STEPS = {"draft": "Drafts", "framing": "Options"}
+_DOINGS = {
+    "draft": "Every seat drafts alone",
+    "framing": "The moderator frames the drafts as options",
+    "ballot": "The seats argue and vote, blind to each other",
+    "compromise": "The moderator looks for a compromise",
+}
+
+
+def title_bar(feed: Feed, width: int) -> list[Line]:
+    session = feed.session
+    brand: Line = (("◉ ", "primary"), ("Roundtable", "bold"))
+    if session is None:
+        return [brand]
+    if session.start.scripted:
+        brand += (("  ", ""), (" scripted ", "warning reverse bold"))
+    elif session.table.name:
+        brand += ((f"  {one_line(session.table.name, 30)}", "muted"),)
+    algorithm = session.algorithm_of(session.topic) if session.topic else session.algorithm
+    facts = [algorithm.name]
+    if session.algorithm.name != algorithm.name:
+        facts = [f"{algorithm.name} → {session.algorithm.name}"]
+    if session.usage.calls:
+        facts += usage_line(session.usage).split(" · ")
+    # What was spent is the last to go.
+    while len(facts) > 1 and len(" · ".join(facts)) > width - width_of(brand) - 2:
+        del facts[1 if len(facts) > 2 else 0]
+    return [spread(brand, cut(((" · ".join(facts), "muted"),), width - 26), width)]
+
+
+def notes(feed: Feed) -> list[str]:
+    """What the person should know about the present topic, the latest first."""
+    topic = feed.topic
+    told = list(reversed(feed.notes))
+    for each in topic.recalled if topic else ():
+        told.insert(0, f"Recalled: {one_line(each.question, 120)} → {one_line(each.answer)}")
+    if topic and topic.attachments:
+        paths = ", ".join(each.path for each in topic.attachments)
+        told.append(f"Attached {plural(len(topic.attachments), 'file')}: {paths}")
+    return told
+
+
+def question(feed: Feed, width: int, *, roomy: bool) -> list[Line]:
+    if not (topic := feed.topic):
+        return []
+    number = f"{topic.number}. " if topic.number > 1 else ""
+    asked = paragraph(number + one_line(topic.question, 1000), width, "bold")
+    told = notes(feed)
+    # On a small screen the result needs the room more than a note that has been read.
+    shown = told[: 3 if roomy else 2 * (feed.under_way and not topic.rounds) or feed.under_way]
+    lines = first(asked, 3 if roomy else 2, width)
+    for index, note in enumerate(shown, 1):
+        more = len(told) - index if index == len(shown) else 0
+        rest = ((f"+{more} in /details", "muted"),) if more else BLANK
+        lines.append(spread((("ⓘ ", "primary"), (one_line(note), "muted")), rest, width))
+    return [BLANK, *lines, BLANK] if roomy else lines
+
+
+def status(feed: Feed, width: int) -> list[Line]:
+    """What is happening now, and what the person typed that the seats have yet to hear."""
+    topic = feed.topic
+    if topic is None:
+        return []
+    lines = [cut(_happening(feed, topic, width), width)] if feed.under_way else []
+    unheard = [remark.text for remark in topic.remarks if remark.round is None]
+    if unheard and (topic.options or not topic.redrafts):
+        label = " queued " if len(unheard) == 1 else f" {len(unheard)} queued "
+        text = f" {' · '.join(one_line(each, 200) for each in unheard)}"
+        left = ((label, "primary reverse"), (text, ""))
+        lines.append(spread(left, (("for the next round", "muted"),), width))
+    return lines
+
+
+def _happening(feed: Feed, topic: Topic, width: int) -> Line:
+    spin = (f"{spinner(feed.clock())} ", "primary")
+    if progress := feed.progress:
+        if not progress.total:
+            return (spin, (progress.label, ""))
+        share = progress.done / progress.total
+        figure = f" {share:4.0%} of {progress.total / 1e6:,.0f} MB"
+        done = (*bar(share, width // 3, "primary"), (figure, "muted"))
+        return spread((spin, (progress.label, "")), done, width)
+    turns = [topic.turns[id] for id in feed.latest.values()]
+    task = next((turn.id.task for turn in turns if not turn.is_over), "")
+    step = f"Round {len(topic.rounds)}" if topic.rounds else _STEPS.get(task, "Starting")
+    doing = _DOINGS.get(task) or (feed.recorded.reason if feed.recorded else "")
+    return (spin, (step, "bold"), (f"  {one_line(doing)}", "muted"))

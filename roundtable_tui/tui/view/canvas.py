@@ -1,0 +1,89 @@
+"""The one widget behind everything that is drawn by hand."""
+
+from collections.abc import Callable
+
+from rich.segment import Segment
+from rich.style import Style
+from textual.geometry import Region, Size
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+from roundtable_tui.text import clean
+from roundtable_tui.tui.theming import ink_style
+from roundtable_tui.tui.view.lines import BLANK, Line
+
+
+class Canvas(ScrollView, can_focus=False):
+    """Shows the rows that `draw` gives, and sends the terminal only those that changed."""
+
+    ALLOW_SELECT = False
+    DEFAULT_CSS = "Canvas { overflow: hidden hidden; height: auto; }"
+
+    def __init__(self, *, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self.lines: list[Line] = []
+        self._inks: dict[str, Style] = {}
+        self._measured = 0
+
+    def draw(self, width: int) -> list[Line]:
+        raise NotImplementedError
+
+    def repaint(self) -> None:
+        width = self.scrollable_content_region.width or self._measured
+        if not (width and self.display):
+            return
+        before, self.lines = self.lines, self.draw(width)
+        if len(before) != len(self.lines):
+            self.virtual_size = Size(0, len(self.lines))
+            self.refresh(layout=True)
+            return
+        top = self.scroll_offset.y
+        rows = range(top, min(top + self.size.height, len(before)))
+        if changed := [Region(0, y - top, width, 1) for y in rows if before[y] != self.lines[y]]:
+            self.refresh(*changed)
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        self._measured = width
+        return len(self.draw(width))
+
+    def on_resize(self) -> None:
+        self.repaint()
+
+    def watch_show_vertical_scrollbar(self) -> None:
+        self.call_after_refresh(self.repaint)
+
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._inks.clear()
+
+    def render_line(self, y: int) -> Strip:
+        y += self.scroll_offset.y
+        line = self.lines[y] if y < len(self.lines) else BLANK
+        segments = [
+            Segment(text if text.isprintable() else _on_one_row(text), self._style(ink))
+            for text, ink in line
+            if text
+        ]
+        return Strip(segments).adjust_cell_length(self.size.width, self._style(""))
+
+    def _style(self, ink: str) -> Style:
+        if (style := self._inks.get(ink)) is None:
+            style = self._inks[ink] = self.rich_style + ink_style(self.app.current_theme, ink)
+        return style
+
+
+def _on_one_row(text: str) -> str:
+    return clean(text).replace("\n", " ").replace("\t", " ")
+
+
+class Sheet(Canvas):
+    """A canvas that a function draws, and that scrolls where it has too little room."""
+
+    DEFAULT_CSS = "Sheet { overflow: hidden auto; }"
+
+    def __init__(self, draw: Callable[[int], list[Line]], *, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self._draw = draw
+
+    def draw(self, width: int) -> list[Line]:
+        return self._draw(width)

@@ -1,0 +1,170 @@
+"""The count as it builds up: the tally, the signals and the concerns."""
+
+from roundtable_tui.consensus.facts import ABSTAIN, SEVERITIES, Concern
+from roundtable_tui.consensus.verdict import Verdict
+from roundtable_tui.reports.summary import STANDING_WORDS
+from roundtable_tui.session.state import Option, Round, Topic
+from roundtable_tui.text import one_line, plural
+from roundtable_tui.tui.feed import Feed
+from roundtable_tui.tui.view.lines import (
+    BLANK,
+    Line,
+    bar,
+    first,
+    fit,
+    paragraph,
+    spread,
+    width_of,
+)
+from roundtable_tui.tui.view.marks import chip, heading, option_ink, severity_mark
+
+_INDENT: Line = (("    ", ""),)
+_SIGNALS_FIRST_UP_TO = 12
+_STANDING_INKS = {"settled": "success", "halted": "error bold", "escalated": "error"}
+
+
+def sidebar(feed: Feed, width: int, *, whole: bool = False) -> list[Line]:
+    """With `whole`, nothing is shortened."""
+    session, topic = feed.session, feed.topic
+    if not (session and topic):
+        return []
+    lines = [heading("Tally", _progress(feed, topic), width)]
+    for option in topic.options.values():
+        title = paragraph(one_line(option.title), width, "bold", (chip(option.id), (" ", "")))
+        lines += title if whole else first(title, 2, width)
+        if whole:
+            details = (f"{label}: {text}" for label, text in option.details.items())
+            for text in filter(None, (option.description, *details)):
+                lines += paragraph(text, width, "muted", _INDENT)
+        lines.append((*_INDENT, *support(feed, topic, option.id, min(width - 4, 50))))
+    if not topic.options:
+        lines += paragraph("The options appear here once they are framed.", width, "muted")
+    parts = [_signals(feed, topic, width), _concerns(feed, topic, width, whole=whole)]
+    if len(session.table.seats) > _SIGNALS_FIRST_UP_TO:
+        parts.reverse()
+    for part in filter(None, parts):
+        lines += [BLANK, *part]
+    return lines
+
+
+def strip(feed: Feed, width: int, rows: int) -> list[Line]:
+    """The tally for a narrow screen: a row for each option, with the marks of its concerns."""
+    topic = feed.topic
+    if not (topic and topic.options):
+        return []
+    tally = feed.count.tally if feed.count else {}
+    leading = sorted(topic.options, key=lambda id: -tally.get(id, 0))[:rows]
+    hidden = len(topic.options) - len(leading)
+    aside = [_progress(feed, topic), f"{hidden} more" * bool(hidden)]
+    if topic.concerns:
+        aside.append(plural(len(topic.concerns), "concern"))
+    shown = [option for option in topic.options.values() if option.id in leading]
+    return [
+        heading("Tally", " · ".join(filter(None, aside)), width),
+        *(option_row(feed, topic, option, width) for option in shown),
+    ]
+
+
+def option_row(feed: Feed, topic: Topic, option: Option, width: int) -> Line:
+    against = [each for each in gravest_first(topic) if each.option == option.id]
+    marks = fit(tuple(severity_mark(each.severity) for each in against[:2]), 4)
+    title = (chip(option.id), (f" {one_line(option.title)}", "bold"))
+    return spread(title, (*marks, *support(feed, topic, option.id, 30)), width)
+
+
+def support(feed: Feed, topic: Topic, option: str, width: int) -> Line:
+    """A bar, and its figure: in panels, or in seats where there is only one panel."""
+    count = feed.count
+    if count is None or topic.round is None:
+        return (*bar(0, width - 14, ""), (" " * 14, ""))
+    held, total, unit = count.tally.get(option, 0), count.weight, _unit(count)
+    if len(topic.round.table.panels) == 1:
+        held = sum(ballot.vote == option for ballot in topic.signals().values())
+        total, unit = len(topic.round.table.seats), "seats"
+    figure = ((f" {held:g}", "bold"), (f" of {total:g} {unit}", "muted"))
+    room = max(14, width_of(figure))
+    return (*bar(held / (total or 1), width - room, option_ink(option)), *fit(figure, room))
+
+
+def _unit(count: Verdict) -> str:
+    counted = sum(position.state != "abstains" for position in count.panels.values())
+    return "panels" if count.weight == counted else "weight"
+
+
+def _progress(feed: Feed, topic: Topic) -> str:
+    if not (round := topic.round):
+        return ""
+    if feed.recorded:
+        return f"round {round.number}"
+    return f"provisional, {len(round.ballots)} of {len(round.table.seats)} in"
+
+
+def _signals(feed: Feed, topic: Topic, width: int) -> list[Line]:
+    if not topic.round:
+        return []
+    seats = topic.round.table.seats
+    names = min(14, max(width_of(((seat.name, ""),)) for seat in seats)) + 1
+    rounds = topic.rounds[-max(1, (width - names - 8) // 4) :]
+    numbers = "".join(f"{f'r{round.number}':^4}" for round in rounds)
+    lines = [heading("Signals", "", width), ((" " * names + numbers, "muted"),)]
+    live, is_final = topic.live_rounds, feed.recorded is not None
+    for seat in seats:
+        votes = [fit(_vote(round, seat.name), 4) for round in rounds]
+        name = (*fit(((seat.name, ""),), names - 1), (" ", ""))
+        lines.append((*name, *sum(votes, BLANK), _change(live, seat.name, is_final=is_final)))
+    return lines
+
+
+def _vote(round: Round, seat: str) -> Line:
+    if not (ballot := round.ballots.get(seat)):
+        return ((" · ", "muted"),)
+    if ballot.vote == ABSTAIN:
+        return (chip(ABSTAIN),)
+    return ((f" {ballot.vote} ", f"{option_ink(ballot.vote)} bold"),)
+
+
+def _change(rounds: list[Round], seat: str, *, is_final: bool) -> tuple[str, str]:
+    votes = [round.ballots[seat].vote for round in rounds if seat in round.ballots]
+    if seat in rounds[-1].ballots:
+        return ("changed" if len(set(votes[-2:])) > 1 else "", "primary")
+    return ("carried", "muted") if votes else ("absent" * is_final, "error")
+
+
+def gravest_first(topic: Topic) -> list[Concern]:
+    return sorted(topic.concerns.values(), key=lambda each: -SEVERITIES.index(each.severity))
+
+
+def _concerns(feed: Feed, topic: Topic, width: int, *, whole: bool) -> list[Line]:
+    lines = [heading("Concerns", str(len(topic.concerns)), width)] if topic.concerns else []
+    for concern in gravest_first(topic):
+        lines += concern_lines(feed, concern, width, whole=whole)
+    return lines
+
+
+def concern_lines(feed: Feed, concern: Concern, width: int, *, whole: bool) -> list[Line]:
+    """A concern and where it stands; with `whole`, every answer to it as well."""
+    findings = feed.recorded.findings if feed.recorded else ()
+    standing = next((each.standing for each in findings if each.concern == concern.id), None)
+    mark = severity_mark(concern.severity)
+    source = (
+        (mark[0] + concern.severity, mark[1]),
+        (f" {concern.panel or concern.seat} → ", ""),
+        (concern.option, f"{option_ink(concern.option)} bold"),
+    )
+    state: Line = BLANK
+    if standing and standing != "recorded":
+        words = STANDING_WORDS.get(standing, standing)
+        state = ((words, _STANDING_INKS.get(standing, "warning")),)
+    indent = (("  ", ""),)
+    violates = f" Violates {concern.violates}." if concern.violates else ""
+    text = paragraph(one_line(concern.text) + violates, width, "" if whole else "muted", indent)
+    lines = [spread(source, state, width), *(text if whole else first(text, 3, width))]
+    for exchange in concern.exchanges:
+        said = [(f"{exchange.seat or 'No backer'}: {exchange.response}", exchange.text)]
+        if exchange.accepted is not None:
+            word = "accepts" if exchange.accepted else "refuses"
+            said.append((f"{concern.seat or concern.panel} {word}", exchange.review))
+        for who, words in said:
+            told = one_line(f"{who}. {words}") if whole else who
+            lines += paragraph(told, width, "muted", (("  ↳ ", "muted"),))
+    return lines

@@ -1,0 +1,132 @@
+"""Rows of styled text. They are plain tuples: quick to compare, and never parsed as markup."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from rich.cells import cell_len, set_cell_size
+
+# The text and its ink; see `theming.ink_style`.
+Span = tuple[str, str]
+Line = tuple[Span, ...]
+
+BLANK: Line = ()
+_EMPHASIS = re.compile(r"(?<![\w*])\*\*(?=\w)([^*\n]{1,200})\*\*|^#{1,6} (?=\S)", re.MULTILINE)
+_BULLET = re.compile(r"^[-*] ", re.MULTILINE)
+
+
+def _cells(text: str) -> int:
+    return len(text) if text.isascii() else cell_len(text)
+
+
+def width_of(line: Line) -> int:
+    return sum(_cells(text) for text, _ in line)
+
+
+def cut(line: Line, width: int) -> Line:
+    """No wider than `width`, with an ellipsis if anything was lost."""
+    if width_of(line) <= width:
+        return line
+    kept: list[Span] = []
+    room = width - 1
+    for text, ink in line:
+        if _cells(text) > room:
+            return (*kept, (set_cell_size(text, room).rstrip() + "…", ink)) if room >= 0 else BLANK
+        kept.append((text, ink))
+        room -= _cells(text)
+    return tuple(kept)
+
+
+def fit(line: Line, width: int) -> Line:
+    """Exactly `width` wide."""
+    spare = width - width_of(line)
+    if spare < 0:
+        line = cut(line, width)
+        spare = width - width_of(line)
+    return (*line, (" " * spare, "")) if spare > 0 else line
+
+
+def spread(left: Line, right: Line, width: int, fill: Span = (" ", "")) -> Line:
+    """One part at each end. The left one gives way."""
+    right = cut(right, width)
+    left = cut(left, width - width_of(right) - bool(right))
+    return (*left, (fill[0] * (width - width_of(left) - width_of(right)), fill[1]), *right)
+
+
+def centred(line: Line, width: int) -> Line:
+    line = cut(line, width)
+    return ((" " * ((width - width_of(line)) // 2), ""), *line)
+
+
+def inked(line: Line, ink: str) -> Line:
+    return tuple((text, f"{own} {ink}") for text, own in line)
+
+
+def bar(share: float, width: int, ink: str) -> Line:
+    full = min(width, max(round(share * width), share > 0))
+    return (("━" * full, ink), ("┄" * (width - full), "border"))
+
+
+def box(title: Line, badge: Line, body: Iterable[Line], width: int, ink: str) -> list[Line]:
+    """A rounded frame. The body has four cells less than its width."""
+    gap, left, right = (" ", ""), ("│ ", ink), (" │", ink)
+    badge = (gap, *badge, gap) if badge else BLANK
+    title = (gap, *cut(title, width - 7 - width_of(badge)), gap)
+    top = (("╭─", ink), *spread(title, badge, width - 4, ("─", ink)), ("─╮", ink))
+    rows = [(left, *fit(line, width - 4), right) for line in body]
+    return [top, *rows, ((f"╰{'─' * (width - 2)}╯", ink),)]
+
+
+def unmarked(markdown: str) -> str:
+    """Markdown without the marks that only get in the way of a glance."""
+    return _BULLET.sub("• ", _EMPHASIS.sub(lambda found: found[1] or "", markdown))
+
+
+def wrap(text: str, width: int) -> list[str]:
+    return [row for part in text.split("\n") for row in _wrapped(part, max(width, 2))]
+
+
+def wrap_end(text: str, width: int, rows: int) -> list[str]:
+    """The last rows, at a cost that does not grow with the text."""
+    # The cut moves in large steps, so that rows do not shift with every word.
+    start = max(0, len(text) // 4000 - 1) * 4000
+    kept: list[str] = []
+    for part in reversed(text[start:].split("\n")):
+        kept[:0] = _wrapped(part, max(width, 2)) if part.strip() else ()
+        if len(kept) >= rows:
+            break
+    return kept[max(0, len(kept) - rows) :]
+
+
+@lru_cache(maxsize=512)
+def _wrapped(paragraph: str, width: int) -> tuple[str, ...]:
+    text, rows, at = paragraph.expandtabs(4).rstrip(), [], 0
+    while at < len(text):
+        row = text[at : at + width]
+        if _cells(row) > width:
+            row = set_cell_size(row, width).rstrip() or text[at]
+        end = at + len(row)
+        if end < len(text) and text[end] != " " and (space := row.rfind(" ")) > len(row) // 3:
+            row = row[:space]
+        rows.append(row)
+        at += len(row)
+        at += text.startswith(" ", at)
+    return tuple(rows) or ("",)
+
+
+def paragraph(text: str, width: int, ink: str = "", lead: Line = BLANK) -> list[Line]:
+    """Wrapped text, hanging from what leads its first row."""
+    indent = ((" " * width_of(lead), ""),)
+    rows = wrap(text, width - width_of(lead))
+    return [(*(indent if index else lead), (row, ink)) for index, row in enumerate(rows)]
+
+
+def first(lines: Sequence[Line], rows: int, width: int) -> list[Line]:
+    """At most so many rows, with an ellipsis if there were more."""
+    kept = list(lines[: max(rows, 0)])
+    if len(lines) > rows:
+        while kept and not any(text.strip() for text, _ in kept[-1]):
+            kept.pop()
+        if kept:
+            kept[-1] = cut((*kept[-1], (" …", "muted")), width)
+    return kept

@@ -1,0 +1,102 @@
+"""Drives the real app, with its real engine and store, as a person would.
+
+async with running("Which database?", options=OPTIONS) as table:
+    await table.rest()
+    await table.send("/continue")
+    await table.sees("round 2")
+"""
+
+import asyncio
+import time
+from contextlib import asynccontextmanager
+
+from roundtable_tui.engine.demo import demo_route
+from roundtable_tui.engine.opening import Choices, Question
+from roundtable_tui.tui.app import Launch, RoundtableApp
+
+SMALL, LARGE = (80, 24), (160, 48)
+
+
+def make_app(question="", options=(), files=(), choices=None, script=None, **launch):
+    """The app, with a clock that stands still and a demo that does not wait."""
+    asked = Question(question, tuple(files), tuple(options))
+    script = script or demo_route(pace=0)
+    app = RoundtableApp(Launch(choices or Choices(), asked, **launch), script)
+    app.feed.clock = lambda: 0
+    app.animation_level = "none"
+    return app
+
+
+class Person:
+    """Sits at the app."""
+
+    def __init__(self, pilot):
+        self.pilot, self.app = pilot, pilot.app
+        self.press = pilot.press
+
+    @property
+    def session(self):
+        return self.app.feed.session
+
+    @property
+    def topic(self):
+        return self.app.feed.topic
+
+    @property
+    def dialog(self):
+        """The class name of the screen on top."""
+        return type(self.app.screen).__name__
+
+    def text(self):
+        """What the terminal shows."""
+        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+
+    async def until(self, condition, seconds=30):
+        deadline = time.monotonic() + seconds
+        while not condition():
+            assert time.monotonic() < deadline, f"it never came about:\n{self.text()}"
+            await asyncio.sleep(0.02)
+
+    async def sees(self, *texts):
+        await self.until(lambda: all(text in self.text() for text in texts))
+
+    async def settle(self):
+        """Let the next frame be drawn."""
+        await self.until(lambda: self.app.feed._frame is None)
+        await self.pilot.pause()
+        await self.pilot.pause()
+
+    async def rest(self):
+        """Wait until a question has been asked and the seats have no more to do."""
+        await self.until(
+            lambda: self.topic and not (self.app.feed.under_way or self.app.driver.busy)
+        )
+        await self.settle()
+
+    async def opens(self, dialog):
+        await self.until(lambda: self.dialog == dialog and self.app.focused)
+        await self.pilot.pause()
+
+    async def send(self, text):
+        """Put text in the box that has the focus, and press Enter."""
+        self.app.focused.type(text)
+        await self.press("enter")
+
+    async def pick(self, label):
+        """Choose the line of a dialog's list that holds this text."""
+        await self.until(lambda: any(label in str(o.prompt) for o in self.app.focused.options))
+        choices = self.app.focused
+        choices.highlighted = next(
+            i for i, o in enumerate(choices.options) if label in str(o.prompt)
+        )
+        await self.press("enter")
+
+
+@asynccontextmanager
+async def running(*args, size=LARGE, **kwargs):
+    """Takes the arguments of `make_app`."""
+    app = make_app(*args, **kwargs)
+    async with app.run_test(size=size, notifications=True) as pilot:
+        person = Person(pilot)
+        await person.until(lambda: app.feed.session or app.failure or person.dialog != "Live")
+        yield person
