@@ -39,8 +39,9 @@ def ballot_fields(reply: str, options: Mapping[str, str]) -> dict[str, Any]:
     lines = _field_lines(words[after_block:])
     if block:
         fields = block.fields()
-        later_vote = _option(lines.get("vote"), options)
-        if later_vote in (None, _option(fields["vote"], options)):
+        if "vote" not in lines or _option(lines["vote"], options) == _option(
+            fields["vote"], options
+        ):
             return fields
     if "vote" not in lines:
         raise Unreadable("it holds no ballot")

@@ -21,7 +21,12 @@ _THINK_TAG = re.compile(
 _FENCE = re.compile(r"(?P<mark>```++|~~~++)[ \t]*+(?P<language>[\w+-]*+)")
 _OWN_LANGUAGES = {"", "json", "jsonc", "json5", "markdown", "md", "text"}
 _BRACE = re.compile(r'\\.|[{}"]', re.DOTALL)
-_JSON_SLIP = re.compile(r'("(?:[^"\\]|\\.)*+"?)|//[^\n]*+|,\s*+(?=[}\]])', re.DOTALL)
+# The slips that models make in JSON: Python's quotes and words, comments, trailing commas.
+_JSON_SLIP = re.compile(
+    r"""(?P<string>"(?:[^"\\]|\\.)*+"?)|'(?P<quoted>(?:[^'\\]|\\.)*+)'?"""
+    r"|\b(?P<word>None|True|False)\b|//[^\n]*+|,\s*+(?=[}\]])",
+    re.DOTALL,
+)
 # Words that present an object as the seat's own, where it does not stand on its own line.
 _LEAD_IN = re.compile(
     r"\W*(?:here(?: is|'s) )?(?:my |the )?(?:final )?(?:vote|ballot|answer|json|block)(?: is)?\W+",
@@ -53,12 +58,18 @@ class Block:
         return bool(re.search(rf"""["']({"|".join(keys)})["']\s*+:""", self.source, re.IGNORECASE))
 
     def fields(self) -> dict[str, Any]:
-        mended = _JSON_SLIP.sub(lambda slip: slip[1] or "", self.source)
+        mended = _JSON_SLIP.sub(_mend, self.source)
         try:
             fields: dict[str, Any] = json.loads(mended, strict=False, object_pairs_hook=_by_key)
         except (ValueError, RecursionError) as error:
             raise Unreadable("its block is not valid JSON") from error
         return fields
+
+
+def _mend(slip: re.Match[str]) -> str:
+    if slip["quoted"] is not None:
+        return json.dumps(slip["quoted"].replace("\\'", "'"))
+    return slip["string"] or (slip["word"] or "").lower().replace("none", "null")
 
 
 def _by_key(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -70,7 +81,10 @@ def _by_key(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def without_thinking(reply: str) -> str:
-    """The reply without `<think>` spans. One that is never closed runs to the end."""
+    """The reply without `<think>` spans.
+
+    One that opens a line and is never closed runs to the end; within a line it is only mentioned.
+    """
     kept: list[str] = []
     start, thinking = 0, False
     for match in _THINK_TAG.finditer(reply):
@@ -83,7 +97,9 @@ def without_thinking(reply: str) -> str:
             start, thinking = match.end(), False
         elif not thinking:
             kept.append(reply[start : match.start()])
-            thinking = True
+            start, thinking = match.start(), True
+    if thinking and kept[-1].rpartition("\n")[2].strip():
+        return "\n".join(kept) + reply[start:]
     return "\n".join(kept if thinking else [*kept, reply[start:]])
 
 
@@ -91,7 +107,7 @@ def own_words(reply: str) -> str:
     """What the seat says itself: no thinking, quotations, code samples or fence marks."""
     lines: list[str] = []
     mark, is_sample = "", False
-    for line in without_thinking(reply).split("\n"):
+    for line in without_thinking(reply.lstrip("\ufeff")).split("\n"):
         stripped = line.strip()
         if not mark and stripped.startswith(">"):
             continue
@@ -131,7 +147,7 @@ def blocks(words: str) -> Iterator[Block]:
 
 
 def _is_lead_in(text: str) -> bool:
-    return len(text) < 60 and bool(_LEAD_IN.fullmatch(text))
+    return text.lower().endswith("```json") or (len(text) < 60 and bool(_LEAD_IN.fullmatch(text)))
 
 
 def _object_end(text: str, start: int) -> int:
