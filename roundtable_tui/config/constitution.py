@@ -1,6 +1,7 @@
 """A project's constitution: its panels, algorithm, constraints and policies."""
 
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +15,23 @@ from roundtable_tui.config.seating import (
     seat_panels,
 )
 from roundtable_tui.config.settings import Settings
-from roundtable_tui.consensus.algorithm import Algorithm, find_name
+from roundtable_tui.consensus.algorithm import Algorithm, find_name, plain_name
 from roundtable_tui.consensus.facts import Constraint, Frozen, Policy
 from roundtable_tui.session.table import Seat, Table
 
 FILE_NAME = "roundtable.yaml"
 DEFAULT_PANELS = ("architecture", "security", "data", "ux", "product")
 _ROOT = "constitution"
+_SETTINGS_ONLY = (
+    "command",
+    "write_command",
+    "check",
+    "tracker",
+    "harnesses",
+    "endpoints",
+    "url",
+    "key_env",
+)
 
 
 class Panel(Frozen):
@@ -105,10 +116,8 @@ def load_constitution(path: Path | None = None) -> Constitution:
     _refuse_settings(document, document.data, ())
     charter = document.validate(ConstitutionFile).constitution
     _check_seats(document, charter)
+    _check_triggers(document, charter)
     return Constitution(project, charter, document)
-
-
-_SETTINGS_ONLY = ("command", "write_command", "url", "key_env", "endpoints", "harnesses", "tracker")
 
 
 def _refuse_settings(document: Document, data: object, at: tuple[str | int, ...]) -> None:
@@ -137,3 +146,13 @@ def _check_seats(document: Document, charter: Charter) -> None:
             if agent.name and (is_reserved(agent.name) or find_name(agent.name, names)):
                 raise document.error(at, f"the name '{agent.name}' is taken. Choose another.")
             names += [agent.name] if agent.name else []
+
+
+def _check_triggers(document: Document, charter: Charter) -> None:
+    """A policy may name a panel that is not seated. One that misspells it would be seen by none."""
+    seated = [plain_name(name) for name in charter.panels or DEFAULT_PANELS]
+    for index, policy in enumerate(charter.policies):
+        for name in set(policy.panels()) - set(seated):
+            if nearest := get_close_matches(name, set(seated) - set(policy.panels()), 1, 0.8):
+                message = f"unknown panel '{name}'. Did you mean '{nearest[0]}'?"
+                raise document.error((_ROOT, "policies", index, "trigger"), message)
