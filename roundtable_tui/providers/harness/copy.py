@@ -9,23 +9,18 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
-
-from pathspec import GitIgnoreSpec
 
 from roundtable_tui.providers.failures import advised
+from roundtable_tui.workspace.confidential import has_secret_name
+from roundtable_tui.workspace.ignores import Ignores
 
 MAX_FILES = 20_000
 MAX_BYTES = 200 * 2**20
 MAX_FILE_BYTES = 5 * 2**20
-_BULK = ".git .hg .svn .jj node_modules/ .venv/ __pycache__/"
-_SECRETS = ".env .env.* !.env.example .envrc .netrc .npmrc .pypirc .ssh .aws .gnupg"
-_KEYS = "*.pem *.key *.p12 id_rsa id_ecdsa id_ed25519"
+_BULK = ".hg .svn .jj node_modules .venv __pycache__"
 # A CLI obeys these, so a cloned repository could run a hook or a server through them.
 _CLI_SETTINGS = ".claude .codex .gemini .opencode .augment .mcp.json opencode.json opencode.jsonc"
-_NEVER = GitIgnoreSpec.from_lines(f"{_BULK} {_SECRETS} {_KEYS} {_CLI_SETTINGS}".split())
-# Each set of patterns, outermost first, with the folder that it is relative to.
-_Ignores = tuple[tuple[Path, GitIgnoreSpec], ...]
+_NEVER = frozenset(f"{_BULK} {_CLI_SETTINGS}".split())
 
 
 class Scratch:
@@ -73,16 +68,16 @@ class Scratch:
 
     def _walk(self, project: Path) -> Iterator[Path]:
         """Breadth first, so that a copy that is cut short still shows the project's shape."""
-        folders = deque([(project, _inherited(project))])
+        folders = deque([(project, Ignores.above(project))])
         while folders:
             folder, ignores = folders.popleft()
-            ignores += _patterns(folder, ".gitignore")
+            ignores = ignores.within(folder)
             with suppress(OSError), os.scandir(folder) as entries:
                 for entry in entries:
                     if self._closed:
                         return
                     path, is_folder = Path(entry), entry.is_dir(follow_symlinks=False)
-                    if path != self.folder and not _left_out(path, is_folder, ignores):
+                    if path != self.folder and not _left_out(path, ignores, is_folder=is_folder):
                         yield path
                         if is_folder:
                             folders.append((path, ignores))
@@ -103,34 +98,6 @@ def _copy_one(path: Path, project: Path, copy: Path) -> int:
     return 0
 
 
-def _inherited(project: Path) -> _Ignores:
-    """What the repository around the project ignores."""
-    ignores: _Ignores = ()
-    for folder in (project, *project.parents):
-        if folder != project:
-            ignores = _patterns(folder, ".gitignore") + ignores
-        if os.path.lexists(folder / ".git"):
-            return _patterns(folder, ".git/info/exclude") + ignores
-    return ()
-
-
-def _patterns(folder: Path, name: str) -> _Ignores:
-    patterns: list[Any] = []
-    with suppress(OSError):
-        if (file := folder / name).is_file():
-            for line in file.read_text("utf-8-sig", errors="replace").splitlines():
-                # As in git, a bad line spoils only itself.
-                with suppress(ValueError):
-                    patterns += GitIgnoreSpec.from_lines([line]).patterns
-    return ((folder, GitIgnoreSpec(patterns)),) if patterns else ()
-
-
-def _left_out(path: Path, is_folder: bool, ignores: _Ignores) -> bool:
-    slash = "/" if is_folder else ""
-    if _NEVER.match_file(path.name.lower() + slash):
-        return True
-    for folder, patterns in reversed(ignores):
-        ignored = patterns.check_file(path.relative_to(folder).as_posix() + slash).include
-        if ignored is not None:
-            return ignored
-    return False
+def _left_out(path: Path, ignores: Ignores, *, is_folder: bool) -> bool:
+    is_never = path.name.lower() in _NEVER or has_secret_name(path)
+    return is_never or ignores.covers(path, is_folder=is_folder)
