@@ -1,0 +1,108 @@
+import asyncio
+import json
+import threading
+from pathlib import Path
+from types import MappingProxyType
+
+import pytest
+
+from roundtable_tui import api
+from tests.support.mock_server import MockServer, Reply, until
+from tests.support.table import OPTIONS, Seats, roundtable, seat_table, write_settings
+
+SCENARIO = Path(__file__).parent / "support" / "scenarios" / "security_objects.json"
+
+
+def test_judging_gives_what_the_command_prints():
+    arguments = ("algorithm", "test", "security_first_veto", "--scenario", str(SCENARIO), "--json")
+    result = api.judge(SCENARIO, "security_first_veto")
+    assert result["outcome"] == "halted"
+    assert result.items() <= json.loads(roundtable(*arguments).stdout).items()
+
+
+def test_a_mapping_is_judged_as_its_file_is():
+    written = MappingProxyType(json.loads(SCENARIO.read_text()))
+    assert api.judge(written) == api.judge(str(SCENARIO))
+
+
+def test_an_unmet_expectation_is_a_miss():
+    expect = {"democratic_majority": {"option": "B"}}
+    scenario = {"options": {"A": "日本 🙂", "B": "b"}, "rounds": [{"ux": ["A"]}], "expect": expect}
+    result = api.judge(scenario)
+    assert (result["answer"], result["misses"]) == ("日本 🙂", ["option is A, expected B"])
+
+
+@pytest.mark.parametrize(
+    ("rounds", "algorithm", "words"),
+    [
+        ([{"ux": ["Z"]}], "democratic_majority", "^scenario: unknown option 'Z'"),
+        ([{"ux": [object()]}], "democratic_majority", "holds only text"),
+        ([{"ux": ["A"]}], "security_first_veto", "needs a security panel"),
+        ([{"ux": ["A"]}], "democratic_majorty", "Did you mean 'democratic_majority'"),
+    ],
+)
+def test_a_bad_scenario_is_refused(rounds, algorithm, words):
+    with pytest.raises(api.InputError, match=words):
+        api.judge({"options": {"A": "a"}, "rounds": rounds}, algorithm)
+
+
+async def test_a_debate_gives_what_the_command_prints(project, capsys):
+    (project / "notes.md").write_text("We expect a million orders.")
+    lines = []
+    with MockServer(Seats({"sam": "B"})) as server:
+        seat_table(server)
+        result = await api.debate(
+            "Which database?", options=OPTIONS, files=[Path("notes.md")], on_progress=lines.append
+        )
+    assert (result["outcome"], result["answer"]) == ("decided", "PostgreSQL")
+    assert result == json.loads(roundtable("sessions", "show", "last", "--json").stdout)
+    assert all("a million orders" in call.prompt for call in server.calls)
+    assert lines[0] == f"Session {result['session']}"
+    assert any("Sam" in line for line in lines)
+    assert capsys.readouterr() == ("", "")
+
+
+async def test_a_quorum_takes_its_strategy():
+    with MockServer(lambda call: "No" if call.model == "c" else "Yes") as server:
+        write_settings(server)
+        seats = ["lab/a", "lab/b", "lab/c"]
+        two = await api.quorum("Safe?", seats=seats, strategy=2, judge="none")
+        every = await api.quorum("Safe?", seats=seats, strategy="unanimous", judge="none")
+    assert (two["outcome"], two["answer"], every["outcome"]) == ("decided", "Yes", "escalated")
+
+
+async def test_failed_seats_are_a_result():
+    with MockServer(Reply(status=401, error="invalid key")) as server:
+        seat_table(server)
+        result = await api.debate("Which database?", options=OPTIONS)
+    assert result["outcome"] == "failed"
+    assert ["invalid key" in row["error"] for row in result["absent"]] == [True] * 3
+
+
+async def test_cancelling_stops_the_calls_and_keeps_the_session():
+    with MockServer(Reply("Thinking", hold=threading.Event())) as server:
+        seat_table(server)
+        running = asyncio.create_task(api.debate("Which database?", options=OPTIONS))
+        await until(lambda: server.open_streams == 3)
+        running.cancel()
+        with pytest.raises(asyncio.CancelledError):
+            await running
+        await until(lambda: server.open_streams == 0)
+    assert json.loads(roundtable("sessions", "list", "--json").stdout)[0]["outcome"] == "paused"
+
+
+@pytest.mark.parametrize(
+    ("given", "words"),
+    [
+        ({}, "No model is set"),
+        ({"model": "lab/m", "options": "Yes"}, r"options takes a list. Write it as \['Yes'\]"),
+        ({"model": "lab/m", "budget": float("nan")}, "no budget"),
+        ({"model": "lab/m", "files": ["missing.md"]}, "no such file"),
+    ],
+)
+async def test_bad_input_is_refused_before_any_call(given, words):
+    with MockServer() as server:
+        write_settings(server, model=None)
+        with pytest.raises(api.InputError, match=words):
+            await api.debate("Which database?", **given)
+    assert server.calls == []
