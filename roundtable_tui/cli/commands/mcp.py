@@ -1,0 +1,41 @@
+"""`roundtable mcp`"""
+
+import os
+from pathlib import Path
+
+import click
+
+from roundtable_tui.errors import RoundtableError
+
+
+@click.command("mcp")
+@click.option(
+    "--project",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    metavar="FOLDER",
+    help="Work here, for a client that starts servers elsewhere.",
+)
+def command(project: Path | None) -> None:
+    """Serve Roundtable to a coding agent, over MCP.
+
+    The agent starts this, and speaks to it on standard input and output. Its tools are ask,
+    quorum, search_sessions and show_session. None of them writes to the repository.
+
+    \b
+    Examples:
+      claude mcp add roundtable -- roundtable mcp
+      codex mcp add roundtable -- roundtable mcp --project ~/src/orders
+    """
+    try:
+        from roundtable_tui.cli.mcp_server import server
+    except ImportError as error:
+        # Another package may have brought an SDK that is too old.
+        if (error.name or "").partition(".")[0] not in ("mcp", "anyio"):
+            raise
+        raise RoundtableError(
+            "The MCP server needs the 'mcp' extra. In Roundtable's checkout, run: "
+            "pip install '.[mcp]'"
+        ) from None
+    if project:
+        os.chdir(project)
+    server.run("stdio")
