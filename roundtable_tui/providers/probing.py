@@ -33,7 +33,7 @@ class Probe(NamedTuple):
 
 
 class Unlisted(ProviderError):
-    """The server lists other models. A few answer to any name, which only a call can show."""
+    """The server lists other models, or refuses to list them. It may answer a call even so."""
 
 
 async def probe(provider: Provider, model: str) -> Probe:
@@ -78,7 +78,7 @@ async def _listed(provider: EndpointProvider, model: str) -> Probe:
         advice = "Check its url, and that it is running."
         raise advised(f"Cannot reach {where}: {cause}", advice) from None
     if not response.is_success and response.status_code not in (404, 405, 501):
-        raise provider._refusal(response, response.text, key)
+        raise Unlisted(str(provider._refusal(response, response.text, key)))
     rows = list_at(parsed(response.content), "data")
     names = [shown(text_at(row, "id"), [key]) for row in rows]
     if not names:

@@ -140,3 +140,10 @@ def test_call_asks_each_model_once_within_the_limits(server, home):
     assert is_(found["lab/jordan"], "failed", "overloaded")
     assert is_(found["lab/robin"], "failed", "limits.reply_bytes")
     assert is_(found["local:tiny"], "warning", "not downloaded") and not (home / "cache").exists()
+
+
+def test_a_key_that_may_call_but_not_list_passes_with_call(server):
+    server.pages = lambda path: Reply(status=403, body="No listing")
+    write_settings(server, lab={"url": f"{server.url}?v=1"})
+    assert is_(doctor()["lab/chair"], "failed", "403: No listing")
+    assert is_(doctor("--call")["lab/chair"], "ok", "answered")
