@@ -1,4 +1,4 @@
-description: The Okabe-Ito hues: no red against green
+description: Okabe-Ito hues, with no red against green
 dark: true
 colors:
   background: "#14161a"

@@ -61,6 +61,8 @@ class RoundtableApp(App[None], inherit_bindings=False):
     TITLE = "Roundtable"
     CSS_PATH = "styles.tcss"
     COMMANDS = {_palette}
+    # In effect none: a Markdown table hands its cells to the tooltip, which parses them as markup.
+    TOOLTIP_DELAY = 1e9
     BINDINGS = [
         bind("palette", "command_palette", first=True),
         bind("help", "help", first=True),
@@ -195,6 +197,10 @@ class RoundtableApp(App[None], inherit_bindings=False):
         """As Textual's, but the message is text unless it is said to be markup."""
         message = one_line(clean(message), 600)
         super().notify(message, title=title, severity=severity, timeout=timeout, markup=markup)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        # A command could change the session under a dialog that is about it.
+        return action != "command_palette" or self.screen is self.live
 
     def action_help(self) -> None:
         from roundtable_tui.tui.screens.help import Help

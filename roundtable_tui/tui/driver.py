@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
-from contextlib import AsyncExitStack
+from contextlib import AbstractAsyncContextManager, AsyncExitStack
 from dataclasses import replace
 
 from roundtable_tui.engine.engine import Engine
@@ -62,18 +62,15 @@ class Driver:
 
     async def aclose(self) -> None:
         """Stop, keeping all that was said, and end every connection and child process."""
-        async with self._in_turn, self._engine_held:
-            await self._release()
+        async with self._in_turn, self._engine_held, self._session_held:
+            self._unwatch()
 
     async def start(
         self, events: Sequence[Event], question: Question, route: Route | None = None
     ) -> None:
         """Leave the present session for a new one, and ask the question if it has text."""
         async with self._in_turn:
-            await self._release()
-            starting = self.engine.start(events, self._feed, route)
-            self.executor = await self._session_held.enter_async_context(starting)
-            self.question = question
+            await self._switch(self.engine.start(events, self._feed, route), question)
             # The engine is silent until the first submission, which starts the feed afresh.
             self._feed.reset(events)
         if question.text:
@@ -86,12 +83,19 @@ class Driver:
         """Leave the present session for a stored one. Nothing runs until the person says so."""
         id = await self.engine.store.resolve(name)
         async with self._in_turn:
-            await self._release()
-            self.executor, self.question = None, Question()
-            self._feed.reset()
-            reopening = self.engine.reopen(id, self._feed)
-            self.executor = await self._session_held.enter_async_context(reopening)
+            if not (self.executor and self.executor.id == id):
+                await self._switch(self.engine.reopen(id, self._feed), Question())
         self._on_rest()
+
+    async def _switch(self, to: AbstractAsyncContextManager[Executor], question: Question) -> None:
+        """If the other session cannot be had, the present one stays open."""
+        self._unwatch()
+        if self.executor:
+            await self.executor.stop()
+        held = AsyncExitStack()
+        self.executor, self.question = await held.enter_async_context(to), question
+        left, self._session_held = self._session_held, held
+        await left.aclose()
 
     async def say(self, text: str) -> None:
         """A message: a new question, or input for the next round."""
@@ -118,8 +122,7 @@ class Driver:
     async def _submit(self, events: Sequence[Event]) -> None:
         await self.running.submit(events)
         self._feed.on_fault("")
-        if self._watching:
-            self._watching.cancel()
+        self._unwatch()
         self._watching = asyncio.create_task(self._watch(self.running))
 
     async def _watch(self, executor: Executor) -> None:
@@ -131,7 +134,6 @@ class Driver:
             self._feed.on_fault(f"Roundtable itself failed, with {error!r}. Please report this.")
         self._on_rest()
 
-    async def _release(self) -> None:
+    def _unwatch(self) -> None:
         if self._watching:
             self._watching.cancel()
-        await self._session_held.aclose()

@@ -13,7 +13,7 @@ from roundtable_tui.session.fold import apply, fold
 from roundtable_tui.session.state import Session, Topic
 from roundtable_tui.workflows.replies import preview
 
-FRAME_SECONDS = 1 / 12
+FRAME_SECONDS = 1 / 10
 _THOUGHT_KEPT = 4000
 
 
@@ -100,7 +100,8 @@ class Feed(Listener):
                 self.latest[event.turn.seat] = event.turn
             case e.TurnFinished() | e.TurnFailed() | e.AttemptLost():
                 self.streams.pop(event.attempt, None)
-                if event.text or not isinstance(event, e.AttemptLost) or event.error:
+                # An attempt that was stopped before its first word is not worth telling.
+                if event.text or isinstance(event, e.TurnFinished) or event.error:
                     self.story.append(event)
                 return
             case e.Resumed():

@@ -50,8 +50,10 @@ class Escalation(Dialog[None]):
         "arrows and Enter; you confirm it in a second step. Page Up and Page Down scroll the "
         "evidence. Esc puts this aside so that you can read the replies; /decide brings it back."
     )
+    CLICK_CLOSES = False
     BINDINGS = [
         bind("close", "close", "put aside"),
+        bind("close", "back", "back"),
         Binding("pagedown", "evidence(1)", "more", priority=True),
         Binding("pageup", "evidence(-1)", show=False, priority=True),
     ]
@@ -171,11 +173,11 @@ class Escalation(Dialog[None]):
     def action_evidence(self, by: int) -> None:
         self._evidence.scroll_relative(y=by * (self._evidence.size.height - 1), animate=False)
 
-    def action_close(self) -> None:
-        if self._way:
-            self._turn_to(None)
-        else:
-            super().action_close()
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return {"close": self._way is None, "back": self._way is not None}.get(action, True)
+
+    def action_back(self) -> None:
+        self._turn_to(None)
 
 
 def _option(way: _Way) -> Option:

@@ -29,7 +29,7 @@ _MOST_KEPT = 200
 def _rows(entry: Entry, width: int) -> list[Line]:
     if entry.kind == "round":
         return [heading(entry.title, "", width), BLANK]
-    mark, mark_ink, ink = _LOOKS.get(entry.kind, ("ⓘ ", "primary", "muted"))
+    mark, mark_ink, ink = _LOOKS.get(entry.kind, ("▎", "primary", "muted"))
     lines = paragraph(entry.title, width, ink, ((mark, mark_ink),))
     body = paragraph(unmarked(entry.body), width - 2) if entry.body else []
     return [*lines, *((("│ ", "border"), *line) for line in body), BLANK]

@@ -82,5 +82,5 @@ class Watching(Screen[None]):
         topic = self.feed.topic
         lines = paragraph(topic.question if topic else "Nothing has been asked yet.", width, "bold")
         for note in banners.notes(self.feed):
-            lines += paragraph(note, width, "muted", (("ⓘ ", "primary"),))
+            lines += paragraph(note, width, "muted", (("▎", "primary"),))
         return [*lines, BLANK, *count.sidebar(self.feed, width, whole=True)]

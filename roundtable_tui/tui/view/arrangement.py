@@ -11,7 +11,7 @@ from roundtable_tui.tui.view.seats import Glance
 
 MOST_STREAMS = 12
 _BOX_WIDTH = 34
-_STATE_WIDTH = 15
+_STATE_WIDTH = 16
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,7 +84,11 @@ def _box(
         gap = rows > 4 and each is not group.seats[-1]
         text = each.text(width, rows - gap)
         head = spread(who, each.state, width)
-        body += [_marked(head, name == chosen), *text, *[BLANK] * (rows - len(text))]
+        body += [
+            inked(head, "on-selection") if name == chosen else head,
+            *text,
+            *[BLANK] * (rows - len(text)),
+        ]
     body += [BLANK] * (height - len(body))
     is_chosen = any(each.seat.name == chosen for each in group.seats)
     ink = "primary" if is_chosen else "muted" if any(s.stream for s in group.seats) else "border"
@@ -107,28 +111,22 @@ def in_rows(groups: Sequence[Group], width: int, height: int, top: int, chosen: 
         in_view = top <= y + rows and y < top + height
         streams += bool(each.stream and y >= top)
         is_heard = not each.stream or streams <= MOST_STREAMS or each.seat.name == chosen
-        text = each.text(width - left, rows - (rows > 3)) if in_view and is_heard else []
+        text = each.text(width - left - 1, rows) if in_view and is_heard else []
         head = (
             *fit(((group.title * is_first, "muted"),), titles),
             (" ", ""),
             *fit(cut((_name(each, chosen),), names), names + 1),
             *each.state,
         )
-        under = (
-            *fit(group.badge if is_first else BLANK, titles),
-            (f" {each.seat.model}", "muted"),
-        )
+        under = ((f"{'':<{titles}} {each.seat.model}", "muted"),)
+        shade = "on-selection" if each.seat.name == chosen else "on-surface" * (number % 2)
         for index in range(rows):
-            lead = fit(cut((head, under, BLANK)[min(index, 2)], left - 1), left)
-            line = fit((*lead, *(text[index] if index < len(text) else BLANK)), width)
-            arranged.lines.append(_marked(line, each.seat.name == chosen))
+            lead = fit(cut((head, under, BLANK)[min(index, 2)], left - 2), left - 1)
+            line = ((" ", ""), *lead, *(text[index] if index < len(text) else BLANK))
+            arranged.lines.append(inked(fit(line, width), shade))
     return arranged
 
 
 def _name(each: Glance, chosen: str) -> tuple[str, str]:
     name = each.seat.name
     return (f"›{name}", "primary bold") if name == chosen else (name, "bold")
-
-
-def _marked(line: Line, is_chosen: bool) -> Line:
-    return inked(line, "on-selection") if is_chosen else line

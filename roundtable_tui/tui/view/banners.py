@@ -34,7 +34,7 @@ def title_bar(feed: Feed, width: int) -> list[Line]:
     # What was spent is the last to go.
     while len(facts) > 1 and len(" · ".join(facts)) > width - width_of(brand) - 2:
         del facts[1 if len(facts) > 2 else 0]
-    return [spread(brand, cut(((" · ".join(facts), "muted"),), width - 26), width)]
+    return [spread(brand, cut(((" · ".join(facts), "muted"),), width - width_of(brand) - 1), width)]
 
 
 def notes(feed: Feed) -> list[str]:
@@ -56,12 +56,12 @@ def question(feed: Feed, width: int, *, roomy: bool) -> list[Line]:
     asked = paragraph(number + one_line(topic.question, 1000), width, "bold")
     told = notes(feed)
     # On a small screen the result needs the room more than a note that has been read.
-    shown = told[: 3 if roomy else 2 * (feed.under_way and not topic.rounds) or feed.under_way]
+    shown = told[: 3 if roomy else int(feed.under_way)]
     lines = first(asked, 3 if roomy else 2, width)
     for index, note in enumerate(shown, 1):
         more = len(told) - index if index == len(shown) else 0
         rest = ((f"+{more} in /details", "muted"),) if more else BLANK
-        lines.append(spread((("ⓘ ", "primary"), (one_line(note), "muted")), rest, width))
+        lines.append(spread((("▎", "primary"), (one_line(note), "muted")), rest, width))
     return [BLANK, *lines, BLANK] if roomy else lines
 
 
@@ -93,4 +93,7 @@ def _happening(feed: Feed, topic: Topic, width: int) -> Line:
     task = next((turn.id.task for turn in turns if not turn.is_over), "")
     step = f"Round {len(topic.rounds)}" if topic.rounds else _STEPS.get(task, "Starting")
     doing = _DOINGS.get(task) or (feed.recorded.reason if feed.recorded else "")
-    return (spin, (step, "bold"), (f"  {one_line(doing)}", "muted"))
+    # A seat that has failed may be scrolled out of view.
+    failed = sum(turn.status == "failed" for turn in turns)
+    trouble = ((f"✗ {failed} failed", "error"),) if failed else BLANK
+    return spread((spin, (step, "bold"), (f"  {one_line(doing)}", "muted")), trouble, width)

@@ -59,11 +59,14 @@ class Canvas(ScrollView, can_focus=False):
     def render_line(self, y: int) -> Strip:
         y += self.scroll_offset.y
         line = self.lines[y] if y < len(self.lines) else BLANK
-        segments = [
-            Segment(text if text.isprintable() else _on_one_row(text), self._style(ink))
-            for text, ink in line
-            if text
-        ]
+        segments: list[Segment] = []
+        for text, ink in line:
+            text, style = text if text.isprintable() else _on_one_row(text), self._style(ink)
+            # Every segment costs its own escape sequence, and its own pass through Textual.
+            if segments and segments[-1].style is style:
+                segments[-1] = Segment(segments[-1].text + text, style)
+            elif text:
+                segments.append(Segment(text, style))
         return Strip(segments).adjust_cell_length(self.size.width, self._style(""))
 
     def _style(self, ink: str) -> Style:

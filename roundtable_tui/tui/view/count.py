@@ -30,13 +30,16 @@ def sidebar(feed: Feed, width: int, *, whole: bool = False) -> list[Line]:
         return []
     lines = [heading("Tally", _progress(feed, topic), width)]
     for option in topic.options.values():
-        title = paragraph(one_line(option.title), width, "bold", (chip(option.id), (" ", "")))
-        lines += title if whole else first(title, 2, width)
+        votes = _votes(topic, option.id)
+        room = width - width_of(votes)
+        title = paragraph(one_line(option.title), room, "bold", (chip(option.id), (" ", "")))
+        top, *rest = title if whole else first(title, 2, room)
+        lines += [(*fit(top, room), *votes), *rest]
         if whole:
             details = (f"{label}: {text}" for label, text in option.details.items())
             for text in filter(None, (option.description, *details)):
                 lines += paragraph(text, width, "muted", _INDENT)
-        lines.append((*_INDENT, *support(feed, topic, option.id, min(width - 4, 50))))
+        lines.append((*_INDENT, *support(feed, topic, option.id, min(width - 4, 48))))
     if not topic.options:
         lines += paragraph("The options appear here once they are framed.", width, "muted")
     parts = [_signals(feed, topic, width), _concerns(feed, topic, width, whole=whole)]
@@ -69,7 +72,20 @@ def option_row(feed: Feed, topic: Topic, option: Option, width: int) -> Line:
     against = [each for each in gravest_first(topic) if each.option == option.id]
     marks = fit(tuple(severity_mark(each.severity) for each in against[:2]), 4)
     title = (chip(option.id), (f" {one_line(option.title)}", "bold"))
-    return spread(title, (*marks, *support(feed, topic, option.id, 30)), width)
+    figures = (*support(feed, topic, option.id, 26), *_votes(topic, option.id))
+    return spread(title, (*marks, *figures), width)
+
+
+def _votes(topic: Topic, option: str) -> Line:
+    """The seats behind an option, where that is another figure than the bar's."""
+    table = topic.round.table if topic.round else None
+    if table is None or len(table.panels) in (1, len(table.seats)):
+        return BLANK
+    return ((f"{plural(_backers(topic, option), 'vote'):>9}", "muted"),)
+
+
+def _backers(topic: Topic, option: str) -> int:
+    return sum(ballot.vote == option for ballot in topic.signals().values())
 
 
 def support(feed: Feed, topic: Topic, option: str, width: int) -> Line:
@@ -79,7 +95,7 @@ def support(feed: Feed, topic: Topic, option: str, width: int) -> Line:
         return (*bar(0, width - 14, ""), (" " * 14, ""))
     held, total, unit = count.tally.get(option, 0), count.weight, _unit(count)
     if len(topic.round.table.panels) == 1:
-        held = sum(ballot.vote == option for ballot in topic.signals().values())
+        held = _backers(topic, option)
         total, unit = len(topic.round.table.seats), "seats"
     figure = ((f" {held:g}", "bold"), (f" of {total:g} {unit}", "muted"))
     room = max(14, width_of(figure))
@@ -131,7 +147,8 @@ def _change(rounds: list[Round], seat: str, *, is_final: bool) -> tuple[str, str
 
 
 def gravest_first(topic: Topic) -> list[Concern]:
-    return sorted(topic.concerns.values(), key=lambda each: -SEVERITIES.index(each.severity))
+    concerns = sorted(topic.concerns.values(), key=lambda each: (each.option, each.seat or ""))
+    return sorted(concerns, key=lambda each: -SEVERITIES.index(each.severity))
 
 
 def _concerns(feed: Feed, topic: Topic, width: int, *, whole: bool) -> list[Line]:

@@ -7,13 +7,13 @@ from roundtable_tui.text import one_line
 from roundtable_tui.tui.feed import Feed
 from roundtable_tui.tui.view.count import concern_lines, gravest_first, option_row
 from roundtable_tui.tui.view.lines import BLANK, Line, first, paragraph
-from roundtable_tui.tui.view.marks import heading
+from roundtable_tui.tui.view.marks import heading, sentence
 
 _INDENT: Line = (("    ", ""),)
 
 
 def evidence(feed: Feed, topic: Topic, width: int) -> list[Line]:
-    lines = paragraph(one_line(topic.verdict.reason), width, "bold") if topic.verdict else []
+    lines = paragraph(sentence(topic.verdict.reason), width, "bold") if topic.verdict else []
     for seat, error in topic.failures().items():
         failed = paragraph(f"{seat} failed: {error}", width, "error", (("✗ ", "error"),))
         lines += first(failed, 2, width)

@@ -20,7 +20,7 @@ def _cells(text: str) -> int:
 
 
 def width_of(line: Line) -> int:
-    return sum(_cells(text) for text, _ in line)
+    return _cells("".join([text for text, _ in line]))
 
 
 def cut(line: Line, width: int) -> Line:
@@ -86,12 +86,15 @@ def wrap(text: str, width: int) -> list[str]:
     return [row for part in text.split("\n") for row in _wrapped(part, max(width, 2))]
 
 
+def recent(text: str) -> str:
+    """The end of a growing text. The cut moves in large steps, so that rows seldom shift."""
+    return text[max(0, len(text) // 4000 - 1) * 4000 :]
+
+
 def wrap_end(text: str, width: int, rows: int) -> list[str]:
-    """The last rows, at a cost that does not grow with the text."""
-    # The cut moves in large steps, so that rows do not shift with every word.
-    start = max(0, len(text) // 4000 - 1) * 4000
+    """The last rows, without the empty ones."""
     kept: list[str] = []
-    for part in reversed(text[start:].split("\n")):
+    for part in reversed(text.split("\n")):
         kept[:0] = _wrapped(part, max(width, 2)) if part.strip() else ()
         if len(kept) >= rows:
             break

@@ -1,6 +1,7 @@
 """The small signs that mean the same everywhere. Each has a shape or a word, never colour alone."""
 
 from roundtable_tui.consensus.facts import ABSTAIN, Severity
+from roundtable_tui.text import one_line
 from roundtable_tui.tui.view.lines import Line, Span, spread
 
 _SEVERITY: dict[Severity, Span] = {
@@ -40,9 +41,14 @@ def spinner(now: float) -> str:
     return _SPINNER[int(now * 10) % len(_SPINNER)]
 
 
+def sentence(text: str) -> str:
+    line = one_line(text)
+    return line[:1].upper() + line[1:]
+
+
 def panel_title(panel: str) -> str:
     name = panel.replace("_", " ")
-    return name.upper() if len(name) <= 2 else name[0].upper() + name[1:]
+    return name.upper() if len(name) <= 2 else sentence(name)
 
 
 def heading(title: str, aside: str, width: int) -> Line:

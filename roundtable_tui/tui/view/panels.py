@@ -95,7 +95,7 @@ class Panels(Canvas, can_focus=True):
             chair if name == chair.name else chair.model_copy(update={"name": name, "model": ""})
             for name in names
         )
-        seats = [glance(feed, topic, seat, feed.clock()) for seat in guests]
+        seats = [glance(feed, topic, seat, feed.clock(), votes=False) for seat in guests]
         return [Group("Chair", BLANK, seats)] if seats else []
 
     def action_move(self, by: int) -> None:

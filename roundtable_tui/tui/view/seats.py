@@ -11,7 +11,16 @@ from roundtable_tui.session.state import Topic, Turn
 from roundtable_tui.session.table import Seat
 from roundtable_tui.text import one_line, plural
 from roundtable_tui.tui.feed import Feed, Stream
-from roundtable_tui.tui.view.lines import BLANK, Line, first, paragraph, unmarked, wrap, wrap_end
+from roundtable_tui.tui.view.lines import (
+    BLANK,
+    Line,
+    first,
+    paragraph,
+    recent,
+    unmarked,
+    wrap,
+    wrap_end,
+)
 from roundtable_tui.tui.view.marks import chip, option_ink, severity_mark, spinner
 from roundtable_tui.workflows.replies import preview
 
@@ -45,11 +54,11 @@ class Glance:
         return first(_said(self.turn, width, rows, "muted" if faded else ""), rows, width)
 
 
-def glance(feed: Feed, topic: Topic, seat: Seat, now: float) -> Glance:
+def glance(feed: Feed, topic: Topic, seat: Seat, now: float, *, votes: bool = True) -> Glance:
     id = feed.latest.get(seat.name)
     turn, under_way = topic.turns[id] if id else None, feed.under_way
     round = topic.round
-    is_due = bool(round and not round.verdict and not round.closed and seat in round.table.seats)
+    is_due = bool(votes and round and not round.verdict and not round.closed)
     if turn is None or (is_due and turn.id.round < len(topic.rounds)):
         return Glance(seat, _WAITING if under_way else BLANK, turn, stale=True)
     if turn.is_over:
@@ -95,9 +104,9 @@ def _outcome(topic: Topic, turn: Turn) -> Line:
 def _arriving(stream: Stream, width: int, rows: int) -> list[Line]:
     doing = _doing(stream)
     if doing == "thinking":
-        thought = stream.thinking or stream.text.partition(">")[2]
-        return [((row, "muted italic"),) for row in wrap_end(thought, width, rows)]
-    words = unmarked(stream.prose[max(0, len(stream.prose) // 4000 - 1) * 4000 :])
+        thought = stream.thinking or recent(stream.text).rpartition("<think>")[2]
+        return [((row, "muted italic"),) for row in wrap_end(unmarked(thought), width, rows)]
+    words = unmarked(recent(stream.prose))
     if doing == "working":
         said: list[Line] = [((row, ""),) for row in wrap_end(words, width, rows - 1)]
         return [*said, ((f"▸ {one_line(stream.activity, 200)}", "primary"),)]

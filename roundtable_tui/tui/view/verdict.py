@@ -10,7 +10,7 @@ from roundtable_tui.tui.feed import Feed
 from roundtable_tui.tui.keys import bind
 from roundtable_tui.tui.view.canvas import Canvas
 from roundtable_tui.tui.view.lines import BLANK, Line, box, first, fit, paragraph, spread
-from roundtable_tui.tui.view.marks import outcome_mark
+from roundtable_tui.tui.view.marks import outcome_mark, sentence
 
 _LABEL_INKS = {"Conditions": "success", "Dissent": "warning", "Risks": "error", "Failed": "error"}
 # What must be seen comes first, as a small card loses its end. The tally shows the positions.
@@ -45,7 +45,7 @@ class VerdictCard(Canvas, can_focus=True):
         if not (result := standing(self._feed)):
             return []
         mark, ink = outcome_mark(result.outcome)
-        inner, rows = width - 4, max(3, self.screen.size.height // 3 - 3)
+        inner, rows = width - 4, max(3, self.screen.size.height // 3 - 4)
         body = _body(result, inner, rows)
         if advice := self._advise():
             body += first(paragraph(advice, inner, "primary", (("→ ", "primary"),)), 2, inner)
@@ -72,7 +72,7 @@ class VerdictCard(Canvas, can_focus=True):
 def _body(result: Card, width: int, rows: int) -> list[Line]:
     """Every part gets a row before any gets a second."""
     labels = [*_ORDER, *(label for label in result.parts if label not in (*_ORDER, "Positions"))]
-    parts = [paragraph(one_line(result.reason), width)]
+    parts = [paragraph(sentence(result.reason), width)]
     for label in labels:
         lead = fit(((label, f"{_LABEL_INKS.get(label, 'primary')} bold"),), 11)
         part: list[Line] = []
