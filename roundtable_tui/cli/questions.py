@@ -12,17 +12,22 @@ from roundtable_tui.workflows import person
 
 def ask_person(session: Session, *, on_conflict: bool) -> list[Event]:
     """The events of the person's answer; none if there is no question, or they leave it open."""
-    topic, build = session.topic, session.build
+    topic = session.topic
     if topic is None or session.stop:
         return []
     if not (session.needs_approval or (on_conflict and topic.needs_person)):
         return []
     console(stderr=True).print(f"\n{card(session, topic).text()}\n", soft_wrap=True)
-    if build and build.crew.implementer:
-        click.echo(f"Repository:  {session.start.project}", err=True)
-        click.echo(f"Check:       {build.crew.check or 'none'}", err=True)
-        question = f"Let {build.crew.implementer.model} build this on a branch of its own?"
-        return person.approve(session) if click.confirm(question, err=True) else []
+    try:
+        if session.needs_approval:
+            return person.approve(session) if click.confirm("Build it?", err=True) else []
+        return _choice(session)
+    except click.Abort:
+        click.echo("\nNothing is lost. Go on with: roundtable resume last", err=True)
+        raise
+
+
+def _choice(session: Session) -> list[Event]:
     question = "Choose an option, write your own answer, or press Enter to leave it open"
     while choice := click.prompt(question, default="", show_default=False, err=True).strip():
         try:

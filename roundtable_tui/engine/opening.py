@@ -16,9 +16,9 @@ from roundtable_tui.providers.routes import AGENT_CLIS, is_harness
 from roundtable_tui.session.events import ApprovalSet, BudgetSet, Event, Noted, SessionStarted
 from roundtable_tui.session.state import Session
 from roundtable_tui.session.table import Crew, QuorumRules, Seat, Table
-from roundtable_tui.text import clean
+from roundtable_tui.text import clean, plural
 from roundtable_tui.workflows import code, quorum, team
-from roundtable_tui.workspace.worktree import require_repository
+from roundtable_tui.workspace.worktree import obstacle, require_repository
 
 __all__ = ["Choices", "Question", "crew_for", "opening"]
 
@@ -93,7 +93,9 @@ def _team(choices: Choices, constitution: Constitution, settings: Settings) -> S
         for each, model, persona in zip(unnamed, models, personas, strict=False)
     )
     lead = seats[0]
-    own = lead.model if is_harness(lead.model, settings.harnesses) else None
+    # Nobody asked for this implementer, so where it could not build, the plan is the result.
+    can_build = _can_write(lead.model, settings) and not obstacle(constitution.folder)
+    own = lead.model if can_build else None
     crew = _crew(
         choices.implementer or own, choices.check, settings, constitution.folder, lead.name
     )
@@ -126,10 +128,14 @@ def _strategy(written: str, table: Table) -> str:
         strategy = read_threshold(written)
     except ValueError:
         raise InputError(
-            f"'{written}' is no quorum. Use any, majority, unanimous, or a number of seats."
+            f"'{written}' is not a quorum strategy. "
+            "Use any, majority, unanimous, or a number of seats."
         ) from None
     if strategy.isdigit() and int(strategy) > len(table.seats):
-        raise InputError(f"A quorum of {strategy} needs that many seats. Name more, or lower it.")
+        named = plural(len(table.seats), "seat")
+        raise InputError(
+            f"A quorum of {strategy} is out of reach of {named}. Add some, or lower it."
+        )
     return strategy
 
 
@@ -176,8 +182,18 @@ def _crew(
     if not is_harness(implementer.model, settings.harnesses):
         advice = suggest(implementer.model, [*AGENT_CLIS, *settings.harnesses])
         raise InputError(f"The implementer must be an agent CLI, and {written} is not. {advice}")
+    if not _can_write(implementer.model, settings):
+        raise InputError(
+            f"{written} cannot write, so it cannot implement. "
+            "Give it a write_command under harnesses in the settings."
+        )
     require_repository(project)
     return Crew(implementer=implementer, check=check)
+
+
+def _can_write(model: str, settings: Settings) -> bool:
+    own = settings.harnesses.get(name := model.partition(":")[0])
+    return own.write_command is not None if own else name in AGENT_CLIS
 
 
 def _cautions(table: Table) -> list[Event]:

@@ -66,7 +66,8 @@ class Site:
         assert build.base
         await self.ready()
         seen = Inspected(diff=await self.worktree.diff(build.base))
-        if seen.diff and build.crew.check:
+        # A loop's next quorum needs the check's output, even if this iteration changed nothing.
+        if build.crew.check and (seen.diff or self._journal.session.start.workflow == "loop"):
             ran = await self.worktree.check(build.crew.check, seconds)
             late = f"It was stopped after {seconds:g} s (limits.turn_seconds)."
             end = late if ran.status is None else f"It exited with status {ran.status}."
@@ -112,7 +113,8 @@ class JobTaker(TurnTaker):
         self._build = site.build
         self._number = site.build.jobs_done + 1
         self._job = site.build.jobs[self._number - 1]
-        self._before = ""
+        # As recorded, so that a commit made just before a crash still counts for its step.
+        self._before = means.journal.session.head or ""
 
     async def take(self) -> None:
         await self._site.tell(self._build, self._number, "started")
@@ -121,9 +123,7 @@ class JobTaker(TurnTaker):
         await self._site.tell(self._build, self._number, status)
 
     async def _request(self, request: Request) -> Request:
-        folder = await self._site.ready()
-        self._before = await self._site.worktree.head()
-        return replace(request, write_in=folder)
+        return replace(request, write_in=await self._site.ready())
 
     async def _read(self, attempt: Attempt, prompt: Prompt, *, may_repair: bool) -> Event:
         worktree = self._site.worktree

@@ -2,7 +2,7 @@
 
 from roundtable_tui.session.build import Build, changed_files
 from roundtable_tui.session.readings import Plan
-from roundtable_tui.session.state import Session
+from roundtable_tui.session.state import Session, Topic
 from roundtable_tui.text import clean, one_line
 
 _STATUS = {"pending": "[ ]", "done": "[x]", "no_change": "[no change]"}
@@ -48,6 +48,29 @@ def merge_command(session: Session) -> str | None:
     return f"git merge {branch}" if (branch := branch_of(session)) else None
 
 
+def approval_terms(session: Session) -> list[str]:
+    """Who would write, where, and which command would run. None of it is ever cut short."""
+    crew = session.crew
+    if crew.implementer is None:
+        return []
+    return [
+        f"{crew.implementer.model} writes on a branch of its own in {session.start.project}",
+        f"this check runs in a shell: {one_line(crew.check.replace(chr(10), ' ⏎ '))}"
+        if crew.check
+        else "no check runs",
+    ]
+
+
+def built_before(session: Session, topic: Topic) -> list[str]:
+    """What earlier topics put on the same branch."""
+    return [
+        earlier.decision.title
+        for earlier in session.topics[: topic.number - 1]
+        if earlier.decision and earlier.build and earlier.build.inspection
+        if earlier.build.inspection.diff
+    ]
+
+
 def build_standing(session: Session, build: Build) -> str:
     """One sentence on where the build stands."""
     if build.ending:
@@ -57,14 +80,18 @@ def build_standing(session: Session, build: Build) -> str:
     if session.stop and session.stop.detail:
         return session.stop.detail
     if build.plan and build.base is None:
-        return "The plan waits for your approval. Nothing has been written."
+        return "The plan waits for your approval. None of it has been written."
+    if session.needs_approval:
+        return "The build was broken off. It needs your approval again to go on."
     return "The build is not finished."
 
 
 def build_parts(session: Session, build: Build) -> dict[str, list[str]]:
-    """The plan until work begins; then the work."""
+    """The plan until work begins; then the work. While it waits, what approving it would run."""
+    waits = build is session.build and session.needs_approval
+    terms = {"If you approve": approval_terms(session)} if waits else {}
     if build.base is None:
-        return plan_parts(build.plan) if build.plan else {}
+        return (plan_parts(build.plan) if build.plan else {}) | terms
     seen, merge = build.inspection, merge_command(session)
     is_done = build.ending is not None and build.ending.result == "done"
     parts = {
@@ -75,4 +102,4 @@ def build_parts(session: Session, build: Build) -> dict[str, list[str]]:
         "To take it": [merge] if merge and is_done else [],
         "Branch": [session.branch or ""] if merge and not is_done else [],
     }
-    return {label: lines for label, lines in parts.items() if lines}
+    return {label: lines for label, lines in parts.items() if lines} | terms

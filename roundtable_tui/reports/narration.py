@@ -7,8 +7,8 @@ from functools import singledispatch
 from typing import Literal
 
 from roundtable_tui.consensus.facts import ABSTAIN
-from roundtable_tui.reports.builds import merge_command, plan_text
-from roundtable_tui.reports.summary import verdict_card
+from roundtable_tui.reports.builds import approval_terms, merge_command, plan_text
+from roundtable_tui.reports.summary import seat_label, verdict_card
 from roundtable_tui.session import events as e
 from roundtable_tui.session.build import changed_files
 from roundtable_tui.session.fold import apply, fold
@@ -70,7 +70,12 @@ def _topic_opened(event: e.TopicOpened, session: Session) -> Entry:
     )
     options = (f"{option.id} · {option.title}" for option in topic.options.values())
     listed = _bullets([*options, *_attached(event.attachments), *recalled])
-    return Entry("topic", title, _paragraphs(event.question * (event.question != title), listed))
+    body = _paragraphs(event.question * (event.question != title), listed)
+    if (cycles := session.start.cycles) > 1 and topic.number <= cycles:
+        title = (
+            f"{'Iteration' if session.is_quorum else 'Cycle'} {topic.number} of {cycles}: {title}"
+        )
+    return Entry("topic", title, body)
 
 
 @_entry.register
@@ -144,14 +149,17 @@ def _stopped(event: e.Stopped, session: Session) -> Entry:
 @_entry.register
 def _replies_grouped(event: e.RepliesGrouped, session: Session) -> Entry:
     groups = " | ".join(", ".join(group.seats) for group in event.groups)
-    title = f"The replies form {plural(len(event.groups), 'group')}: {groups}"
+    title = f"{plural(len(event.groups), 'group')} of replies: {groups}"
     return Entry("verdict", title, _bullets(event.differences))
 
 
 @_entry.register
 def _approval_set(event: e.ApprovalSet, session: Session) -> Entry | None:
     which = "this plan" if event.scope == "plan" else "every plan of this run"
-    return Entry("person", f"You let the implementer write, for {which}") if event.scope else None
+    if not (event.scope and (terms := approval_terms(session))):
+        return None
+    # In the title, so that a run without the app prints the check before it runs.
+    return Entry("person", f"You approved {which}: {', and '.join(terms)}")
 
 
 @_entry.register
@@ -212,9 +220,7 @@ def _turn_failed(event: e.TurnFailed, session: Session) -> Entry:
 @_entry.register
 def _turn_finished(event: e.TurnFinished, session: Session) -> Entry:
     topic = session.topics[event.turn.topic - 1]
-    panel = next((seat.panel for seat in session.table.seats if seat.name == event.turn.seat), "")
-    who = f"{event.turn.seat} ({panel})" if panel else event.turn.seat
-    title = f"{who} {_deed(topic, event.turn, event.reading)}"
+    title = f"{seat_label(session, event.turn.seat)} {_deed(topic, event.turn, event.reading)}"
     return Entry("reply", one_line(title), reply_body(event.text, event.reading), event.turn)
 
 

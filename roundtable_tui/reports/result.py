@@ -5,7 +5,7 @@ from typing import Any
 from roundtable_tui.consensus.facts import Facts
 from roundtable_tui.consensus.verdict import Verdict
 from roundtable_tui.reports.builds import branch_of
-from roundtable_tui.reports.summary import backers, card, quorum_answer
+from roundtable_tui.reports.summary import backers, card, whole_answer
 from roundtable_tui.session.state import Session, Topic
 
 EXIT_STATUS = {"decided": 0, "synthesized": 0, "failed": 1}
@@ -58,9 +58,15 @@ def session_result(id: str, session: Session, instead: Verdict | None = None) ->
     result = verdict_result(verdict, session.facts(topic))
     failures, signals = topic.failures(), topic.signals()
     unasked = topic.unasked(verdict.absent) if topic.signals() else []
-    result["absent"] = [row for row in result["absent"] if row["seat"] not in unasked]
-    for row in (*result["absent"], *result["carried"]):
-        row["error"] = failures.get(row["seat"], "no ballot")
+    # The seats of a synthesis answer without voting.
+    spared = unasked if topic.synthesis is None else set(verdict.absent) - failures.keys()
+    result["absent"] = [
+        {"seat": seat, "error": failures.get(seat, "no ballot")}
+        for seat in verdict.absent
+        if seat not in spared
+    ]
+    for row in result["carried"]:
+        row["error"] = failures.get(row["seat"])
     for row in result["dissent"]:
         row["reasoning"] = signals[row["seat"]].reasoning if row["seat"] in signals else ""
     if instead is None:
@@ -74,6 +80,7 @@ def session_result(id: str, session: Session, instead: Verdict | None = None) ->
         **result,
         "rounds": len(topic.rounds),
         "not_asked": unasked,
+        "failed": [{"seat": seat, "error": error} for seat, error in failures.items()],
         "questions": [] if topic.options else list(topic.questions),
         "scripted": session.start.scripted,
         "usage": {
@@ -85,10 +92,10 @@ def session_result(id: str, session: Session, instead: Verdict | None = None) ->
 
 
 def _quorum_result(session: Session, topic: Topic) -> dict[str, Any]:
-    if session.start.workflow not in ("quorum", "loop") or topic.round is None:
+    if not session.is_quorum or topic.round is None:
         return {}
     return {
-        "answer": quorum_answer(topic),
+        "answer": whole_answer(topic),
         "groups": [
             {"option": option.id, "seats": seats, "reply": option.description or option.title}
             for option in topic.options.values()

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from roundtable_tui.consensus.facts import Concern
 from roundtable_tui.consensus.verdict import Standing, Verdict
-from roundtable_tui.reports.builds import build_parts, build_standing
+from roundtable_tui.reports.builds import build_parts, build_standing, built_before
 from roundtable_tui.session.build import Build
 from roundtable_tui.session.events import Usage
 from roundtable_tui.session.state import Result, Session, Topic
@@ -33,6 +33,7 @@ _HEADLINES: dict[Result, str] = {
     "paused": "Paused",
     "synthesized": "Synthesized, not agreed",
 }
+_QUORUM_HEADLINES = _HEADLINES | {"decided": "Quorum reached", "escalated": "No quorum"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +49,7 @@ class Card:
 
     def body(self) -> str:
         lists = (
-            "\n".join([f"{label}:", *(f"- {line}" for line in lines)])
+            "\n".join([f"{label}:", *_listed(lines, numbered=label == "Steps")])
             for label, lines in self.parts.items()
         )
         return "\n\n".join([f"{self.reason}\n{self.basis}".strip(), *lists])
@@ -57,10 +58,14 @@ class Card:
         return f"{self.headline}\n{self.body()}"
 
 
+def _listed(lines: list[str], *, numbered: bool) -> list[str]:
+    return [f"{f'{n}.' if numbered else '-'} {line}" for n, line in enumerate(lines, 1)]
+
+
 def card(session: Session, topic: Topic) -> Card:
     """The topic's standing at rest, which for the latest one may be failed or paused."""
     is_latest = topic is session.topic
-    if topic.build and topic.verdict:
+    if topic.build and topic.verdict and topic.decision and not topic.unjudged:
         return _build_card(session, topic, topic.build, topic.verdict)
     if topic.synthesis is not None:
         merged = "The replies were merged by a model. That is not agreement."
@@ -82,20 +87,33 @@ def _build_card(session: Session, topic: Topic, build: Build, verdict: Verdict) 
     word = {"done": "Built", "planned": "Planned", "unchanged": "No change"}.get(result)
     option = topic.options[verdict.option or ""]
     headline = f"{word or _HEADLINES[outcome]}: {option.id} · {option.title}"
-    parts = decided.parts | build_parts(session, build)
-    return Card(outcome, headline, build_standing(session, build), parts, decided.basis)
+    earlier = built_before(session, topic)
+    parts = decided.parts | ({"Already on the branch": earlier} if earlier else {})
+    reason = build_standing(session, build)
+    if verdict.ruled:
+        reason += f" You chose {option.id}."
+    elif topic.round and topic.round.preferred:
+        reason += f" The reply of {topic.round.preferred} was preferred, not agreed."
+    return Card(outcome, headline, reason, parts | build_parts(session, build), decided.basis)
 
 
-def quorum_answer(topic: Topic) -> str | None:
+def whole_answer(topic: Topic) -> str | None:
     """The whole reply that a quorum chose, or the merged one."""
     if topic.synthesis is not None:
         return without_thinking(topic.synthesis).strip()
     return (topic.decision.description or topic.decision.title) if topic.decision else None
 
 
+def quorum_answer(topic: Topic) -> str | None:
+    """The whole answer, to show beneath the card; None where the headline holds all of it."""
+    answer = whole_answer(topic)
+    return None if topic.decision and answer == topic.decision.title else answer
+
+
 def verdict_card(session: Session, topic: Topic, verdict: Verdict) -> Card:
     """What was decided, by which rule, who dissented and what is still a risk."""
-    headline = _HEADLINES[verdict.outcome]
+    is_counted = session.is_quorum and not verdict.ruled
+    headline = (_QUORUM_HEADLINES if is_counted else _HEADLINES)[verdict.outcome]
     option = topic.options.get(verdict.option or "")
     if option and topic.round and topic.round.preferred and not verdict.ruled:
         headline = f"Preferred, not agreed: {option.id} · {option.title}"
@@ -110,12 +128,13 @@ def verdict_card(session: Session, topic: Topic, verdict: Verdict) -> Card:
         how.append(plural(len(topic.rounds), "round"))
     parts = {
         "Questions": [] if topic.options else list(topic.questions),
-        "Positions": [] if verdict.outcome == "decided" else positions(session, topic),
+        **({} if verdict.outcome == "decided" else _sides(session, topic)),
         "Differences": list(topic.round.differences) if topic.round else [],
         "Conditions": [one_line(condition.text) for condition in verdict.conditions],
         "Dissent": _dissent(session, topic, verdict),
-        "Risks": _risks(topic, verdict),
+        "Risks": _risks(session, topic, verdict),
         "Failed": _failures(topic),
+        "Not asked": _not_asked(session, topic, verdict),
     }
     listed = {label: lines for label, lines in parts.items() if lines}
     return Card(verdict.outcome, headline, verdict.reason, listed, " · ".join(how))
@@ -139,6 +158,34 @@ def positions(session: Session, topic: Topic) -> list[str]:
     ]
 
 
+def _sides(session: Session, topic: Topic) -> dict[str, list[str]]:
+    """What the person needs in order to choose."""
+    if session.is_quorum:
+        groups = [
+            f"{id} · {', '.join(seats)}: {one_line(option.description or option.title, 400)}"
+            for id, option in topic.options.items()
+            if (seats := backers(session, topic, id))
+        ]
+        return {"Groups": groups}
+    if session.start.workflow == "debate":
+        return {"Positions": positions(session, topic)}
+    argued = ((id, best_argument(topic, id)) for id in topic.options)
+    sides = [f"{best[0]}, for {id}: {one_line(best[1], 400)}" for id, best in argued if best]
+    return {"Positions": positions(session, topic), "Disagreements": sides}
+
+
+def _not_asked(session: Session, topic: Topic, verdict: Verdict) -> list[str]:
+    is_cut_short = session.start.workflow == "debate" or verdict.ruled
+    seats = [] if is_cut_short else topic.unasked(verdict.absent)
+    return [f"{', '.join(seats)}: the result was already certain"] if seats else []
+
+
+def seat_label(session: Session, name: str) -> str:
+    """A seat's name with its panel. Only a debate has panels to tell apart."""
+    panel = next((seat.panel for seat in session.table.seats if seat.name == name), "")
+    return f"{name} ({panel})" if panel and session.start.workflow == "debate" else name
+
+
 def best_argument(topic: Topic, option: str) -> tuple[str, str] | None:
     """The seat that backs the option most surely and fully, and its argument."""
     backers = [(s, b) for s, b in topic.signals().items() if b.vote == option and b.reasoning]
@@ -147,9 +194,9 @@ def best_argument(topic: Topic, option: str) -> tuple[str, str] | None:
     return (backers[0][0], backers[0][1].reasoning) if backers else None
 
 
-def concern_line(concern: Concern) -> str:
+def concern_line(concern: Concern, *, by_seat: bool = False) -> str:
     violates = f", violates {concern.violates}" if concern.violates else ""
-    source = f"{concern.severity}, from {concern.panel}{violates}"
+    source = f"{concern.severity}, from {concern.seat if by_seat else concern.panel}{violates}"
     return f"{one_line(concern.text)} ({source})"
 
 
@@ -158,14 +205,16 @@ def _dissent(session: Session, topic: Topic, verdict: Verdict) -> list[str]:
     for seat in session.table.seats:
         if (option := verdict.dissent.get(seat.name)) and verdict.option:
             why = one_line(signals[seat.name].reasoning, 400) if seat.name in signals else ""
-            line = f"{seat.name} ({seat.panel}) holds {option}"
+            line = f"{seat_label(session, seat.name)} holds {option}"
             lines.append(f"{line}: {why}" if why else line)
     return lines
 
 
-def _risks(topic: Topic, verdict: Verdict) -> list[str]:
+def _risks(session: Session, topic: Topic, verdict: Verdict) -> list[str]:
+    by_seat = session.start.workflow != "debate"
     return [
-        f"{concern_line(topic.concerns[finding.concern])}: {STANDING_WORDS[finding.standing]}"
+        f"{concern_line(topic.concerns[finding.concern], by_seat=by_seat)}: "
+        + STANDING_WORDS[finding.standing]
         for finding in verdict.findings
         if finding.standing not in ("recorded", "settled")
     ]

@@ -1,7 +1,7 @@
 """The state of turning one decision into commits."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from roundtable_tui.session.events import BuildEnded, BuildEscalated, Inspected
@@ -57,6 +57,12 @@ class Build:
 
     def returns(self, source: Source) -> int:
         return sum(job.source == source for job in self.jobs)
+
+    def take_over(self, earlier: "Build") -> None:
+        """Go on from its work. The returns that it used up are given anew."""
+        self.plan, self.base = earlier.plan, earlier.base
+        kept = (job for job in earlier.jobs if job.source in ("plan", "person") or not job.change)
+        self.jobs = [replace(job) for job in kept]
 
     def outcome(self, *, approved: bool) -> Literal["decided", "escalated", "failed", "paused"]:
         """To stop at a plan that nobody has approved is a result; to stop halfway is not."""

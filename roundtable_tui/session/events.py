@@ -278,6 +278,8 @@ class BuildRequested(_Event):
     crew: Crew
     # Given where the decision is its own plan.
     plan: Plan | None = None
+    # It goes on from the topic's last build, whose finished steps are not done again.
+    continues: bool = False
 
 
 class ApprovalSet(_Event):
@@ -300,7 +302,7 @@ class Inspected(_Event):
 
     kind: Literal["inspected"] = "inspected"
     diff: str
-    # None where there is no check, or no change to check.
+    # None where the check was not run: there is none, or no change to check.
     passed: bool | None = None
     output: str = ""
 

@@ -3,11 +3,11 @@
 Nothing here judges. Verdicts are read from the log, so an upgrade cannot rewrite history.
 """
 
-import re
 from collections.abc import Iterable
 from functools import singledispatch
 
-from roundtable_tui.consensus.facts import SEVERITIES, Concern, Exchange
+from roundtable_tui.consensus.facts import Exchange
+from roundtable_tui.session import concerns
 from roundtable_tui.session import events as e
 from roundtable_tui.session.build import Build, Job
 from roundtable_tui.session.readings import (
@@ -18,7 +18,6 @@ from roundtable_tui.session.readings import (
     Proposal,
     Proposals,
     Questions,
-    RaisedConcern,
     Review,
 )
 from roundtable_tui.session.state import (
@@ -143,19 +142,21 @@ def _round_opened(event: e.RoundOpened, session: Session) -> None:
     unheard = [remark for remark in topic.remarks if remark.round is None]
     for remark in unheard:
         remark.round = number
-    round = Round(number, session.algorithm, session.table, bool(unheard), topic.wants_round)
+    # An old reply was never compared with the new ones, so a quorum cannot carry it.
+    clears = bool(unheard) or (session.is_quorum and number > 1)
+    round = Round(number, session.algorithm, session.table, clears, topic.wants_round)
     topic.rounds.append(round)
     topic.verdict = topic.ruling = topic.build = None
     topic.wants_round = topic.unjudged = False
     for concern in list(topic.concerns.values()):
         if concern.exchanges and concern.exchanges[-1].review_unanswered:
-            _amend_last_exchange(topic, concern.id, review_unanswered=False)
+            concerns.amend_last_exchange(topic, concern.id, review_unanswered=False)
 
 
 @_transition.register
 def _exchange_lapsed(event: e.ExchangeLapsed, session: Session) -> None:
     lapsed = Exchange(response="objection", text="No backer of the option answered.")
-    _add_exchange(session.topics[-1], event.concern, lapsed)
+    concerns.add_exchange(session.topics[-1], event.concern, lapsed)
 
 
 @_transition.register
@@ -185,7 +186,7 @@ def _judged(event: e.Judged, session: Session) -> None:
         topic.round.verdict, topic.round.preferred = verdict, event.preferred
     for finding in verdict.findings:
         if finding.standing == "halted":
-            _amend_concern(topic, finding.concern, vetoed=True)
+            concerns.amend(topic, finding.concern, vetoed=True)
 
 
 @_transition.register
@@ -212,8 +213,11 @@ def _resumed(event: e.Resumed, session: Session) -> None:
 def _build_requested(event: e.BuildRequested, session: Session) -> None:
     session.builds += 1
     session.crew = event.crew
-    build = session.topics[-1].build = Build(session.builds, event.crew)
-    if event.plan:
+    topic = session.topics[-1]
+    earlier, topic.build = topic.build, (build := Build(session.builds, event.crew))
+    if event.continues and earlier:
+        build.take_over(earlier)
+    elif event.plan:
         _plan(build, event.plan)
     if session.approval == "plan":
         session.approval = None
@@ -299,7 +303,7 @@ def _turn_failed(event: e.TurnFailed, session: Session) -> None:
     turn.status, turn.error = "failed", event.error
     topic = session.topics[turn.id.topic - 1]
     if turn.id.task == "review" and _still_counts(topic, turn):
-        _review(topic, turn.id.concern, review_unanswered=True)
+        concerns.review(topic, turn.id.concern, review_unanswered=True)
 
 
 @_transition.register
@@ -320,13 +324,17 @@ def _turn_finished(event: e.TurnFinished, session: Session) -> None:
         case Ballot() as ballot:
             _cast(session, topic, seat, ballot)
         case Proposals(options=options):
-            _add_options(topic, options, seat)
+            # The same option twice would split its vote.
+            known = {(each.title, each.description) for each in topic.options.values()}
+            _add_options(topic, (o for o in options if (o.title, o.description) not in known), seat)
         case Questions(questions=questions):
             topic.questions, topic.wants_round, topic.unjudged = questions, False, True
         case Answer(response=response, text=text):
-            _add_exchange(topic, turn.id.concern, Exchange(response=response, text=text, seat=seat))
+            concerns.add_exchange(
+                topic, turn.id.concern, Exchange(response=response, text=text, seat=seat)
+            )
         case Review(accepted=accepted, text=text) if turn.id.task == "review":
-            _review(topic, turn.id.concern, accepted=accepted, review=text)
+            concerns.review(topic, turn.id.concern, accepted=accepted, review=text)
 
 
 def _end_attempt(
@@ -351,58 +359,13 @@ def _cast(session: Session, topic: Topic, seat: str, ballot: Ballot) -> None:
     topic.rounds[-1].ballots[seat] = ballot
     topic.unjudged = True
     panel = next(each.panel for each in session.table.seats if each.name == seat)
-    for raised in ballot.concerns:
-        if earlier := _said_before(topic, seat, raised):
-            # A repeat keeps its exchanges, and can only make the concern graver.
-            severity = max(earlier.severity, raised.severity, key=SEVERITIES.index)
-            violates = earlier.violates or raised.violates
-            _amend_concern(topic, earlier.id, severity=severity, violates=violates)
-            continue
-        id = f"c{len(topic.concerns) + 1}"
-        stated = raised.model_dump(exclude={"repeats"})
-        since = len(topic.rounds) - 1
-        topic.concerns[id] = Concern(id=id, panel=panel, seat=seat, since=since, **stated)
-
-
-def _said_before(topic: Topic, seat: str, raised: RaisedConcern) -> Concern | None:
-    # Only a sure match is a repeat: a new risk merged into a settled one would never be heard.
-    for concern in topic.concerns.values():
-        if (concern.seat, concern.option) == (seat, raised.option) and (
-            concern.id == raised.repeats or _words(concern.text) == _words(raised.text)
-        ):
-            return concern
-    return None
-
-
-def _words(text: str) -> list[str]:
-    return re.findall(r"\w+", text.casefold())
+    concerns.record(topic, seat, panel, ballot)
 
 
 def _add_options(topic: Topic, proposals: Iterable[Proposal], by: str) -> None:
     for proposal in proposals:
         id = option_id(len(topic.options))
         topic.options[id] = Option(id, proposal.title, proposal.description, proposal.details, by)
-
-
-def _add_exchange(topic: Topic, concern: str, exchange: Exchange) -> None:
-    _amend_concern(topic, concern, exchanges=(*topic.concerns[concern].exchanges, exchange))
-    topic.answered.add(concern)
-    topic.unjudged = True
-
-
-def _review(topic: Topic, concern: str, **changes: object) -> None:
-    _amend_last_exchange(topic, concern, **changes)
-    topic.answered.add(concern)
-    topic.unjudged = True
-
-
-def _amend_last_exchange(topic: Topic, concern: str, **changes: object) -> None:
-    *earlier, last = topic.concerns[concern].exchanges
-    _amend_concern(topic, concern, exchanges=(*earlier, last.model_copy(update=changes)))
-
-
-def _amend_concern(topic: Topic, concern: str, **changes: object) -> None:
-    topic.concerns[concern] = topic.concerns[concern].model_copy(update=changes)
 
 
 def _want_round(topic: Topic) -> None:

@@ -23,6 +23,7 @@ from roundtable_tui.session.readings import Ballot, Reading
 from roundtable_tui.session.table import Crew, Table
 
 PERSON = "you"
+_VOTING = ("ballot", "reply")
 
 Result = Outcome | Literal["failed", "paused", "synthesized"]
 
@@ -75,7 +76,7 @@ class Round:
     number: int
     algorithm: Algorithm
     table: Table
-    # New input from the person cleared the signals before it.
+    # The signals before it are cleared: by new input from the person, or as it is a new quorum.
     clears_signals: bool = False
     # The person asked for it, so the count of unresolved rounds starts again.
     requested: bool = False
@@ -149,13 +150,17 @@ class Topic:
         return {seat: b for round in self.live_rounds for seat, b in round.ballots.items()}
 
     def failures(self) -> dict[str, str]:
-        """The error of each seat that has failed and has not answered since."""
-        latest = {turn.id.seat: turn for turn in self.turns.values() if turn.is_over}
-        return {seat: turn.error for seat, turn in latest.items() if turn.status == "failed"}
+        """The error of each seat that failed its latest turn, or its latest vote."""
+        over = [turn for turn in self.turns.values() if turn.is_over]
+        votes = {turn.id.seat: turn for turn in over if turn.id.task in _VOTING}
+        latest = {turn.id.seat: turn for turn in over}
+        turns = (*latest.values(), *votes.values())
+        return {turn.id.seat: turn.error for turn in turns if turn.status == "failed"}
 
     def unasked(self, seats: Iterable[str]) -> list[str]:
         """Those of these seats that were never asked to vote, as the result was already known."""
-        asked = {id.seat for id in self.turns if id.task in ("ballot", "reply")}
+        live = {round.number for round in self.live_rounds}
+        asked = {id.seat for id in self.turns if id.task in _VOTING and id.round in live}
         return [seat for seat in seats if seat not in asked]
 
     def turn_id(self, task: Task, seat: str, subject: str = "") -> TurnId:
@@ -189,6 +194,11 @@ class Session:
     @property
     def topic(self) -> Topic | None:
         return self.topics[-1] if self.topics else None
+
+    @property
+    def is_quorum(self) -> bool:
+        """Whether its seats give free replies, which are grouped, in place of ballots."""
+        return self.start.workflow in ("quorum", "loop")
 
     @property
     def policies(self) -> tuple[Policy, ...]:

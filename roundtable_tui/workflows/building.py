@@ -67,15 +67,18 @@ def _plan(session: Session, topic: Topic, build: Build) -> Sequence[Step]:
 
 
 def _conclude(session: Session, topic: Topic, build: Build, seen: Inspected) -> Sequence[Step]:
+    is_loop = session.start.workflow == "loop"
     if not seen.diff:
-        return [BuildEnded(result="unchanged", detail="The implementer changed nothing.")]
+        as_it_is = " The check passes as it is." if seen.passed else ""
+        return [
+            BuildEnded(result="unchanged", detail=f"The implementer changed nothing.{as_it_is}")
+        ]
     if seen.passed is False:
         # A loop takes a failed check back to its quorum, not to the implementer.
-        returns = build.returns("check")
-        if returns < MAX_RETURNS and session.start.workflow != "loop":
+        if not is_loop and build.returns("check") < MAX_RETURNS:
             return [SentBack(by="check", text=seen.output)]
-        tries = f" after {plural(returns, 'return')}" if returns else ""
-        return [BuildEnded(result="failed", detail=f"The check still fails{tries}.")]
+        tries = plural(topic.number, "iteration") if is_loop else plural(MAX_RETURNS, "return")
+        return [BuildEnded(result="failed", detail=f"The check still fails after {tries}.")]
     checked = "the check passes" if seen.passed else "no check was set"
     if session.start.workflow != "team":
         return [BuildEnded(result="done", detail=f"It is built, and {checked}.")]

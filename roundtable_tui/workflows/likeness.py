@@ -12,10 +12,27 @@ from roundtable_tui.workflows.replies import without_thinking
 
 _FENCE_OR_BULLET = re.compile(r"^[ \t]{0,8}(?:```\w*|#{1,6} |[-*•] )", re.MULTILINE)
 _EMPHASIS = re.compile(r"(?<!\w)(\*\*|\*|`)(\S(?:[^\n*`]{0,200}\S)?)\1(?!\w)")
-_WORD = re.compile(r"-?\d+(?:[.,]\d+)*|\w+[+#]*|[<>!=]=?")
+_WORD = re.compile(r"-?\d+(?:[.,]\d+)*|\w+[+#]*|[<>!=]=?|[%+/*]|(?<= )-(?= )|[^\w\x00-\u2190]")
+_SENTENCE_END = re.compile(r"(?<=[^\d][.!?])\s|\n")
+_CONTRACTIONS = {
+    r"\b(?:can'?t|cannot)\b": "can not",
+    r"\bwon'?t\b": "will not",
+    r"n't\b": " not",
+    r"\b(do|does|did|is|are|should|would|must)nt\b": r"\1 not",
+}
 _NEGATIONS = frozenset(
-    "not no never none neither nor nothing without avoid against reject false instead".split()  # noqa: SIM905
+    "not no never none neither nor nothing nobody nowhere hardly without avoid against "  # noqa: SIM905
+    "reject refuse false instead stop nope nicht kein keine nein nie pas non jamais não nunca "
+    "не нет".split()
 )
+_OPPOSITES = [
+    pair.split("/")
+    for pair in (  # noqa: SIM905
+        "allow/deny allow/block allow/forbid accept/decline add/remove keep/drop keep/remove "
+        "keep/delete on/off before/after more/less above/below raise/lower pass/fail "
+        "passes/fails include/exclude right/wrong good/bad safe/dangerous </> <=/>= ==/!="
+    ).split()
+]
 _NUMBER_WORDS = frozenset(
     "zero one two three four five six seven eight nine ten eleven twelve twenty thirty forty "  # noqa: SIM905
     "fifty hundred thousand million billion half once twice".split()
@@ -29,7 +46,12 @@ def normalise(reply: str) -> str:
     """The reply without its thinking, case, spacing, Markdown and closing punctuation."""
     text = unicodedata.normalize("NFC", without_thinking(reply)).casefold().replace("’", "'")
     text = _EMPHASIS.sub(r"\2", _FENCE_OR_BULLET.sub("", text))
-    return " ".join(text.split()).rstrip(".!。 ").strip("\"'“”")
+    return " ".join(text.split()).rstrip(".!。 \"'”").lstrip("\"'“")
+
+
+def conclusion(reply: str) -> str:
+    """The first sentence."""
+    return _SENTENCE_END.split(_FENCE_OR_BULLET.sub("", reply).strip(), maxsplit=1)[0]
 
 
 def similarity(one: str, other: str) -> float:
@@ -41,11 +63,29 @@ def similarity(one: str, other: str) -> float:
 
 
 def contradict(one: str, other: str) -> bool:
-    """Whether one only denies the other. No judge's score can make those agree."""
-    a, b = _words(one), _words(other)
-    fillers = _NEGATIONS | {"do", "does", "yes"}
-    same_claim = [w for w in a if w not in fillers] == [w for w in b if w not in fillers]
-    return same_claim and _denials(a) != _denials(b)
+    """Whether one reply, or its conclusion, only denies the other's. No score makes those agree."""
+    return _denies(one, other) or _denies(conclusion(one), conclusion(other))
+
+
+def _denies(one: str, other: str) -> bool:
+    # "No, do not use X" says "do not use X" once.
+    a, b = (
+        words[1:] if words[:1] == ["no"] and _denials(words[1:]) else words
+        for words in (_words(one), _words(other))
+    )
+    fillers = _NEGATIONS | {"do", "does", "yes", "use", "using"}
+    claims = [[word for word in words if word not in fillers] for words in (a, b)]
+    if claims[0] == claims[1]:
+        return _denied(a, fillers) != _denied(b, fillers)
+    changed = [(x, y) for x, y in zip(a, b, strict=False) if x != y]
+    return len(a) == len(b) and len(changed) == 1 and _have_opposites(a, b)
+
+
+def _denied(words: Sequence[str], fillers: frozenset[str]) -> list[int]:
+    """How many words of the claim come before each negation."""
+    claim = [word for word in words if word in _NEGATIONS or word not in fillers]
+    places = (at for at, word in enumerate(claim) if word in _NEGATIONS)
+    return [at - earlier for earlier, at in enumerate(places)]
 
 
 def group(seats: Sequence[str], agree: Callable[[str, str], bool]) -> list[list[str]]:
@@ -70,7 +110,9 @@ def first_difference(one: str, other: str) -> tuple[str, str]:
 
 
 def _words(text: str) -> list[str]:
-    return _WORD.findall(re.sub(r"n't\b|(?<=can)not\b|(?<=\bdo)nt\b", " not", text))
+    for short, long in _CONTRACTIONS.items():
+        text = re.sub(short, long, text)
+    return _WORD.findall(text)
 
 
 def _denials(words: Sequence[str]) -> list[Sequence[str]]:
@@ -89,4 +131,5 @@ def _have_opposites(a: Sequence[str], b: Sequence[str]) -> bool:
     def stems(words: set[str]) -> set[str]:
         return {_NEGATING_PREFIX.sub("", word).removeprefix("en") for word in words}
 
-    return bool(stems(only_a) & stems(only_b))
+    listed = any(len(only_a & {*pair}) == len(only_b & {*pair}) == 1 for pair in _OPPOSITES)
+    return listed or bool(stems(only_a) & stems(only_b))

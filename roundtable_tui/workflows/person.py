@@ -140,6 +140,8 @@ def choose(session: Session, choice: str, reason: str = "") -> list[e.Event]:
 
 def defer(session: Session) -> list[e.Event]:
     """Leave the topic undecided, with every position on record."""
+    if session.build:
+        raise InputError("The decision is made, and is being built. /reopen undoes it.")
     return [_undecided(session, _topic(session), "You deferred the decision.")]
 
 
@@ -147,6 +149,8 @@ def switch_algorithm(
     session: Session, algorithm: Algorithm, joining: Sequence[Seat] = ()
 ) -> list[e.Event]:
     """Judge by another algorithm from the next round on, seating the panels that it needs."""
+    if session.is_quorum:
+        raise InputError("A quorum keeps its strategy. Run it again with another --quorum.")
     panels = [*session.table.panels, *(seat.panel for seat in joining)]
     if missing := missing_panels(algorithm, panels):
         raise InputError(
@@ -174,16 +178,21 @@ def take_over(session: Session) -> list[e.Event]:
 
 
 def implement(session: Session, crew: Crew) -> list[e.Event]:
-    """Plan the decision and, once that is approved, build it. A plan that was made is kept."""
+    """Plan the decision and, once that is approved, build it. A plan and its commits are kept."""
     topic = _topic(session)
-    decision = topic.options[topic.ruling.option] if topic.ruling else topic.decision
-    if decision is None:
-        raise InputError("There is no decision to implement yet. Reach one, or choose an option.")
-    if session.build and session.build.crew == crew:
-        return resume(session)
+    ruled = topic.options[topic.ruling.option] if topic.ruling and topic.unjudged else None
+    if (decision := ruled or topic.decision) is None:
+        advice = "Reach one, or choose an option."
+        if topic.synthesis is not None:
+            advice = "A merged reply is not one. Decide in your own words: --choose TEXT."
+        raise InputError(f"There is no decision to implement yet. {advice}")
     requested = building.request(session, decision, crew)
-    if topic.build and topic.build.plan:
-        requested = requested.model_copy(update={"plan": topic.build.plan})
+    if build := topic.build:
+        if build.crew == crew and (build.ending is None or build.ending.result == "done"):
+            return resume(session)
+        in_vain = build.ending is not None and build.ending.result == "unchanged"
+        kept = {"plan": build.plan, "continues": build.base is not None and not in_vain}
+        requested = requested.model_copy(update=kept)
     return [*resume(session), e.ApprovalSet(scope=None), requested]
 
 
@@ -194,8 +203,8 @@ def approve(session: Session) -> list[e.Event]:
 
 def keep_plan_only(session: Session) -> list[e.Event]:
     """Decline to build any further."""
-    _build(session)
-    return [e.BuildEnded(result="planned", detail="You kept the plan without building all of it.")]
+    how = "it" if _build(session).base is None else "all of it"
+    return [e.BuildEnded(result="planned", detail=f"You kept the plan without building {how}.")]
 
 
 def accept_build(session: Session) -> list[e.Event]:

@@ -1,11 +1,13 @@
 """The quorum: one task goes to several seats, and replies that agree are counted together."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from itertools import pairwise
 
 from roundtable_tui.consensus.algorithm import Algorithm, ProjectLevel, WithinPanel
 from roundtable_tui.consensus.judge import judge
+from roundtable_tui.consensus.threshold import in_words
 from roundtable_tui.session.events import Group, Judged, RepliesGrouped, RoundOpened, TopicOpened
 from roundtable_tui.session.readings import Likeness, Proposal
 from roundtable_tui.session.state import Session, Topic
@@ -36,6 +38,7 @@ _MERGE = (
     "they conflict, with every side, or says that there are none. Never smooth one over."
 )
 _REPLIES_ROOM = 120_000
+_TITLE_ROOM = 120
 
 
 def algorithm(strategy: str) -> Algorithm:
@@ -63,9 +66,11 @@ def next_steps(session: Session, topic: Topic) -> Sequence[Step]:
 
 def next_iteration(session: Session, topic: Topic) -> Sequence[Step]:
     """A loop asks again while its check fails. The next topic is shown the failure."""
-    ending = topic.build.ending if topic.build else None
-    if ending and ending.result in ("failed", "unchanged") and topic.number < session.start.cycles:
-        return [TopicOpened(question=topic.question, attachments=tuple(topic.attachments))]
+    build = topic.build
+    if build and build.inspection and build.inspection.passed is False:
+        is_given_up = build.ending is None or build.ending.result == "planned"
+        if not is_given_up and topic.number < session.start.cycles:
+            return [TopicOpened(question=topic.question, attachments=tuple(topic.attachments))]
     return []
 
 
@@ -89,6 +94,10 @@ def _gather(session: Session, topic: Topic) -> Sequence[Step]:
 
 
 def _count(session: Session, topic: Topic, replies: Replies, waiting: list[Ask]) -> Sequence[Step]:
+    # The judge is not paid while another seat is needed whether these agree or not.
+    extremes = ([list(replies)], [[seat] for seat in replies])
+    if all(len(_winners(session, topic, groups, waiting)) > 1 for groups in extremes):
+        return waiting[:1]
     plain = {seat: likeness.normalise(reply) for seat, reply in replies.items()}
     scoring = _scoring(session, topic, replies, plain)
     if pending := outstanding(topic, scoring):
@@ -98,15 +107,23 @@ def _count(session: Session, topic: Topic, replies: Replies, waiting: list[Ask])
     groups = likeness.group(list(replies), partial(_agree, session, plain, scores))
     if needed := _still_needed(session, topic, groups, waiting):
         return [needed]
-    leaders = [plain[seats[0]] for seats in groups]
-    partings = (likeness.first_difference(*pair) for pair in pairwise(leaders))
-    differences = scores.differences or tuple(f'"{a}" against "{b}"' for a, b in partings)
+    differences = scores.differences or tuple(_partings(groups, plain))
     grouped = (Group(seats=tuple(seats), proposal=_proposal(replies[seats[0]])) for seats in groups)
     return [RepliesGrouped(groups=tuple(grouped), differences=differences * (len(groups) > 1))]
 
 
+def _partings(groups: list[list[str]], plain: Replies) -> Iterator[str]:
+    for one, other in pairwise(seats[0] for seats in groups):
+        a, b = likeness.first_difference(plain[one], plain[other])
+        yield f'{one} says "{a}" where {other} says "{b}"'
+
+
 def _proposal(reply: str) -> Proposal:
-    return Proposal(title=one_line(reply, 120), description=reply)
+    """A long reply goes by its conclusion, which the seats were told to put first."""
+    title = one_line(reply)
+    if len(title) > _TITLE_ROOM:
+        title = one_line(likeness.conclusion(reply), _TITLE_ROOM)
+    return Proposal(title=title, description=reply)
 
 
 def _scoring(session: Session, topic: Topic, replies: Replies, plain: Replies) -> list[Ask]:
@@ -139,37 +156,72 @@ def _still_needed(
     session: Session, topic: Topic, groups: list[list[str]], waiting: list[Ask]
 ) -> Ask | None:
     """The next seat to ask one at a time; None once the rest could not change the result."""
-    votes = {seat: str(index) for index, seats in enumerate(groups) for seat in seats}
-    options = {str(index): "" for index in range(len(groups) + 1)}
-    rest = [ask.seat.name for ask in waiting]
-    futures = [votes, *(votes | dict.fromkeys(rest, option) for option in options)]
-    facts = session.facts(topic).model_copy(update={"options": options, "counted_from": 0})
-    winners = {
-        judge(session.algorithm_of(topic), facts.model_copy(update={"rounds": (future,)})).option
-        for future in futures
-    }
+    winners = _winners(session, topic, groups, waiting)
     if len(winners) > 1:
         return waiting[0]
     preferred = (ask for ask in waiting if ask.seat.name == session.start.quorum.prefer)
     return next(preferred, None) if winners == {None} else None
 
 
-def _judged(session: Session, topic: Topic) -> Judged:
-    result, seat = judged(session, topic), session.start.quorum.prefer
-    ballot = topic.round.ballots.get(seat or "") if topic.round else None
-    if result.verdict.option or ballot is None:
-        return result
-    reason = f"There is no quorum: the reply of {seat} is taken because it is preferred"
-    changes = {
-        "outcome": "decided",
-        "next": None,
-        "option": ballot.vote,
-        "confidence": "low",
-        "dissent": {name: b.vote for name, b in topic.signals().items() if b.vote != ballot.vote},
-        "reason": reason,
-        "trace": (*result.verdict.trace[:-1], reason),
+def _winners(
+    session: Session, topic: Topic, groups: list[list[str]], waiting: list[Ask]
+) -> set[str | None]:
+    """Each result that is still possible: the rest may fail, join any group, or form their own."""
+    votes = {seat: str(index) for index, seats in enumerate(groups) for seat in seats}
+    options = {str(index): "" for index in range(len(groups) + 1)}
+    rest = [ask.seat.name for ask in waiting]
+    futures = [votes, *(votes | dict.fromkeys(rest, option) for option in options if rest)]
+    facts = session.facts(topic).model_copy(update={"options": options, "counted_from": 0})
+    return {
+        judge(session.algorithm_of(topic), facts.model_copy(update={"rounds": (future,)})).option
+        for future in futures
     }
-    return Judged(verdict=result.verdict.model_copy(update=changes), preferred=seat)
+
+
+def _judged(session: Session, topic: Topic) -> Judged:
+    """The verdict in a quorum's own words; on a conflict, the preferred seat's reply."""
+    result = judged(session, topic)
+    if result.verdict.ruled:
+        return result
+    verdict, prefer = result.verdict, session.start.quorum.prefer
+    votes = {seat: ballot.vote for seat, ballot in topic.signals().items()}
+    reasons = [_count_in_words(session, topic, verdict.option)]
+    changes: dict[str, object] = {}
+    if (scorer := session.start.quorum.judge) and scorer.name in topic.failures():
+        reasons.append("The judge failed, so only equal replies were grouped.")
+    if verdict.option is None and (option := votes.get(prefer or "")):
+        reasons.append(f"The reply of {prefer} is taken because it is preferred.")
+        dissent = {seat: vote for seat, vote in votes.items() if vote != option}
+        changes = {"outcome": "decided", "option": option, "dissent": dissent}
+    elif verdict.option is None and prefer:
+        reasons.append(f"{prefer} is preferred, but gave no reply.")
+    reason = " ".join(reasons)
+    worded = {"reason": reason, "trace": (*_roll_call(session, topic, votes), reason)}
+    return Judged(
+        verdict=verdict.model_copy(update=changes | worded), preferred=prefer if changes else None
+    )
+
+
+def _count_in_words(session: Session, topic: Topic, winner: str | None) -> str:
+    sizes = sorted(Counter(ballot.vote for ballot in topic.signals().values()).values())
+    count = f"{sizes[-1]} of {len(session.table.seats)} seats"
+    bar = f"the quorum takes {in_words(session.algorithm_of(topic).within_panel.threshold)} of them"
+    if winner:
+        return f"{count} gave this answer; {bar}."
+    tie = "groups tie at" if sizes[-2:-1] == sizes[-1:] else "group is"
+    return f"The largest {tie} {count}; {bar}."
+
+
+def _roll_call(session: Session, topic: Topic, votes: Mapping[str, str]) -> Iterator[str]:
+    seats = [seat.name for seat in session.table.seats]
+    unasked = topic.unasked(seats)
+    for seat in seats:
+        if seat in votes:
+            yield f"{seat} is in group {votes[seat]}"
+        elif seat in unasked:
+            yield f"{seat} was not asked: its reply could not change the result"
+        else:
+            yield f"{seat} failed, and stays in the count"
 
 
 def _reply_prompt(session: Session, topic: Topic, seat: Seat) -> Prompt:

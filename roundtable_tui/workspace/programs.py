@@ -20,6 +20,10 @@ class Ran(NamedTuple):
     complaint: str
 
 
+def environment() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name not in _NOT_PASSED_ON}
+
+
 async def run(
     command: Sequence[str],
     folder: Path,
@@ -29,9 +33,8 @@ async def run(
     keep: slice = slice(None),
 ) -> Ran:
     """`keep` says which bytes of a long output to hold. All that it started ends with it."""
-    env = {name: value for name, value in os.environ.items() if name not in _NOT_PASSED_ON}
     try:
-        child = await Child.start(command, folder, env | {"PWD": str(folder)})
+        child = await Child.start(command, folder, environment() | {"PWD": str(folder)})
     except OSError as error:
         raise RoundtableError(f"Cannot run {command[0]} in {folder}: {error.strerror}.") from None
     output, status = b"", None

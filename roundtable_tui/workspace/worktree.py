@@ -2,12 +2,13 @@
 
 import asyncio
 import shutil
+import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
 from roundtable_tui.errors import InputError, RoundtableError
 from roundtable_tui.text import one_line
-from roundtable_tui.workspace.programs import Ran, run
+from roundtable_tui.workspace.programs import Ran, environment, run
 
 _DIFF_BYTES = 1_000_000
 _CHECK_BYTES = 20_000
@@ -16,17 +17,32 @@ _GIT_SECONDS = 600
 GIT = (
     *("git", "--no-optional-locks", "-c", "core.hooksPath=/dev/null", "-c", "commit.gpgsign=false"),
     *("-c", "user.name=Roundtable", "-c", "user.email=roundtable@localhost"),
-    *("-c", "core.quotepath=false"),
+    *("-c", "core.quotepath=false", "-c", "core.fsmonitor=false", "-c", "maintenance.auto=false"),
 )
 
 
-def require_repository(project: Path) -> None:
-    """Refuse early, before any model is paid for a plan that could not be built."""
+def obstacle(project: Path) -> str | None:
+    """Why no branch could be started here. It is asked before any model is paid for a plan."""
+    if not project.is_dir():
+        return f"The session's project, {project}, is not on this machine. Put it back there."
     if not any((folder / ".git").exists() for folder in (project, *project.parents)):
-        raise InputError(
+        return (
             f"{project} is not in a git repository, and an implementer works on a branch. "
             "Run `git init` and commit there, or leave the implementer out to get the plan alone."
         )
+    command = [*GIT, "rev-parse", "--quiet", "--verify", "HEAD"]
+    try:
+        ran = subprocess.run(command, cwd=project, env=environment(), capture_output=True)
+    except OSError as error:
+        return f"An implementer works on a branch, but git cannot be run: {error.strerror}."
+    if complaint := ran.stderr.decode(errors="replace") if ran.returncode else "":
+        return f"git cannot read {project}: {one_line(complaint, 500)}"
+    return f"{project} has no commit to branch from. Make one first." if ran.returncode else None
+
+
+def require_repository(project: Path) -> None:
+    if why := obstacle(project):
+        raise InputError(why)
 
 
 async def git(
@@ -51,9 +67,8 @@ class Worktree:
 
     async def persons_head(self) -> tuple[str, bool]:
         """The person's commit, and whether they have work that is not in it."""
-        require_repository(self._project)
-        if (commit := await self._commit_of("HEAD")) is None:
-            raise RoundtableError(f"{self._project} has no commit to branch from. Make one first.")
+        await asyncio.to_thread(require_repository, self._project)
+        commit = (await git(self._project, "rev-parse", "HEAD")).strip()
         return commit, bool(await git(self._project, "status", "--porcelain", keep=slice(100)))
 
     async def ready(self, commit: str) -> Path:
@@ -62,9 +77,14 @@ class Worktree:
         A branch that does not exist starts at `commit`. One that does keeps all its commits.
         """
         if not self.is_open:
-            require_repository(self._project)
+            await asyncio.to_thread(require_repository, self._project)
             await self.remove()
-            exists = await self._commit_of(f"refs/heads/{self.branch}")
+            exists = await self._has(f"refs/heads/{self.branch}")
+            if not (exists or await self._has(commit)):
+                raise RoundtableError(
+                    f"{self._project} lacks the commit {commit[:8]}, which the work so far is on. "
+                    "Fetch the session's branch from where it was built."
+                )
             start = (self.branch,) if exists else ("--no-track", "-b", self.branch, commit)
             self.is_open = True
             try:
@@ -74,6 +94,7 @@ class Worktree:
                 raise
             prefix = await git(self._project, "rev-parse", "--show-prefix")
             self._inside = self._folder / prefix.rstrip("\n")
+        await self._return_to_branch()
         await self._git("reset", "--quiet", "--hard")
         await self._git("clean", "--quiet", "-ffd")
         self._inside.mkdir(parents=True, exist_ok=True)
@@ -84,8 +105,7 @@ class Worktree:
 
     async def commit(self, message: str) -> str:
         """Commit whatever has changed, and give the branch's latest commit."""
-        # An agent may have switched branches: its files still belong on ours.
-        await self._git("symbolic-ref", "HEAD", f"refs/heads/{self.branch}")
+        await self._return_to_branch()
         await self._git("add", "--all")
         if await self._git("status", "--porcelain", "--ignore-submodules=dirty"):
             await self._git("commit", "--quiet", "--message", message)
@@ -118,14 +138,15 @@ class Worktree:
         forget = [*GIT, "worktree", "remove", "--force", "--force", str(self._folder)]
         await run(forget, self._project, seconds=_GIT_SECONDS)
 
+    async def _return_to_branch(self) -> None:
+        # An agent or a check may have switched branches: the files still belong on ours.
+        await self._git("symbolic-ref", "HEAD", f"refs/heads/{self.branch}")
+
     async def _git(self, *arguments: str, keep: slice = slice(None)) -> str:
         # Named outright: were its .git file gone, git would search upward for another repository.
         where = (f"--git-dir={self._folder / '.git'}", f"--work-tree={self._folder}")
         return await git(self._folder, *arguments, keep=keep, options=where)
 
-    async def _commit_of(self, name: str) -> str | None:
-        command = [*GIT, "rev-parse", "--quiet", "--verify", f"{name}^{{commit}}"]
-        ran = await run(command, self._project, seconds=_GIT_SECONDS)
-        if ran.status not in (0, 1):
-            raise RoundtableError(f"git failed: {one_line(ran.complaint, 500)}")
-        return ran.output.strip() or None
+    async def _has(self, commit: str) -> bool:
+        command = [*GIT, "rev-parse", "--quiet", "--verify", f"{commit}^{{commit}}"]
+        return (await run(command, self._project, seconds=_GIT_SECONDS)).status == 0
