@@ -1,0 +1,114 @@
+"""`code`, `team` and `resume --implement`, as real commands."""
+
+import json
+import os
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.support import repository
+from tests.support.keyboard import on_terminal
+from tests.support.mock_server import wait_until
+from tests.support.repository import builders, commits, our_branches, persons_bytes, worktrees_left
+from tests.support.table import ballot, command_line, concern, roundtable, seat_table, task_of
+
+agent, server = repository.agent, repository.server
+CODE = ("code", "Limit the rate", "--seats", "lab/ann,lab/bob,lab/cy")
+CREW = ("--implementer", "agent", "--check", "test -f work.txt")
+
+
+def test_with_no_implementer_the_plan_is_the_result_and_exports(server, project):
+    done = roundtable(*CODE)
+    assert (done.returncode, done.stdout.splitlines()[0]) == (0, "Planned: A · One")
+    assert "Steps:\n1. Write the file" in done.stdout
+    for format in ("markdown", "adr", "html"):
+        exported = roundtable("sessions", "export", "last", "--format", format).stdout
+        assert "Write the file" in exported and "Revert the branch." in exported
+    assert our_branches(project) == []
+
+
+def test_a_pipe_stops_at_the_plan_and_the_check_is_printed_before_it_runs(server, agent, project):
+    done = roundtable(*CODE, *CREW)
+    assert (done.returncode, agent.prompts, our_branches(project)) == (0, [], [])
+    assert "this check runs in a shell: test -f work.txt" in done.stdout
+    assert "--implement --yes" in done.stderr
+    calls = len(server.calls)
+    done = roundtable("resume", "last", "--yes")
+    assert done.stderr.index("test -f work.txt") < done.stderr.index("Building on the branch")
+    assert (done.returncode, len(server.calls)) == (0, calls)
+    assert f"git merge {our_branches(project)[0]}" in done.stdout
+
+
+@pytest.mark.parametrize(("typed", "built"), [("y\n", 1), ("\n", 0)])
+def test_a_terminal_is_asked_for_approval(server, project, typed, built):
+    status, shown = on_terminal(*CODE, *CREW, "--json", typed=typed)
+    assert shown.index("test -f work.txt") < shown.index("Build it? [y/N]")
+    assert (status, len(our_branches(project))) == (0, built)
+
+
+def test_the_persons_own_answer_is_implemented(server, agent, project):
+    server.answer = builders({"cy": "B"})
+    assert roundtable(*CODE).returncode == 3
+    own = ("--choose", "Use a leaky bucket", "--implement", *CREW, "--yes", "--json")
+    done = roundtable("resume", "last", *own)
+    result = json.loads(done.stdout)
+    assert (done.returncode, result["answer"]) == (0, "Use a leaky bucket")
+    assert all("Use a leaky bucket" in each for each in (server.calls[-1].prompt, *agent.prompts))
+    assert commits(project, result["session"]) == ["Write the file"]
+
+
+def test_a_debates_conditions_reach_the_plan_and_the_implementer(server, agent):
+    seat_table(server, harnesses=agent.harnesses)
+    server.answer = builders({"sam": ballot("A", concern("A"))})
+    assert roundtable("ask", "Which?", "--option", "SQLite", "--option", "Files").returncode == 0
+    assert roundtable("resume", "last", "--implement").stdout.startswith("Planned: A · SQLite")
+    done = roundtable("resume", "last", "--implement", *CREW, "--yes", "--json")
+    assert (done.returncode, json.loads(done.stdout)["build"]["passed"]) == (0, True)
+    (planning,) = [call.prompt for call in server.calls if task_of(call) == "plan"]
+    for prompt in (planning, agent.prompts[0]):
+        assert "## Conditions, all binding\n- Take nightly backups." in prompt
+
+
+def test_a_team_whose_check_never_passes_exits_1_and_starts_no_other_cycle(server, agent):
+    crew = ("--implementer", "agent", "--check", "echo 3 failed; false", "--yes")
+    done = roundtable("team", "Improve it", "--cycles", "2", *crew)
+    assert (done.returncode, len(agent.prompts)) == (1, 4)
+    assert "3 failed" in done.stdout and "git merge" not in done.stdout
+
+
+def is_running(pid):
+    try:
+        os.kill(pid, 0)
+        stat = Path(f"/proc/{pid}/stat")
+        # Where nothing reaps orphans, one that has ended stays listed.
+        return not (stat.exists() and ") Z " in stat.read_text())
+    except (ProcessLookupError, FileNotFoundError):
+        return False
+
+
+@pytest.mark.parametrize(
+    ("during", "how"), [("step", "SIGINT"), ("check", "SIGINT"), ("step", "SIGKILL")]
+)
+def test_an_interruption_ends_the_group_and_asks_again(
+    server, agent, project, tmp_path, during, how
+):
+    pid, before = tmp_path / "pid", persons_bytes(project)
+    hang = f"test -f {pid} || {{ echo > half; sleep 600 & echo $! > {pid}; wait; }}"
+    check = hang if during == "check" else "test ! -f half"
+    agent.does(f"{hang if during == 'step' else ''}\necho more >> work.txt")
+    command = command_line(*CODE, "--implementer", "agent", "--check", check, "--yes")
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL) as child:
+        wait_until(lambda: pid.exists() and pid.read_text(), seconds=60)
+        child.send_signal(signal.Signals[how])
+    wait_until(lambda: not is_running(int(pid.read_text())))
+    if how == "SIGINT":
+        assert (child.returncode, worktrees_left(project)) == (130, [])
+    done = roundtable("resume", "last", "--continue")
+    assert (done.returncode, len(agent.prompts)) == (3, 1)
+    assert "needs your approval again" in done.stdout
+    result = json.loads(roundtable("resume", "last", "--yes", "--json").stdout)
+    assert commits(project, result["session"]) == ["Write the file"]
+    assert result["build"]["result"] == "done"
+    assert (persons_bytes(project), worktrees_left(project)) == (before, [])

@@ -1,0 +1,80 @@
+"""`quorum`, `synth` and `loop`, as real commands."""
+
+import json
+
+from tests.support import repository
+from tests.support.keyboard import on_terminal
+from tests.support.repository import replying
+from tests.support.table import roundtable
+
+agent, server = repository.agent, repository.server
+SEATS = ("--harnesses", "lab/ann,lab/bob@skeptic,lab/cy", "--judge", "none")
+SPLIT = {"ann": "Use Redis.", "bob": "Do not use Redis.", "cy": "Try [/b] Kafka."}
+
+
+def test_the_task_comes_from_standard_input_and_the_answer_is_said_once(server):
+    server.answer = replying({"ann": "Use Redis.", "bob": "use redis", "cy": "Kafka."})
+    done = roundtable("quorum", *SEATS, input="Which queue, żółw?")
+    assert done.returncode == 0
+    assert done.stdout.startswith("Quorum reached: A · Use Redis.\n2 of 3 seats gave this answer")
+    assert done.stdout.count("Use Redis.") == 1
+    assert "lab/cy holds B: Kafka." in done.stdout
+    assert "(quorum)" not in done.stdout + done.stderr
+    assert all("Which queue, żółw?" in call.prompt for call in server.calls)
+    assert {call.model for call in server.calls if call.system} == {"bob"}
+
+
+def test_a_long_answer_is_printed_whole(server):
+    reply = "Use Redis.\n\n```sh\n" + "redis-cli  ping\n" * 20 + "```"
+    server.answer = reply
+    done = roundtable("quorum", "--task", "Which?", *SEATS)
+    assert done.stdout.startswith("Quorum reached: A · Use Redis.\n") and reply in done.stdout
+
+
+def test_a_conflict_in_a_pipe_exits_3_with_its_report_and_can_be_settled(server):
+    server.answer = replying(SPLIT)
+    done = roundtable("quorum", "--task", "Which?", *SEATS, "--escalate")
+    assert (done.returncode, done.stdout.splitlines()[0]) == (3, "No quorum")
+    assert "B · lab/bob@skeptic: Do not use Redis.\n- C · lab/cy: Try [/b] Kafka." in done.stdout
+    assert 'lab/ann says "use redis" where lab/bob@skeptic says "do not use redis"' in done.stdout
+    assert "--choose" in done.stderr
+    done = roundtable("resume", "last", "--choose", "B", "--json")
+    assert (done.returncode, json.loads(done.stdout)["answer"]) == (0, "Do not use Redis.")
+
+
+def test_escalate_asks_on_a_terminal(server):
+    server.answer = replying(SPLIT)
+    asking = ("quorum", "--task", "Which?", *SEATS, "--escalate", "--prefer", "lab/ann")
+    status, shown = on_terminal(*asking, typed="Z\nb\n")
+    assert status == 0
+    assert "There is no option Z" in shown and "Decided by you: B · Do not use Redis." in shown
+    assert on_terminal(*asking, typed="\n")[0] == 3
+
+
+def test_a_synthesis_is_never_agreement_wherever_it_is_shown(server):
+    merged = "Redis, with care.\n\nDisagreements: whether to use it."
+    server.answer = replying({**SPLIT, "chair": merged})
+    done = roundtable("synth", "--task", "Which?", *SEATS)
+    assert all(reply in server.calls[-1].prompt for reply in SPLIT.values())
+    for shown in (done, roundtable("resume", "last"), roundtable("sessions", "show", "last")):
+        assert shown.returncode == 0
+        assert "Synthesized, not agreed" in shown.stdout and merged in shown.stdout
+    for format in ("markdown", "html", "adr"):
+        exported = roundtable("sessions", "export", "last", "--format", format).stdout
+        assert "Synthesized, not agreed" in exported
+        assert ("status: proposed" if format == "adr" else "Redis, with care.") in exported
+    compare = ("sessions", "compare", "last", "--algorithm", "democratic_majority", "--json")
+    result = json.loads(roundtable(*compare).stdout)
+    assert (result["option"], result["absent"]) == (None, [])
+    assert result["recorded"]["outcome"] == "synthesized"
+    refused = roundtable("resume", "last", "--implement", "--implementer", "agent", "--yes")
+    assert (refused.returncode, "A merged reply is not one" in refused.stderr) == (2, True)
+    assert len(server.calls) == 4
+
+
+def test_a_loop_stops_at_max_iterations(server, agent):
+    server.answer = "Add a line."
+    crew = ("--implementer", "agent", "--check", "false", "--yes")
+    done = roundtable("loop", "--task", "Fix it", *SEATS, *crew, "--max-iterations", "2")
+    assert (done.returncode, len(agent.prompts)) == (1, 2)
+    assert "Iteration 2 of 2: Fix it" in done.stderr

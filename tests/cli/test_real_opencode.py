@@ -1,0 +1,70 @@
+"""A real OpenCode, answered by the loopback server, as a seat and as the implementer."""
+
+import json
+
+import pytest
+
+from tests.support import real_models
+from tests.support.mock_server import MockServer
+from tests.support.repository import (
+    builders,
+    commits,
+    git,
+    leave_work_uncommitted,
+    make_repository,
+    persons_bytes,
+    worktrees_left,
+)
+from tests.support.table import Seats, ballot, roundtable, write_settings
+
+pytestmark = [pytest.mark.real_cli, pytest.mark.timeout(300)]
+opencode = real_models.opencode
+FILES = {
+    "sums.py": "def add(a, b):\n    return 0\n",
+    "test_sums.py": "from sums import add\n\nassert add(2, 3) == 5, f'got {add(2, 3)}'\n",
+}
+
+
+def result_of(*args):
+    done = roundtable(*args, "--json")
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def test_it_takes_a_seat_in_a_quorum(opencode):
+    opencode.answer = "**Use Redis.**"
+    with MockServer("Use Redis") as server:
+        write_settings(server)
+        seats = ("--harnesses", "opencode@skeptic,lab/ann", "--quorum", "unanimous")
+        result = result_of("quorum", "--task", "Which queue?", *seats)
+    assert result["groups"][0]["seats"] == ["opencode@skeptic", "lab/ann"]
+    assert "Which queue?" in opencode.calls[-1].prompt
+
+
+def test_it_takes_a_seat_in_a_debate(opencode, project):
+    opencode.answer = ballot("B")
+    panels = {"security": {"agents": ["opencode"]}, "data": {"agents": ["lab/ann"]}}
+    (project / "roundtable.yaml").write_text(json.dumps({"constitution": {"panels": panels}}))
+    with MockServer(Seats({"ann": "B"})) as server:
+        write_settings(server)
+        result = result_of("ask", "Which queue?", "--option", "Kafka", "--option", "Redis")
+    assert (result["answer"], result["panels"]["security"]["option"]) == ("Redis", "B")
+
+
+def test_it_makes_a_failing_test_pass_at_the_second_try(opencode, project):
+    def answer(call):
+        sign = "+" if "AssertionError: got -1" in str(call.body) else "-"
+        return real_models.writing("sums.py", f"def add(a, b):\n    return a {sign} b\n")(call)
+
+    opencode.answer = answer
+    leave_work_uncommitted(make_repository(project, FILES))
+    before = persons_bytes(project)
+    with MockServer(builders()) as server:
+        write_settings(server)
+        crew = ("--implementer", "opencode", "--check", "python test_sums.py", "--yes")
+        result = result_of("code", "Fix add()", *crew)
+    assert commits(project, result["session"]) == ["Write the file", "Make the check pass"]
+    assert git(project, "diff", "--name-only", "main", result["branch"]) == "sums.py"
+    assert git(project, "show", f"{result['branch']}:sums.py").endswith("a + b")
+    assert result["build"]["passed"]
+    assert (persons_bytes(project), worktrees_left(project)) == (before, [])

@@ -1,0 +1,60 @@
+"""The quorum loop, through the real engine, git and a subprocess that implements."""
+
+import pytest
+
+from roundtable_tui.errors import InputError
+from roundtable_tui.reports.result import exit_status
+from roundtable_tui.reports.summary import card
+from tests.support import repository
+from tests.support.repository import BUILD, commits, our_branches, replying, run
+
+agent, server = repository.agent, repository.server
+TWO_LINES = 'echo "found: $(git grep -c more)"; test "$(git grep -hc more)" = 2'
+AGREED = dict.fromkeys(("ann", "bob", "cy"), "Add a line.")
+SPLIT = {"ann": "Tea", "bob": "Milk", "cy": "Juice"}
+
+
+async def loop(server, replies=AGREED, **choices):
+    server.answer = replying(replies)
+    return await run("loop", **{"check": TWO_LINES, "judge": "none", "cycles": 5} | BUILD | choices)
+
+
+async def test_it_repeats_until_the_check_passes(server, agent, project):
+    id, session = await loop(server)
+    assert (exit_status(session), commits(project, id)) == (0, ["Add a line."] * 2)
+    assert len(server.calls) == 6
+    assert "found: work.txt:1" in server.calls[-1].prompt and "+more" in server.calls[-1].prompt
+
+
+async def test_nothing_is_written_without_a_quorum(server, agent, project):
+    _, session = await loop(server, SPLIT)
+    assert (exit_status(session), agent.prompts, our_branches(project)) == (3, [], [])
+
+
+async def test_a_later_conflict_stops_the_writing(server, agent):
+    _, session = await loop(server, {seat: ["Add a line.", own] for seat, own in SPLIT.items()})
+    assert (exit_status(session), len(agent.prompts)) == (3, 1)
+
+
+async def test_it_gives_up_after_its_iterations(server, agent):
+    _, session = await loop(server, check="false", cycles=3)
+    assert (exit_status(session), len(agent.prompts)) == (1, 3)
+    assert card(session, session.topic).reason == "The check still fails after 3 iterations."
+
+
+async def test_the_next_quorum_sees_the_check_though_nothing_changed(server, agent):
+    agent.does("")
+    _, session = await loop(server, check="echo 7 failed; false", cycles=2)
+    assert exit_status(session) == 1
+    assert "changed nothing.\n7 failed" in server.calls[-1].prompt
+
+
+async def test_it_does_not_go_on_against_a_check_that_passes_as_it_is(server, agent):
+    agent.does("")
+    _, session = await loop(server, check="true")
+    assert (session.topic.build.ending.result, len(session.topics)) == ("unchanged", 1)
+
+
+async def test_it_needs_a_check(server):
+    with pytest.raises(InputError, match="--check"):
+        await loop(server, check=None)

@@ -1,0 +1,122 @@
+"""The team cycle, through the real engine, git and a subprocess that implements."""
+
+import shutil
+
+from roundtable_tui.reports.result import session_result
+from roundtable_tui.reports.summary import card
+from roundtable_tui.workflows import person
+from tests.support import repository
+from tests.support.mock_server import Reply
+from tests.support.repository import BUILD, FIVE, builders, commits, our_branches, plan, run
+from tests.support.table import act, block, proposals, task_of, write_settings
+
+agent, server = repository.agent, repository.server
+DOWN = Reply(status=401, error="invalid key")
+ACCEPT, REFUSE = block(accepted=True), block(accepted=False, text="Add a test.")
+
+
+def calls(server, task):
+    return [call for call in server.calls if task_of(call) == task]
+
+
+def speakers(server, task="ballot"):
+    return [call.model for call in calls(server, task)]
+
+
+async def test_the_pass_ends_at_four_of_five_and_the_fifth_is_no_failure(server):
+    id, session = await run("team", seats=FIVE)
+    result = session_result(id, session)
+    assert speakers(server) == ["ann", "bob", "cy", "di"]
+    assert "A fits best." in calls(server, "ballot")[1].prompt
+    assert (result["outcome"], result["absent"], len(result["not_asked"])) == ("decided", [], 1)
+    assert "Failed" not in card(session, session.topic).parts
+
+
+async def test_a_short_pass_does_not_lose_consensus(server):
+    # Three signals stand from the first pass. The second ends with its first speaker.
+    server.answer = builders({"ann": ["B", "A"], "bob": "B"})
+    id, session = await run("team", seats=FIVE, **BUILD)
+    result = session_result(id, session)
+    assert speakers(server) == ["ann", "bob", "cy", "di", "ed", "ann"]
+    assert (result["option"], result["build"]["result"]) == ("A", "done")
+    assert [row["error"] for row in result["carried"]] == [None] * 4
+
+
+async def test_a_seat_that_falls_silent_keeps_its_signal(server):
+    server.answer = builders({"ann": ["A", DOWN], "bob": ["A", DOWN], "di": ["B", "A"], "ed": "B"})
+    _, session = await run("team", seats=FIVE)
+    assert (session.topic.decision.id, len(session.topic.rounds)) == ("A", 2)
+
+
+async def test_three_signals_and_two_abstentions_are_no_consensus(server):
+    server.answer = builders({"di": "abstain", "ed": "abstain"})
+    _, session = await run("team", seats=FIVE, **BUILD)
+    assert (session.outcome, session.branch) == ("escalated", None)
+
+
+async def test_a_second_and_a_third_feature_are_built_on_the_same_branch(server, project):
+    features = ["Search", "Export", "Themes"]
+    server.answer = builders(
+        options=[proposals(each) for each in features], plan=[plan(each) for each in features]
+    )
+    id, session = await run("team", seats=FIVE, cycles=3, **BUILD)
+    assert (commits(project, id), our_branches(project)) == (features, [f"roundtable/{id}"])
+    # Each discussion starts with no signals, and is told what is built.
+    assert len(speakers(server)) == 12
+    built = calls(server, "options")[2].prompt.partition("## Already built")[2]
+    assert "Search: Use Search. (work.txt)" in built and "Export" in built
+    assert card(session, session.topic).parts["Already on the branch"] == features[:2]
+
+
+async def test_the_task_is_what_was_agreed_whatever_its_words(server, agent):
+    offered = proposals("Jest tests and error recovery", "Frobnicate the żółw")
+    votes = dict.fromkeys(("ann", "bob", "cy", "di"), block("Tests! Cache! Errors!", vote="B"))
+    server.answer = builders(votes, options=offered)
+    await run("team", seats=FIVE, **BUILD)
+    for prompt in (calls(server, "plan")[0].prompt, agent.prompts[0]):
+        assert "Use Frobnicate the żółw." in prompt and "Jest" not in prompt
+
+
+async def test_a_later_speaker_may_add_the_option_that_wins(server):
+    adding = block(vote="new", options=[{"title": "Four", "description": "A better one."}])
+    server.answer = builders({"bob": adding, "cy": "D", "di": "D", "ed": "D"})
+    _, session = await run("team", seats=FIVE)
+    decision = session.topic.decision
+    assert (decision.title, decision.by) == ("Four", session.table.seats[1].name)
+
+
+async def test_the_others_review_in_turn_and_requests_go_back_to_the_lead(server, agent):
+    server.answer = builders(review=[ACCEPT, REFUSE, ACCEPT])
+    _, session = await run("team", seats=FIVE, **BUILD)
+    assert speakers(server, "review") == ["bob", "cy", "di", "ed"] * 2
+    assert server.peak_streams == 1
+    assert "+more" in calls(server, "review")[0].prompt
+    assert "Add a test." in agent.prompts[1]
+    assert session.topic.build.ending.result == "done"
+
+
+async def test_after_three_returns_the_person_decides(server, agent):
+    server.answer = builders(review=lambda call: REFUSE if call.model == "cy" else ACCEPT)
+    id, session = await run("team", seats=FIVE, cycles=2, **BUILD)
+    assert (session.outcome, len(agent.prompts), len(session.topics)) == ("escalated", 4, 1)
+    session = await act(id, person.choose, "accept")
+    assert session.topics[0].build.ending.result == "done"
+    assert (len(session.topics), session.needs_approval, len(agent.prompts)) == (2, True, 4)
+
+
+async def test_a_reviewers_silence_is_not_approval(server):
+    server.answer = builders(review=[DOWN, ACCEPT])
+    _, session = await run("team", seats=FIVE, **BUILD)
+    assert session.outcome == "escalated"
+    assert "gave no review" in session.build.escalation.reason
+
+
+async def test_a_lead_that_is_an_agent_cli_implements_where_it_can(server, agent, project):
+    reply = block(vote="A", options=[{"title": "One"}], summary="Small.", steps=["Write it"])
+    agent.harnesses["agent"]["command"] = ["sh", "-c", 'printf "%s" "$0"', reply]
+    write_settings(server, harnesses=agent.harnesses)
+    id, _ = await run("team", seats=("agent", *FIVE[1:]), yes=True)
+    assert commits(project, id) == ["Write it"]
+    shutil.rmtree(project / ".git")
+    _, session = await run("team", seats=("agent", *FIVE[1:]), yes=True)
+    assert session.topic.build.ending.result == "planned"
