@@ -72,7 +72,9 @@ class TurnTaker:
             whole = whole.repairing(unreadable.text, unreadable.error)
         async with model.queue:
             prompt, cut = (whole, []) if model.room is None else whole.fitted(model.room)
-            request = Request(model.name, prompt.system, prompt.text(), label=ask.id.label)
+            # A model that needs a schema is so small that it would copy the example.
+            text = prompt.text(with_example=not model.provider.needs_schema)
+            request = Request(model.name, prompt.system, text, label=ask.id.label)
             if prompt.form and (unreadable or model.provider.needs_schema):
                 request = replace(request, schema=prompt.form.schema)
             request = await self._request(request)

@@ -68,9 +68,10 @@ def ballot_from(fields: Mapping[str, Any], options: Mapping[str, str]) -> Ballot
 
 def text_of(value: object) -> str:
     """Any JSON value as harmless text. JSON escapes can spell what the stream was cleaned of."""
-    if isinstance(value, list):
-        return "; ".join(clean(str(item)).strip() for item in value)
-    return "" if value is None else clean(str(value)).strip()
+    items = value if isinstance(value, list) else [] if value is None else [value]
+    text = "; ".join(clean(str(item)).strip() for item in items)
+    # The dots of our example, copied back, say nothing.
+    return text if text.strip(".… ") else ""
 
 
 def _field_lines(words: str) -> dict[str, str]:

@@ -34,10 +34,10 @@ class Prompt:
     task: str
     form: Form | None = None
 
-    def text(self) -> str:
+    def text(self, *, with_example: bool = True) -> str:
         parts = [f"## {section.title}\n{section.body}" for section in self.sections if section.body]
         parts.append(f"## Your task\n{self.task}" if parts else self.task)
-        if self.form:
+        if self.form and with_example:
             parts.append(
                 f"End with exactly one block like this:\n```json\n{self.form.example}\n```"
             )

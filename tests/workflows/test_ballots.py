@@ -139,6 +139,11 @@ def test_the_markdown_form_gives_low_notes_and_its_other_fields():
     assert [(c.option, c.severity, c.text) for c in ballot.concerns] == [("B", "low", "No joins")]
 
 
+def test_the_example_copied_back_is_no_mitigation():
+    with pytest.raises(Unreadable, match="no text"):
+        forms.answer("mitigation").read(block(response="mitigation", text="…"))
+
+
 def test_escapes_spelt_in_json_are_cleaned():
     ballot = read_ballot('{"vote": "A", "reasoning": "\\u001b[2J \\ud800"}', OPTIONS)
     assert ballot.reasoning == "␛[2J \ufffd"
