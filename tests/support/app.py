@@ -51,14 +51,14 @@ class Person:
         """What the terminal shows."""
         return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
 
-    async def until(self, condition, seconds=30):
+    async def until(self, condition, seconds=20):
         deadline = time.monotonic() + seconds
         while not condition():
             assert time.monotonic() < deadline, f"it never came about:\n{self.text()}"
-            await asyncio.sleep(0.02)
+            await asyncio.sleep(0.04)
 
     async def sees(self, *texts):
-        await self.until(lambda: all(text in self.text() for text in texts))
+        await self.until(lambda: all(map(self.text().__contains__, texts)))
 
     async def settle(self):
         """Let the next frame be drawn."""

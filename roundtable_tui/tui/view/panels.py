@@ -27,7 +27,7 @@ class Panels(Canvas, can_focus=True):
     )
     BINDINGS = [
         bind("read", "read"),
-        bind("next", "step(1)", "next seat"),
+        bind("next", "step(1)", "next"),
         bind("previous", "step(-1)", show=False),
         Binding("down,right", "move(1)", show=False),
         Binding("up,left", "move(-1)", show=False),

@@ -1,0 +1,43 @@
+"""Makes the SVGs in this folder from the real app. The seats in them are scripted.
+
+python screenshots/make.py [NAME ...]
+"""
+
+import asyncio
+import os
+import sys
+import tempfile
+from contextlib import chdir
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+sys.path.insert(0, str(HERE.parent))
+
+from roundtable_tui.engine.demo import demo_route  # noqa: E402
+from tests.support.app import running  # noqa: E402
+
+SIZE = (150, 38)
+
+
+async def debate():
+    async with running(demo=True, size=SIZE, script=demo_route(pace=0.04)) as table:
+        await table.until(lambda: table.topic and len(table.topic.rounds) == 2, seconds=60)
+        await table.sees("changed")
+        return table.app.export_screenshot(simplify=True)
+
+
+async def escalation():
+    async with running(demo=True, size=SIZE) as table:
+        await table.opens("Escalation")
+        await table.press("down", "down")
+        await table.settle()
+        return table.app.export_screenshot(simplify=True)
+
+
+SCENES = {scene.__name__: scene for scene in (debate, escalation)}
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or SCENES:
+        with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
+            os.environ["ROUNDTABLE_HOME"] = scratch
+            (HERE / f"{name}.svg").write_text(asyncio.run(SCENES[name]()), encoding="utf-8")

@@ -1,0 +1,59 @@
+import pytest
+import yaml
+
+from roundtable_tui.config.paths import settings_file
+from roundtable_tui.config.settings import load_settings
+from tests.support.app import SMALL, running
+from tests.support.table import OPTIONS
+
+
+@pytest.fixture(autouse=True)
+def _no_model(server, project):
+    (project / "roundtable.yaml").unlink()
+    endpoints = {name: {"url": server.url} for name in ("ollama", "lmstudio")}
+    settings_file().write_text(yaml.safe_dump({"endpoints": endpoints}))
+
+
+async def test_nothing_is_spent_until_a_model_is_chosen_and_the_choice_is_saved(server):
+    async with running("Which?", size=SMALL) as table:
+        await table.sees("ollama/m", "11 calls", "GB download")
+        await table.press("enter")
+        await table.settle()
+        assert (table.dialog, server.calls) == ("FirstRun", [])
+        await table.pick("ollama/m")
+        await table.sees("Decided")
+    assert len(server.calls) == 11
+    assert load_settings().model == "ollama/m"
+
+
+async def test_any_seat_can_be_typed(server):
+    async with running(options=OPTIONS) as table:
+        await table.sees("takes 5 calls")
+        await table.pick("Type a seat")
+        await table.send("http://127.0.0.1/v1")
+        await table.sees("is not a seat")
+        table.app.focused.clear()
+        await table.send("lmstudio/other")
+        await table.sees("What should the table decide?", "lmstudio/other", "agreement means less")
+
+
+async def test_the_demo_is_offered_and_saves_no_model():
+    async with running() as table:
+        await table.opens("FirstRun")
+        await table.pick("scripted debate")
+        await table.opens("Escalation")
+    assert load_settings().model is None
+
+
+async def test_when_the_embedded_model_cannot_be_had_the_question_goes_on_with_another(server):
+    async with running("Which?", OPTIONS) as table:
+        await table.opens("FirstRun")
+        await table.pick("Type a seat")
+        await table.send("local:missing.gguf")
+        await table.sees("Choose another model", "There is no file")
+        failed = table.app.driver.running.id
+        await table.pick("ollama/m")
+        await table.sees("Decided")
+        assert table.app.driver.running.id != failed
+        assert (table.topic.question, len(server.calls)) == ("Which?", 5)
+    assert load_settings().model == "ollama/m"
