@@ -2,10 +2,12 @@
 
 import asyncio
 import secrets
-from collections.abc import AsyncGenerator, Callable
+from collections.abc import AsyncGenerator, Callable, Mapping
 from contextlib import aclosing
+from dataclasses import replace
 from os.path import expanduser
 from pathlib import Path
+from typing import Any
 
 from roundtable_tui.providers.embedded import models
 from roundtable_tui.providers.endpoint import EndpointProvider
@@ -19,6 +21,20 @@ from roundtable_tui.providers.interface import (
 )
 from roundtable_tui.providers.specs import Endpoint, Rates
 from roundtable_tui.providers.worker import Worker
+
+_PROSE = {"type": "string", "minLength": 40, "maxLength": 240}
+
+
+def _terse(schema: Any) -> Any:
+    """The tiny model fills whatever room a schema leaves it, and a debate then takes minutes."""
+    if not isinstance(schema, Mapping):
+        return schema
+    terse = {key: _terse(value) for key, value in schema.items()}
+    if "maxItems" in terse:
+        terse["maxItems"] = min(terse["maxItems"], terse.get("minItems", 0) + 1)
+    if "maxLength" in terse:
+        terse["maxLength"] = min(terse["maxLength"], _PROSE["maxLength"])
+    return terse
 
 
 class EmbeddedProvider(Provider):
@@ -41,6 +57,8 @@ class EmbeddedProvider(Provider):
 
     async def stream(self, request: Request) -> AsyncGenerator[Chunk, None]:
         server = await self._running(lambda _: None)
+        if self.needs_schema:
+            request = replace(request, schema=_terse(request.schema or _PROSE))
         async with aclosing(server.stream(request)) as chunks:
             async for chunk in chunks:
                 yield chunk
