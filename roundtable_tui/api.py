@@ -14,12 +14,12 @@ import math
 import os
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, TypeAlias
 
 from roundtable_tui.config.algorithms import DEFAULT_ALGORITHM, check_roster, load_algorithm
+from roundtable_tui.config.documents import parse_document
 from roundtable_tui.config.paths import settings_file
-from roundtable_tui.config.scenario import Scenario, load_scenario
+from roundtable_tui.config.scenario import Scenario, load_scenario, scenario_in
 from roundtable_tui.config.seating import NoModel
 from roundtable_tui.config.settings import load_settings
 from roundtable_tui.consensus.judge import judge as _judge
@@ -164,10 +164,4 @@ def _scenario(written: Mapping[str, Any]) -> Scenario:
         text = json.dumps(written, default=dict)
     except (TypeError, ValueError, RecursionError):
         raise InputError("A scenario holds only text, numbers, lists and mappings.") from None
-    with TemporaryDirectory() as folder:
-        path = Path(folder, "scenario.json")
-        path.write_text(text, encoding="utf-8")
-        try:
-            return load_scenario(path)
-        except InputError as error:
-            raise InputError(f"scenario: {str(error).partition(': ')[2]}") from None
+    return scenario_in(parse_document(text, "scenario"))

@@ -35,7 +35,7 @@ def test_an_unmet_expectation_is_a_miss():
 @pytest.mark.parametrize(
     ("rounds", "algorithm", "words"),
     [
-        ([{"ux": ["Z"]}], "democratic_majority", "^scenario: unknown option 'Z'"),
+        ([{"ux": ["Z"]}], "democratic_majority", "^scenario:1: unknown option 'Z'"),
         ([{"ux": [object()]}], "democratic_majority", "holds only text"),
         ([{"ux": ["A"]}], "security_first_veto", "needs a security panel"),
         ([{"ux": ["A"]}], "democratic_majorty", "Did you mean 'democratic_majority'"),

@@ -44,7 +44,12 @@ budget = click.option(
     help="Stop before the session costs more than this.",
 )
 files = click.option(
-    "--file", "files", multiple=True, metavar="PATH", help="Attach a file or folder. Repeatable."
+    "--file",
+    "files",
+    multiple=True,
+    type=click.Path(readable=False),
+    metavar="PATH",
+    help="Attach a file or folder. Repeatable.",
 )
 algorithm = click.option("--algorithm", metavar="NAME|FILE", help="The rules of decision.")
 session = together(

@@ -114,8 +114,11 @@ def scenario_files(path: Path) -> list[Path]:
 
 
 def load_scenario(path: Path) -> Scenario:
-    document = read_document(path)
-    written = document.validate(ScenarioFile)
+    return scenario_in(read_document(path))
+
+
+def scenario_in(document: Document) -> Scenario:
+    written, path = document.validate(ScenarioFile), Path(document.name)
     if reserved := find_name(ABSTAIN, written.options):
         raise document.error(("options", reserved), f"'{reserved}' cannot be an option's id.")
     panels, rounds = _ballots(document, written)
