@@ -17,7 +17,7 @@ def ask_person(session: Session, *, on_conflict: bool) -> list[Event]:
         return []
     if not (session.needs_approval or (on_conflict and topic.needs_person)):
         return []
-    console(stderr=True).print(f"\n{card(session, topic).text()}\n", soft_wrap=True)
+    console(stderr=True).print(f"\n{card(session, topic).text()}\n")
     try:
         if session.needs_approval:
             return person.approve(session) if click.confirm("Build it?", err=True) else []

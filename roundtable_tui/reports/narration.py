@@ -199,6 +199,16 @@ def _build_ended(event: e.BuildEnded, session: Session) -> Entry:
 
 
 @_entry.register
+def _turn_started(event: e.TurnStarted, session: Session) -> Entry | None:
+    """Only a job is announced, as it may run for minutes."""
+    build = session.build
+    if event.turn.task != "job" or build is None or build.job is None:
+        return None
+    place = f"Step {build.jobs_done + 1} of {len(build.jobs)}"
+    return Entry("verdict", f"{place}: {one_line(build.job.title, 120)}")
+
+
+@_entry.register
 def _attempt_lost(event: e.AttemptLost, session: Session) -> Entry | None:
     seat = event.turn.seat
     titles = {

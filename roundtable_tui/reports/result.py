@@ -108,6 +108,9 @@ def _quorum_result(session: Session, topic: Topic) -> dict[str, Any]:
 
 def _build_result(session: Session, topic: Topic) -> dict[str, Any]:
     result: dict[str, Any] = {"branch": branch} if (branch := branch_of(session)) else {}
+    if implementer := session.crew.implementer:
+        # What `resume --yes` would run, whether or not a build has begun.
+        result["crew"] = {"implementer": implementer.model, "check": session.crew.check}
     if (build := topic.build) is None:
         return result
     seen, waiting = build.inspection, "needs_approval" if session.needs_approval else "unfinished"

@@ -33,6 +33,7 @@ _HEADLINES: dict[Result, str] = {
     "paused": "Paused",
     "synthesized": "Synthesized, not agreed",
 }
+_SINGLE_LINES = ("Summary", "Testing", "Rollback", "To take it", "Branch")
 _QUORUM_HEADLINES = _HEADLINES | {"decided": "Quorum reached", "escalated": "No quorum"}
 
 
@@ -48,18 +49,20 @@ class Card:
     basis: str = ""
 
     def body(self) -> str:
-        lists = (
-            "\n".join([f"{label}:", *_listed(lines, numbered=label == "Steps")])
-            for label, lines in self.parts.items()
-        )
+        lists = (_listed(label, lines) for label, lines in self.parts.items())
         return "\n\n".join([f"{self.reason}\n{self.basis}".strip(), *lists])
 
     def text(self) -> str:
         return f"{self.headline}\n{self.body()}"
 
 
-def _listed(lines: list[str], *, numbered: bool) -> list[str]:
-    return [f"{f'{n}.' if numbered else '-'} {line}" for n, line in enumerate(lines, 1)]
+def _listed(label: str, lines: list[str]) -> str:
+    if label in _SINGLE_LINES:
+        return f"{label}: {lines[0]}"
+    marked = (
+        f"{n}. {line}" if label == "Steps" else f"- {line}" for n, line in enumerate(lines, 1)
+    )
+    return "\n".join([f"{label}:", *marked])
 
 
 def card(session: Session, topic: Topic) -> Card:
@@ -194,9 +197,9 @@ def best_argument(topic: Topic, option: str) -> tuple[str, str] | None:
     return (backers[0][0], backers[0][1].reasoning) if backers else None
 
 
-def concern_line(concern: Concern, *, by_seat: bool = False) -> str:
+def concern_line(concern: Concern, raisers: str = "") -> str:
     violates = f", violates {concern.violates}" if concern.violates else ""
-    source = f"{concern.severity}, from {concern.seat if by_seat else concern.panel}{violates}"
+    source = f"{concern.severity}, from {raisers or concern.panel}{violates}"
     return f"{one_line(concern.text)} ({source})"
 
 
@@ -211,12 +214,20 @@ def _dissent(session: Session, topic: Topic, verdict: Verdict) -> list[str]:
 
 
 def _risks(session: Session, topic: Topic, verdict: Verdict) -> list[str]:
-    by_seat = session.start.workflow != "debate"
-    return [
-        f"{concern_line(topic.concerns[finding.concern], by_seat=by_seat)}: "
-        + STANDING_WORDS[finding.standing]
+    risks = [
+        (topic.concerns[finding.concern], STANDING_WORDS[finding.standing])
         for finding in verdict.findings
         if finding.standing not in ("recorded", "settled")
+    ]
+    if session.start.workflow == "debate":
+        return [f"{concern_line(concern)}: {standing}" for concern, standing in risks]
+    # At a table of one panel, seats hear each other and echo a risk: it is listed once.
+    alike: dict[object, list[Concern]] = {}
+    for concern, _ in risks:
+        alike.setdefault((concern.text, concern.severity, concern.violates), []).append(concern)
+    return [
+        concern_line(same[0], ", ".join(each.seat or each.panel for each in same))
+        for same in alike.values()
     ]
 
 

@@ -214,7 +214,9 @@ class Session:
         if topic is None or topic.wants_round or topic.unjudged:
             return "paused"
         if topic.build:
-            return topic.build.outcome(approved=self.approval is not None)
+            # A loop that has begun to write is not done until its check passes.
+            is_midway = self.start.workflow == "loop" and self.branch is not None
+            return topic.build.outcome(approved=is_midway or self.approval is not None)
         if topic.synthesis is not None:
             return "synthesized"
         if topic.verdict is None:

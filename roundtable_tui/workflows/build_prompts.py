@@ -93,4 +93,4 @@ def _plan_so_far(build: Build, plan: Plan) -> str:
         "Testing": plan.testing,
         "The check": build.crew.check,
     }
-    return "\n".join([plan.summary, *steps, *(f"{k}: {v}" for k, v in parts.items() if v)])
+    return "\n".join([plan.summary, *steps, *(f"{k}: {v}" for k, v in parts.items() if v)]).strip()

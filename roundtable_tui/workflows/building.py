@@ -32,7 +32,7 @@ MAX_RETURNS = 3
 
 def request(session: Session, decision: Option, crew: Crew) -> BuildRequested:
     """In a loop, the agreed reply is itself the plan."""
-    own_plan = Plan(summary=decision.title, steps=(decision.description or decision.title,))
+    own_plan = Plan(summary="", steps=(decision.description or decision.title,))
     return BuildRequested(crew=crew, plan=own_plan if session.start.workflow == "loop" else None)
 
 

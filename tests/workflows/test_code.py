@@ -5,7 +5,7 @@ from roundtable_tui.reports.summary import card
 from tests.support import repository
 from tests.support.mock_server import Reply
 from tests.support.repository import builders, run
-from tests.support.table import ballot, block, proposals, task_of
+from tests.support.table import ballot, block, concern, proposals, task_of
 
 agent, server = repository.agent, repository.server
 DOWN = Reply(status=401, error="invalid key")
@@ -87,3 +87,11 @@ async def test_a_failed_ballot_is_still_named_after_its_seat_writes_the_plan(ser
     _, session = await run("code")
     assert (session.outcome, asked(server, "plan")) == ("decided", ["ann"])
     assert card(session, session.topic).parts["Failed"][0].startswith("lab/ann: 401")
+
+
+async def test_a_risk_that_several_seats_name_is_listed_once_and_reaches_the_plan(server):
+    server.answer = builders(dict.fromkeys(("ann", "cy"), ballot("A", concern("A"))))
+    _, session = await run("code")
+    risks = card(session, session.topic).parts["Risks"]
+    assert risks == ["It can lose data. (high, from lab/cy, lab/ann)"]
+    assert "It can lose data." in server.calls[-1].prompt

@@ -5,8 +5,10 @@ import pytest
 from roundtable_tui.errors import InputError
 from roundtable_tui.reports.result import exit_status
 from roundtable_tui.reports.summary import card
+from roundtable_tui.workflows import person
 from tests.support import repository
 from tests.support.repository import BUILD, commits, our_branches, replying, run
+from tests.support.table import act
 
 agent, server = repository.agent, repository.server
 TWO_LINES = 'echo "found: $(git grep -c more)"; test "$(git grep -hc more)" = 2'
@@ -34,6 +36,12 @@ async def test_nothing_is_written_without_a_quorum(server, agent, project):
 async def test_a_later_conflict_stops_the_writing(server, agent):
     _, session = await loop(server, {seat: ["Add a line.", own] for seat, own in SPLIT.items()})
     assert (exit_status(session), len(agent.prompts)) == (3, 1)
+
+
+async def test_each_iteration_is_approved_and_to_stop_between_them_is_no_success(server, agent):
+    id, _ = await loop(server, yes=False)
+    session = await act(id, person.approve)
+    assert (session.needs_approval, exit_status(session), len(agent.prompts)) == (True, 3, 1)
 
 
 async def test_it_gives_up_after_its_iterations(server, agent):

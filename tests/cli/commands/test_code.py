@@ -34,6 +34,8 @@ def test_a_pipe_stops_at_the_plan_and_the_check_is_printed_before_it_runs(server
     assert (done.returncode, agent.prompts, our_branches(project)) == (0, [], [])
     assert "this check runs in a shell: test -f work.txt" in done.stdout
     assert "--implement --yes" in done.stderr
+    stored = json.loads(roundtable("sessions", "show", "last", "--json").stdout)
+    assert stored["crew"] == {"implementer": "agent", "check": "test -f work.txt"}
     calls = len(server.calls)
     done = roundtable("resume", "last", "--yes")
     assert done.stderr.index("test -f work.txt") < done.stderr.index("Building on the branch")
