@@ -35,8 +35,8 @@ def has_terminal() -> bool:
 def print_card(result: Card) -> None:
     printer = console()
     colour = _COLOURS.get(result.outcome, "yellow")
-    printer.print(result.headline, style=f"bold {colour}", soft_wrap=True)
-    printer.print(result.body(), soft_wrap=True)
+    printer.print(result.headline, style=f"bold {colour}", soft_wrap=not printer.is_terminal)
+    printer.print(result.body(), soft_wrap=not printer.is_terminal)
 
 
 def print_result(id: str, session: Session, *, as_json: bool) -> None:

@@ -3,7 +3,7 @@
 import json
 
 from roundtable_tui.errors import InputError
-from roundtable_tui.reports.markdown import caveat_blocks, labelled, votes_table
+from roundtable_tui.reports.markdown import answer_block, caveat_blocks, labelled, votes_table
 from roundtable_tui.reports.markup import bullets, document, heading, line, quote, section
 from roundtable_tui.reports.provenance import byline, day_of
 from roundtable_tui.reports.summary import Card, card, concern_line
@@ -22,7 +22,7 @@ def decision_record(id: str, session: Session, number: int | None = None) -> str
         section(2, "Context and Problem Statement", *_context(topic)),
         section(2, "Decision Drivers", bullets(_drivers(session))),
         section(2, "Considered Options", bullets(map(_name, topic.options.values()))),
-        section(2, "Decision Outcome", *_outcome(topic, result)),
+        section(2, "Decision Outcome", *_outcome(topic, result, answer_block(session, topic))),
         section(
             2, "Pros and Cons of the Options", *(_weighed(topic, o) for o in topic.options.values())
         ),
@@ -74,7 +74,7 @@ def _drivers(session: Session) -> list[str]:
     return [": ".join(filter(None, driver)) for driver in drivers]
 
 
-def _outcome(topic: Topic, result: Card) -> list[str]:
+def _outcome(topic: Topic, result: Card, answer: str) -> list[str]:
     parts = dict(result.parts)
     consequences = [
         *(f"Neutral, because it rests on a condition: {c}" for c in parts.pop("Conditions", [])),
@@ -87,6 +87,7 @@ def _outcome(topic: Topic, result: Card) -> list[str]:
     return [
         line(f"{opening} {result.reason}"),
         line(result.basis),
+        answer,
         *(block for label, lines in parts.items() for block in labelled(label, lines)),
         section(3, "Consequences", bullets(consequences)),
     ]

@@ -12,7 +12,7 @@ from markupsafe import Markup
 
 from roundtable_tui.reports.narration import entries
 from roundtable_tui.reports.provenance import byline, caveats, title
-from roundtable_tui.reports.summary import STANDING_WORDS, card
+from roundtable_tui.reports.summary import STANDING_WORDS, card, quorum_answer
 from roundtable_tui.reports.tallies import tallies
 from roundtable_tui.session.state import Session, Topic
 from roundtable_tui.text import clean, one_line
@@ -51,6 +51,7 @@ def _topic(session: Session, topic: Topic) -> dict[str, Any]:
     return {
         "topic": topic,
         "card": card(session, topic),
+        "answer": quorum_answer(topic) if session.is_quorum else None,
         "tallies": tallies(topic),
         "seats": topic.round.table.seats if topic.round else (),
         "hues": {option: f"hue{index % _HUES}" for index, option in enumerate(topic.options)},

@@ -3,7 +3,7 @@
 from roundtable_tui.reports.markup import bullets, document, heading, line, quote, section, table
 from roundtable_tui.reports.narration import Entry, entries
 from roundtable_tui.reports.provenance import byline, caveats, title
-from roundtable_tui.reports.summary import Card, card
+from roundtable_tui.reports.summary import Card, card, quorum_answer
 from roundtable_tui.reports.tallies import Mark, tallies
 from roundtable_tui.session.state import Session, Topic
 
@@ -51,7 +51,13 @@ def _mark(mark: Mark) -> str:
 
 
 def _result(session: Session, topic: Topic) -> str:
-    return section(3, topic.question, *card_blocks(card(session, topic)), votes_table(topic))
+    result = card_blocks(card(session, topic))
+    return section(3, topic.question, *result, answer_block(session, topic), votes_table(topic))
+
+
+def answer_block(session: Session, topic: Topic) -> str:
+    """A quorum's whole reply, where its headline holds only the beginning."""
+    return quote(quorum_answer(topic) or "") if session.is_quorum else ""
 
 
 def _told(entry: Entry) -> tuple[str, str]:

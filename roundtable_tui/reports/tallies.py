@@ -5,12 +5,14 @@ from typing import NamedTuple
 from roundtable_tui.consensus.verdict import Verdict
 from roundtable_tui.session.state import Topic
 
+_WITHOUT_BALLOT = {None: "not asked", "failed": "failed", "finished": "replied"}
+
 
 class Mark(NamedTuple):
     """One seat in one round. A seat that was silent keeps the vote that it had, as carried."""
 
     vote: str | None
-    # "changed", "carried", "failed", "failed, carried", "silent", or nothing.
+    # "changed", "carried", "failed", "failed, carried", "silent", "not asked" or "replied".
     remark: str = ""
 
 
@@ -22,10 +24,8 @@ class Tally(NamedTuple):
 
 
 def tallies(topic: Topic) -> list[Tally]:
-    turns = topic.turns.values()
-    failed = {
-        (t.id.round, t.id.seat) for t in turns if (t.id.task, t.status) == ("ballot", "failed")
-    }
+    turns = (turn for turn in topic.turns.values() if turn.id.task in ("ballot", "reply"))
+    statuses = {(turn.id.round, turn.id.seat): turn.status for turn in turns}
     signals: dict[str, str] = {}
     counted = []
     for round in topic.rounds:
@@ -38,8 +38,8 @@ def tallies(topic: Topic) -> list[Tally]:
             if seat in round.ballots:
                 remarks = ["changed"] * (earlier.get(seat, vote) != vote)
             else:
-                remarks = ["failed"] * ((round.number, seat) in failed) + ["carried"] * bool(vote)
-                remarks = remarks or ["silent"]
+                why = _WITHOUT_BALLOT.get(statuses.get((round.number, seat)), "silent")
+                remarks = [why] * (why == "failed" or not vote) + ["carried"] * bool(vote)
             marks[seat] = Mark(vote, ", ".join(remarks))
         counted.append(Tally(round.number, round.verdict, marks))
     return counted

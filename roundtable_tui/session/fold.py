@@ -219,7 +219,8 @@ def _build_requested(event: e.BuildRequested, session: Session) -> None:
         build.take_over(earlier)
     elif event.plan:
         _plan(build, event.plan)
-    if session.approval == "plan":
+    # A preferred reply is no quorum, so no approval given beforehand covers it.
+    if session.approval == "plan" or (topic.round and topic.round.preferred):
         session.approval = None
 
 

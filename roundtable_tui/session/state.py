@@ -214,8 +214,9 @@ class Session:
         if topic is None or topic.wants_round or topic.unjudged:
             return "paused"
         if topic.build:
-            # A loop that has begun to write is not done until its check passes.
-            is_midway = self.start.workflow == "loop" and self.branch is not None
+            # A loop that has begun to write, or has met a conflict, is not done at a plan.
+            is_preferred = topic.round is not None and topic.round.preferred is not None
+            is_midway = self.start.workflow == "loop" and (is_preferred or self.branch is not None)
             return topic.build.outcome(approved=is_midway or self.approval is not None)
         if topic.synthesis is not None:
             return "synthesized"

@@ -33,6 +33,11 @@ async def test_nothing_is_written_without_a_quorum(server, agent, project):
     assert (exit_status(session), agent.prompts, our_branches(project)) == (3, [], [])
 
 
+async def test_a_preferred_reply_is_no_quorum_and_waits_for_approval(server, agent):
+    _, session = await loop(server, SPLIT, prefer="lab/bob")
+    assert (exit_status(session), session.needs_approval, agent.prompts) == (3, True, [])
+
+
 async def test_a_later_conflict_stops_the_writing(server, agent):
     _, session = await loop(server, {seat: ["Add a line.", own] for seat, own in SPLIT.items()})
     assert (exit_status(session), len(agent.prompts)) == (3, 1)

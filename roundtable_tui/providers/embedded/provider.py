@@ -22,7 +22,7 @@ from roundtable_tui.providers.interface import (
 from roundtable_tui.providers.specs import Endpoint, Rates
 from roundtable_tui.providers.worker import Worker
 
-_PROSE = {"type": "string", "minLength": 40, "maxLength": 240}
+_PROSE: dict[str, Any] = {"type": "string", "minLength": 40, "maxLength": 240}
 
 
 def _terse(schema: Any) -> Any:

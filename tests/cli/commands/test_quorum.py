@@ -62,7 +62,8 @@ def test_a_synthesis_is_never_agreement_wherever_it_is_shown(server):
     for format in ("markdown", "html", "adr"):
         exported = roundtable("sessions", "export", "last", "--format", format).stdout
         assert "Synthesized, not agreed" in exported
-        assert ("status: proposed" if format == "adr" else "Redis, with care.") in exported
+        assert "Redis, with care." in exported
+        assert format != "adr" or "status: proposed" in exported
     compare = ("sessions", "compare", "last", "--algorithm", "democratic_majority", "--json")
     result = json.loads(roundtable(*compare).stdout)
     assert (result["option"], result["absent"]) == (None, [])
