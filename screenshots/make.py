@@ -16,13 +16,13 @@ sys.path.insert(0, str(HERE.parent))
 from roundtable_tui.engine.demo import demo_route  # noqa: E402
 from tests.support.app import running  # noqa: E402
 
-SIZE = (150, 38)
+SIZE = (150, 42)
 
 
 async def debate():
     async with running(demo=True, size=SIZE, script=demo_route(pace=0.04)) as table:
         await table.until(lambda: table.topic and len(table.topic.rounds) == 2, seconds=60)
-        await table.sees("changed")
+        await table.sees("  changed")
         return table.app.export_screenshot(simplify=True)
 
 

@@ -90,7 +90,8 @@ class RoundtableApp(App[None], inherit_bindings=False):
 
     def on_mount(self) -> None:
         self.set_keymap(self._remapped)
-        self.run_worker(self._begin(self._launch))
+        # The first frame does not wait for the store or the constitution.
+        self.call_after_refresh(lambda: self.run_worker(self._begin(self._launch)))
 
     async def _begin(self, launch: Launch) -> None:
         try:

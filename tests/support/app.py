@@ -10,6 +10,8 @@ import asyncio
 import time
 from contextlib import asynccontextmanager
 
+from textual._context import visible_screen_stack
+
 from roundtable_tui.engine.demo import demo_route
 from roundtable_tui.engine.opening import Choices, Question
 from roundtable_tui.tui.app import Launch, RoundtableApp
@@ -49,6 +51,8 @@ class Person:
 
     def text(self):
         """What the terminal shows."""
+        # Without this, what lies behind a dialog would be drawn, and cached, as blank.
+        visible_screen_stack.set(self.app._background_screens)
         return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
 
     async def until(self, condition, seconds=20):

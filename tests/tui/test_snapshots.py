@@ -21,8 +21,9 @@ def vote(option, *concerns):
 
 
 @pytest.fixture
-def seat(server):
-    """Seats the table. Its usage is fixed, so that no prompt's length reaches a snapshot."""
+def seat(server, monkeypatch):
+    """Seats the table. Its seed and usage are fixed, so that neither varies a snapshot."""
+    monkeypatch.setattr("secrets.randbits", lambda _: 1)
 
     def seat(votes, panels=PANELS, **settings):
         usual = {name: vote("A") for names in panels.values() for name in names}

@@ -1,6 +1,7 @@
 """A screen with a stage on it, and the ways to read what the stage shows."""
 
 from textual.screen import Screen
+from textual.widgets import Footer
 
 from roundtable_tui.reports import markup
 from roundtable_tui.tui.clipboard import copy
@@ -30,7 +31,16 @@ class Watching(Screen[None]):
         self.stage = stage
         self.feed: Feed = stage.feed
 
+    def on_screen_suspend(self) -> None:
+        self._show_keys(False)
+
+    def _show_keys(self, shown: bool) -> None:
+        """Under a dialog they do nothing, and the dialog shows its own."""
+        for footer in self.query(Footer):
+            footer.visible = shown
+
     def on_screen_resume(self) -> None:
+        self._show_keys(True)
         self.stage.paint()
 
     def on_panels_opened(self, event: Panels.Opened) -> None:

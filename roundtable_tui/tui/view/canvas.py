@@ -30,7 +30,9 @@ class Canvas(ScrollView, can_focus=False):
 
     def repaint(self) -> None:
         width = self.scrollable_content_region.width or self._measured
-        if not (width and self.display):
+        # Words should not touch the scrollbar.
+        width -= self.show_vertical_scrollbar
+        if width <= 0 or not self.display:
             return
         before, self.lines = self.lines, self.draw(width)
         if len(before) != len(self.lines):

@@ -143,7 +143,9 @@ def _change(rounds: list[Round], seat: str, *, is_final: bool) -> tuple[str, str
     votes = [round.ballots[seat].vote for round in rounds if seat in round.ballots]
     if seat in rounds[-1].ballots:
         return ("changed" if len(set(votes[-2:])) > 1 else "", "primary")
-    return ("carried", "muted") if votes else ("absent" * is_final, "error")
+    if not is_final:
+        return ("", "")
+    return ("carried", "muted") if votes else ("absent", "error")
 
 
 def gravest_first(topic: Topic) -> list[Concern]:

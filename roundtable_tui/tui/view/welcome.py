@@ -8,11 +8,11 @@ from roundtable_tui.tui.view.lines import BLANK, Line, centred, fit, width_of, w
 from roundtable_tui.tui.view.marks import panel_title
 
 _EMBLEM: list[Line] = [
-    (("●", "option-0"), ("       ", ""), ("●", "option-1")),
-    (("▄▄█████▄▄", "primary"),),
-    (("●  ", "option-5"), ("███████████", "primary"), ("  ●", "option-2")),
-    (("▀▀█████▀▀", "primary"),),
-    (("●", "option-4"), ("       ", ""), ("●", "option-3")),
+    (("●", "option-0"), ("     ", ""), ("●", "option-1")),
+    (("╭─────────╮", "primary"),),
+    (("●  ", "option-5"), ("│         │", "primary"), ("  ●", "option-2")),
+    (("╰─────────╯", "primary"),),
+    (("●", "option-4"), ("     ", ""), ("●", "option-3")),
 ]
 _TIPS = {
     "Ask": "Should orders move from PostgreSQL to DynamoDB?",
