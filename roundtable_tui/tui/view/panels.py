@@ -63,6 +63,8 @@ class Panels(Canvas, can_focus=True):
             busy = [each for each in moderator if each.seats[0].stream or each.seats[0].in_trouble]
             arranged = in_rows([*busy, *groups], width, height, self.scroll_offset.y, chosen)
         self._places = arranged.places
+        # Left to `auto`, a scrollbar would flash up whenever the card takes some of the room.
+        self.styles.overflow_y = "scroll" if len(arranged.lines) > height else "hidden"
         return arranged.lines
 
     def _groups(self, session: Session, topic: Topic) -> list[Group]:
