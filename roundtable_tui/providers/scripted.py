@@ -3,13 +3,15 @@
 import asyncio
 import random
 import re
-from collections.abc import AsyncGenerator, Mapping
+from collections.abc import AsyncGenerator, Callable, Mapping
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from roundtable_tui.providers.interface import (
     Activity,
     Chunk,
+    Price,
+    Progress,
     Provider,
     ProviderError,
     Request,
@@ -31,6 +33,9 @@ class ScriptedProvider(Provider):
     def __init__(self, script: Mapping[str, Line], seconds_per_word: float) -> None:
         self._script = script
         self._pace = seconds_per_word
+
+    async def prepare(self, model: str, report: Callable[[Progress], None]) -> Price:
+        return Price(0, 0)
 
     async def stream(self, request: Request) -> AsyncGenerator[Chunk, None]:
         lines = (line for key, line in self._script.items() if fnmatchcase(request.label, key))

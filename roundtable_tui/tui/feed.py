@@ -145,7 +145,8 @@ class Feed(Listener):
         session = self.session
         if not (session and session.topic) or session.stop or self.fault:
             return False
-        return session.summary is None and session.outcome == "paused"
+        is_at_rest = session.summary is not None or session.needs_approval
+        return not is_at_rest and session.outcome == "paused"
 
     @property
     def recorded(self) -> Verdict | None:
