@@ -12,7 +12,16 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 # What a model download needs, and what pytest and the tests themselves set.
-KEPT = ("HF_HUB_", "SSL_CERT_", "REQUESTS_CA_", "PYTEST_", "ROUNDTABLE_TEST_", "LANG", "LC_", "TMP")
+KEPT = (
+    "HF_HUB_",
+    "SSL_CERT_",
+    "REQUESTS_CA_",
+    "PYTEST_",
+    "TEXTUAL_SNAPSHOT_",
+    "LANG",
+    "LC_",
+    "TMP",
+)
 PROGRAMS = {name: shutil.which(name) for name in ("git", "sh", "cat", "sleep")}
 
 
