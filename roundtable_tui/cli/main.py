@@ -1,5 +1,7 @@
 """The `roundtable` command: finds the subcommand, and turns errors into messages."""
 
+import atexit
+import gc
 import importlib
 import io
 import pkgutil
@@ -68,7 +70,17 @@ def roundtable() -> None:
     """
 
 
+def _spare_needless_work() -> None:
+    """Settings for the whole process, which is why the Python API does without them."""
+    # Imports leave little garbage, and what is left at the end goes with the process.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    # We never ask for HTTP/2, but httpx would load it wherever it is installed.
+    sys.modules.setdefault("h2", None)  # type: ignore[arg-type]
+
+
 def main() -> None:
+    _spare_needless_work()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A narrow locale must not cost the person a result that was paid for.

@@ -33,10 +33,12 @@ def has_terminal() -> bool:
 
 
 def print_card(result: Card) -> None:
+    if not sys.stdout.isatty():
+        click.echo(result.text())
+        return
     printer = console()
-    colour = _COLOURS.get(result.outcome, "yellow")
-    printer.print(result.headline, style=f"bold {colour}", soft_wrap=not printer.is_terminal)
-    printer.print(result.body(), soft_wrap=not printer.is_terminal)
+    printer.print(result.headline, style=f"bold {_COLOURS.get(result.outcome, 'yellow')}")
+    printer.print(result.body())
 
 
 def print_result(id: str, session: Session, *, as_json: bool) -> None:

@@ -1,13 +1,17 @@
 """What an algorithm's file may say, before its presets and `extends` are resolved."""
 
+import ast
+import inspect
 import re
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import AliasChoices, BeforeValidator, ConfigDict, Field
 
 from roundtable_tui.config.documents import read_document
+from roundtable_tui.config.fitting import spellings
 from roundtable_tui.consensus.algorithm import Action
 from roundtable_tui.consensus.facts import Frozen, Policy, Severity
 from roundtable_tui.consensus.threshold import NAMED, read_threshold
@@ -57,10 +61,21 @@ _Names = Annotated[list[_Name], FEW]
 _RULE = AliasChoices("rule", "rule_name")
 
 
+def _describe_fields(schema: dict[str, Any], model: type[Frozen]) -> None:
+    """As `use_attribute_docstrings`, which would parse these sources at every start."""
+    for part in reversed(model.__mro__[: model.__mro__.index(Written)]):
+        [source] = ast.parse(inspect.getsource(part)).body
+        for pair in pairwise(ast.iter_child_nodes(source)):
+            match pair:
+                case ast.AnnAssign(ast.Name(name)), ast.Expr(ast.Constant(str(text))):
+                    key = spellings(name, model.model_fields[name])[0]
+                    schema["properties"][key]["description"] = inspect.cleandoc(text)
+
+
 class Written(Frozen):
     """Part of a file. The text under a field is what an editor shows for it."""
 
-    model_config = ConfigDict(use_attribute_docstrings=True)
+    model_config = ConfigDict(json_schema_extra=_describe_fields)
 
 
 class _Section(Written):
@@ -132,17 +147,17 @@ class EscalationEntry(Written):
     note: str = ""
 
 
+def _describe_definition(schema: dict[str, Any], model: type[Frozen]) -> None:
+    _describe_fields(schema, model)
+    schema["additionalProperties"] = False
+    schema["patternProperties"] = {"^(if_.+_objects|action_.+)$": {"type": "string"}}
+
+
 class Definition(Written):
     """A consensus algorithm."""
 
     # `if_PANEL_objects` and `action_*` are open families of keys, which resolving checks.
-    model_config = ConfigDict(
-        extra="allow",
-        json_schema_extra={
-            "additionalProperties": False,
-            "patternProperties": {"^(if_.+_objects|action_.+)$": {"type": "string"}},
-        },
-    )
+    model_config = ConfigDict(extra="allow", json_schema_extra=_describe_definition)
 
     name: str = ""
     version: str = Field("", json_schema_extra={"type": ["string", "number"]})

@@ -15,7 +15,6 @@ SEQUENCE_BITS = 32
 
 # Thai, kana, Chinese characters and Hangul, in which spaces do not mark off words.
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff"
-_UNSPACED = re.compile(f"[{UNSPACED}]")
 _BREAK = "\u200b"
 _BEGINNING = re.compile(r"[^\W_]{2}[\W_]*$")
 _MOST_WORDS = 32
@@ -44,7 +43,10 @@ def _said(value: object) -> Iterator[str]:
 
 def _broken_up(text: str) -> str:
     """Each unspaced character as a word, so that any run of them is found as a phrase."""
-    return _UNSPACED.sub(rf"{_BREAK}\g<0>{_BREAK}", unicodedata.normalize("NFC", text))
+    if text.isascii():
+        # A class this large is slow to compile, so it waits until it is needed.
+        return text
+    return re.sub(f"[{UNSPACED}]", rf"{_BREAK}\g<0>{_BREAK}", unicodedata.normalize("NFC", text))
 
 
 def _words(words: str) -> list[str]:

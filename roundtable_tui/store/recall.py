@@ -14,7 +14,8 @@ _MOST = 3
 _MOST_CONDITIONS = 5
 _READ = 2000
 
-_WORD = re.compile(f"([{UNSPACED}]+)|([^\\W_{UNSPACED}]{{2,}})")
+# It is slow to compile, so that waits until it is used.
+_WORD = f"([{UNSPACED}]+)|([^\\W_{UNSPACED}]{{2,}})"
 # Grammar, and the words that any design question is asked in.
 _STOP_TEXT = """
     about add after again against all also am an and any app application approach are as at bad be
@@ -38,7 +39,7 @@ _UNSPACED_STOPS = re.compile(
 
 def _terms(text: str) -> set[str]:
     terms = set()
-    for run, word in _WORD.findall(_UNSPACED_STOPS.sub(" ", text[:_READ].casefold())):
+    for run, word in re.findall(_WORD, _UNSPACED_STOPS.sub(" ", text[:_READ].casefold())):
         terms |= {run[i : i + 2] for i in range(len(run) - 1)}
         if word and _STOP_WORDS.isdisjoint((word, word.removesuffix("s"))):
             terms.add(re.sub(r"(?<=...)(ies|ing|ed|es|e|y|(?<!s)s)$", "", word))
