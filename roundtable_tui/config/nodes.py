@@ -162,7 +162,7 @@ class _Builder:
         raise self._error(line, _TOO_DEEP)
 
     def _mapping(self, children: list[Node]) -> dict[str, Node]:
-        merged: dict[str, Node] = {}
+        sources: list[dict[str, Node]] = []
         entries: dict[str, Node] = {}
         for key, node in zip(children[::2], children[1::2], strict=True):
             name = key.text.strip()
@@ -177,5 +177,5 @@ class _Builder:
             for source in node.value if isinstance(node.value, list) else [node]:
                 if not isinstance(source.value, dict):
                     raise self._error(key.line, "'<<' merges mappings only.")
-                merged = source.value | merged
-        return merged | entries
+                sources.append(source.value)
+        return {name: node for part in (*reversed(sources), entries) for name, node in part.items()}
