@@ -1,0 +1,1 @@
+"""Programs that the benchmarks run in a process of their own."""

@@ -1,0 +1,14 @@
+"""A short run of the soak, whose checks are in `benchmarks.audit`."""
+
+import sys
+
+import pytest
+
+from benchmarks.soak import UPSETS, soak
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it looks for processes in /proc")
+async def test_no_ballot_is_lost_and_nothing_is_left_whatever_befalls_a_run():
+    befell = await soak(range(49))
+    assert all(befell[each] for each in ("debate", "code", "team", "quorum", "loop"))
+    assert sum(befell[upset] for upset in UPSETS) >= 25
