@@ -9,6 +9,7 @@ from typing import Literal
 from roundtable_tui.config.settings import Limits
 from roundtable_tui.engine.budget import estimate, usage_of
 from roundtable_tui.engine.models import Model
+from roundtable_tui.providers.failures import unexpected
 from roundtable_tui.providers.interface import (
     Activity,
     Chunk,
@@ -54,16 +55,16 @@ class Attempt:
         """Take the whole reply, or raise `ProviderError`."""
         clock = asyncio.get_running_loop().time
         end = clock() + limits.turn_seconds
+        deadline = asyncio.timeout_at(min(end, clock() + limits.idle_seconds))
         try:
-            async with (
-                asyncio.timeout_at(min(end, clock() + limits.idle_seconds)) as deadline,
-                aclosing(self._model.provider.stream(self._request)) as stream,
-            ):
+            async with deadline, aclosing(self._model.provider.stream(self._request)) as stream:
                 async for chunk in stream:
                     if not deadline.expired():
                         deadline.reschedule(min(end, clock() + limits.idle_seconds))
                     self._take(chunk, limits, emit)
-        except TimeoutError:
+        except Exception as error:
+            if not deadline.expired():
+                raise unexpected(error) from None
             raise ProviderError(
                 f"Still not finished after {limits.turn_seconds:g} s (limits.turn_seconds)."
                 if deadline.when() == end

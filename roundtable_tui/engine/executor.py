@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from roundtable_tui.config.settings import Settings
 from roundtable_tui.engine.budget import Budget, BudgetReached
-from roundtable_tui.engine.journal import Journal
+from roundtable_tui.engine.journal import Journal, heed
 from roundtable_tui.engine.models import Models
 from roundtable_tui.engine.site import JobTaker, Site
 from roundtable_tui.engine.turns import Means, TurnTaker
@@ -48,8 +48,11 @@ class Executor:
 
     async def submit(self, events: Sequence[Event]) -> None:
         """Record what the person did, and start on whatever follows from it."""
-        await self._journal.record(*events)
-        self._changed.set()
+        try:
+            await self._journal.record(*events)
+        finally:
+            # The state has changed even where the commit failed or the caller was cancelled.
+            self._changed.set()
         if not self.busy:
             self._driver = asyncio.create_task(self._drive())
 
@@ -61,8 +64,10 @@ class Executor:
     async def stop(self) -> None:
         """Stop what is under way, keeping all that was said."""
         if self.busy:
-            await self.submit(person.interrupt(self.session))
-            await self.rest()
+            try:
+                await self.submit(person.interrupt(self.session))
+            finally:
+                await self.rest()
 
     async def end(self) -> str:
         """`/done`: stop at once, record what is undecided as such, and give the summary."""
@@ -74,16 +79,25 @@ class Executor:
 
     async def _drive(self) -> None:
         keeper = asyncio.create_task(self._journal.keep_streams())
-        keeper.add_done_callback(lambda _: self._changed.set())
+        keeper.add_done_callback(self._notice)
         try:
             while await self._advance():
                 if keeper.done():
                     keeper.result()
+        except BaseException:
+            await self._abandon()
+            raise
         finally:
+            # Nothing is awaited here, as a new submission would go unnoticed meanwhile.
             keeper.cancel()
-            # Only after an error: a wait here would let a new submission go unnoticed.
-            if self._running:
-                await self._cancel(list(self._running))
+
+    async def _abandon(self) -> None:
+        """Leave nothing behind after an error, though the store may take no word of it."""
+        try:
+            await self._cancel(list(self._running))
+        finally:
+            if self._site.worktree.is_open:
+                await self._site.worktree.remove()
 
     async def _advance(self) -> bool:
         """Do one thing that the state calls for; False once it calls for nothing."""
@@ -115,7 +129,12 @@ class Executor:
     def _launch(self, steps: Iterable[Ask | Chore]) -> None:
         for step in steps:
             task = self._running[_key(step)] = asyncio.create_task(self._take(step))
-            task.add_done_callback(lambda _: self._changed.set())
+            task.add_done_callback(self._notice)
+
+    def _notice(self, task: asyncio.Task[None]) -> None:
+        # When the store fails, many tasks fail alike, and only the first is asked why.
+        heed(task)
+        self._changed.set()
 
     async def _take(self, step: Ask | Chore) -> None:
         try:

@@ -12,6 +12,12 @@ from roundtable_tui.store.sessions import Store
 _BATCH_SECONDS = 0.5
 
 
+def heed(task: asyncio.Task[None]) -> None:
+    """Keep asyncio from printing the task's error, should nobody ask for it."""
+    if not task.cancelled():
+        task.exception()
+
+
 class Journal:
     """The only writer of one session's log.
 
@@ -33,8 +39,11 @@ class Journal:
     async def record(self, *events: Event) -> None:
         for event in events:
             apply(self.session, event.model_copy(update={"at": time.time()}))
+        commit = asyncio.create_task(self._commit())
+        # A failure that no caller is left to hear needs no report: the next commit tries again.
+        commit.add_done_callback(heed)
         # Shielded: a turn that is cancelled must not take the others' commit with it.
-        await asyncio.shield(self._commit())
+        await asyncio.shield(commit)
 
     def stream(self, piece: Piece) -> None:
         self._pieces.append(piece)
@@ -49,9 +58,10 @@ class Journal:
     async def _commit(self) -> None:
         async with self._writing:
             events = self.session.log[self._stored :]
-            pieces, self._pieces = self._pieces, []
+            pieces = self._pieces.copy()
             if events or pieces:
                 await self._store.append(self.id, self.session, events, pieces)
                 self._stored += len(events)
+                del self._pieces[: len(pieces)]
             for event in events:
                 self.listener.on_event(event)

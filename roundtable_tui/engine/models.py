@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass
 
+from roundtable_tui.providers.failures import unexpected
 from roundtable_tui.providers.interface import Price, Progress, Provider
 
 Route = Callable[[str], tuple[Provider, str]]
@@ -34,9 +35,11 @@ class Models:
         return await task
 
     async def _prepare(self, seat: str, report: Callable[[Progress | None], None]) -> Model:
-        provider, name = self._route(seat)
         try:
+            provider, name = self._route(seat)
             price = await provider.prepare(name, report)
+        except Exception as error:
+            raise unexpected(error) from None
         finally:
             report(None)
         limit = provider.concurrency

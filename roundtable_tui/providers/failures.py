@@ -4,10 +4,10 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 from typing import Any
 
 from roundtable_tui.providers.interface import ProviderError, WindowExceeded
+from roundtable_tui.providers.masking import keys_in_environment
 from roundtable_tui.text import clean, one_line, redact
 
 INCOMPLETE = {
@@ -41,6 +41,13 @@ _UNNAMED = re.compile(
 
 def cut_short() -> ProviderError:
     return ProviderError("The reply was cut off before its end.", retryable=True)
+
+
+def unexpected(error: Exception) -> ProviderError:
+    """A bug in a provider or its library, which costs one seat and never the whole run."""
+    if isinstance(error, ProviderError):
+        return error
+    return ProviderError(shown(f"{type(error).__name__}: {error}", keys_in_environment()))
 
 
 def shown(words: str, secrets: Iterable[str] = ()) -> str:
@@ -128,6 +135,8 @@ def _seconds(retry_after: str | None) -> float | None:
         return None
     if re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", retry_after.strip()):
         return float(retry_after)
+    from email.utils import parsedate_to_datetime
+
     try:
         when = parsedate_to_datetime(retry_after)
     except (ValueError, OverflowError):

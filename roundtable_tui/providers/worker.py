@@ -17,7 +17,7 @@ from functools import partial
 from typing import Any
 
 from roundtable_tui.child import Child
-from roundtable_tui.providers.failures import shown
+from roundtable_tui.providers.failures import shown, unexpected
 from roundtable_tui.providers.interface import ProviderError
 from roundtable_tui.providers.masking import keys_in_environment
 
@@ -131,10 +131,8 @@ class _Server:
     async def _answer(self, name: str, send: Send, arguments: tuple[object, ...]) -> None:
         try:
             await getattr(self._module, name)(send, *arguments)
-        except ProviderError as error:
-            send(error)
         except Exception as error:
-            send(ProviderError(shown(f"{type(error).__name__}: {error}", keys_in_environment())))
+            send(unexpected(error))
         else:
             send(None)
 

@@ -32,6 +32,7 @@ FAULTS = {
         "tomorrow",
     ),
     "cut": ([Reply(ballot("B"), cut=True), VOTE], 2, None),
+    "page": ([Reply(body="<html>Sign in first</html>")], 1, "Sign in first"),
     "long": ([Reply(VOTE, finish="length")], 1, "limit"),
     "silent": ([Reply(keep_alive=True)], 1, "idle_seconds"),
     "slow": ([Reply("on and ", endless=True, interval=0.05)], 1, "turn_seconds"),
@@ -98,6 +99,15 @@ async def test_a_retry_waits_as_long_as_the_provider_asks():
     assert [(e.wait, e.cause) for e in session.log if isinstance(e, AttemptLost)] == [(1, "error")]
 
 
+async def test_a_refused_connection_is_retried_with_growing_waits_and_then_fails():
+    with MockServer() as server:
+        seat_table(server, {"review": ["sam"]}, limits={"retries": 2})
+    _, session = await debate()
+    first, second = (event.wait for event in session.log if isinstance(event, AttemptLost))
+    assert 0 < first < second
+    assert "Cannot reach lab" in session.topic.failures()["Sam"]
+
+
 async def test_time_in_our_own_queue_is_not_a_timeout():
     names = [f"m{letter}" for letter in "abcdefgh"]
     with MockServer(Reply(VOTE, delay=0.3)) as server:
@@ -107,11 +117,16 @@ async def test_time_in_our_own_queue_is_not_a_timeout():
     assert (server.peak_streams, session.topic.verdict.confidence) == (1, "high")
 
 
-async def test_a_prompt_that_outgrows_the_window_is_compacted_and_the_person_is_told(project):
+@pytest.mark.parametrize("model", ["lab/m", "openai/m"], ids=["httpx", "litellm"])
+async def test_a_prompt_that_outgrows_the_window_is_compacted_and_the_person_is_told(
+    model, monkeypatch, project
+):
     (project / "design.md").write_text("A long design. " * 3000)
     with MockServer(lambda call: TOO_LONG if len(call.prompt) > 9000 else VOTE) as server:
-        seat_table(server)
-        _, session = await debate(files=["design.md"])
+        for name, value in server.environment.items():
+            monkeypatch.setenv(name, value)
+        write_settings(server)
+        _, session = await debate(files=["design.md"], model=model)
     assert session.topic.verdict.confidence == "high"
     assert "A long design." in server.calls[-1].prompt
     assert any("design.md" in e.text for e in session.log if isinstance(e, Noted))

@@ -1,0 +1,83 @@
+"""What the executor makes of failures that are not a model's: a provider's bug, or the store."""
+
+import asyncio
+import gc
+import threading
+
+import pytest
+
+from benchmarks.faults import store_refuses
+from roundtable_tui.config.settings import load_settings
+from roundtable_tui.engine.choices import Choices, Question
+from roundtable_tui.engine.engine import Engine
+from roundtable_tui.engine.listener import Listener
+from roundtable_tui.engine.opening import opening
+from roundtable_tui.errors import RoundtableError
+from roundtable_tui.providers.interface import Provider, Text
+from tests.support import repository
+from tests.support.mock_server import KEY, Reply, until
+from tests.support.repository import BUILD, THREE, worktrees_left
+from tests.support.table import OPTIONS, ballot, seat_table
+
+agent, server = repository.agent, repository.server
+QUESTION = Question("Which?", (), OPTIONS)
+
+
+class Buggy(Provider):
+    async def prepare(self, model, report):
+        if model == "lab/early":
+            raise KeyError(KEY)
+
+    async def stream(self, request):
+        yield Text(ballot("A"))
+        if request.model == "lab/late":
+            raise TimeoutError(f"no lock for {KEY}")
+
+
+async def test_a_bug_in_a_provider_fails_its_seat_and_not_the_run(server, monkeypatch):
+    monkeypatch.setenv("LAB_KEY", KEY)
+    seat_table(server, {"review": ["early", "late", "ann", "bob", "cy"]})
+    provider = Buggy()
+    async with Engine(load_settings()) as engine:
+        start = opening(Choices(), engine.settings)
+        async with engine.start(start, Listener(), lambda seat: (provider, seat)) as executor:
+            await executor.submit(await engine.message(executor, QUESTION))
+            await executor.rest()
+    assert executor.session.outcome == "decided"
+    assert executor.session.topic.failures() == {
+        "Early": "KeyError: '[redacted]'",
+        "Late": "TimeoutError: no lock for [redacted]",
+    }
+
+
+async def test_stopping_while_the_store_fails_leaves_nothing_running_or_printed(server, caplog):
+    server.answer = Reply(["Half a thought"], hold=threading.Event())
+    seat_table(server)
+    tasks = asyncio.all_tasks()
+    async with Engine(load_settings()) as engine:
+        with pytest.raises(RoundtableError, match="outage"):
+            async with engine.start(opening(Choices(), engine.settings), Listener()) as executor:
+                await executor.submit(await engine.message(executor, QUESTION))
+                await until(lambda: server.open_streams == 3)
+                await asyncio.to_thread(store_refuses, True)
+        assert not executor.busy
+        # Once it works again, it is given all that it refused.
+        store_refuses(False)
+        await executor.submit([])
+        await executor.rest()
+        assert (await engine.store.load(executor.id)).log == executor.session.log
+    gc.collect()
+    assert (asyncio.all_tasks(), caplog.records) == (tasks, [])
+
+
+async def test_a_store_that_fails_in_a_build_leaves_no_worktree(server, agent, project):
+    agent.does("sleep 60")
+    async with Engine(load_settings()) as engine:
+        start = opening(Choices("code", seats=THREE, **BUILD), engine.settings)
+        async with engine.start(start, Listener()) as executor:
+            await executor.submit(await engine.message(executor, Question("What now?")))
+            await until(lambda: agent.prompts)
+            await asyncio.to_thread(store_refuses, True)
+            with pytest.raises(RoundtableError, match="outage"):
+                await executor.stop()
+    assert worktrees_left(project) == []
