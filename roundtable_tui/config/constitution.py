@@ -112,7 +112,10 @@ def load_constitution(path: Path | None = None) -> Constitution:
     project = project_folder()
     if path is None and not (project / FILE_NAME).exists():
         return Constitution(project, Charter())
-    document = read_document(path or project / FILE_NAME)
+    return constitution_in(read_document(path or project / FILE_NAME), project)
+
+
+def constitution_in(document: Document, project: Path) -> Constitution:
     _refuse_settings(document, document.data, ())
     charter = document.validate(ConstitutionFile).constitution
     _check_seats(document, charter)

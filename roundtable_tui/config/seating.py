@@ -47,6 +47,10 @@ def persona_names() -> list[str]:
     return list(_personas().personas)
 
 
+def persona_briefs() -> dict[str, str]:
+    return dict(_personas().personas)
+
+
 def split_persona(written: str, settings: Settings) -> tuple[str, str | None]:
     """The model and the persona. Some model ids hold an `@` themselves."""
     written = one_line(clean(written))

@@ -36,6 +36,8 @@ class Comparison:
     changed: bool
     # The difference in one sentence.
     upshot: str
+    # The panels that the other algorithm needs, and that were not seated.
+    missing: tuple[str, ...] = ()
 
     def rows(self) -> list[tuple[str, str, str]]:
         """A label, then the old and the new side, whose items are lines. The first is the head."""
@@ -74,7 +76,7 @@ def compare(session: Session, algorithm: Algorithm, topic: Topic | None = None) 
         upshot = _upshot(topic, verdict, changed)
     new = verdict_card(session, topic, verdict)
     name = session.algorithm_of(topic).name
-    return Comparison(topic.question, name, old, verdict, new, changed, upshot)
+    return Comparison(topic.question, name, old, verdict, new, changed, upshot, missing)
 
 
 def _listed(side: Card, label: str) -> str:

@@ -1,22 +1,18 @@
 """`roundtable config`"""
 
-import os
 import time
-from pathlib import Path
 
 import click
 
 from roundtable_tui.cli.output import has_terminal
 from roundtable_tui.cli.stored import with_store
 from roundtable_tui.config.algorithms import (
-    built_in_files,
     check_roster,
-    installed_files,
     load_algorithm,
 )
+from roundtable_tui.config.amending import save_algorithm
 from roundtable_tui.config.constitution import load_constitution
-from roundtable_tui.config.documents import set_value
-from roundtable_tui.consensus.algorithm import Algorithm, find_name
+from roundtable_tui.consensus.algorithm import Algorithm
 from roundtable_tui.session.fold import apply
 from roundtable_tui.session.state import Session
 from roundtable_tui.store.sessions import Store
@@ -88,8 +84,7 @@ def _set_for_project(name: str, algorithm: Algorithm, yes: bool) -> None:
     check_roster(algorithm, constitution.panels)
     if not _agreed(f"Judge this project's new sessions by {algorithm.name}?", yes):
         return
-    reference = _reference(name, constitution.path.parent)
-    set_value(constitution.path, ("constitution", "consensus_algorithm"), reference)
+    save_algorithm(constitution, name)
     click.echo(clean(f"Changed to {algorithm.name}, in {constitution.path}."))
     _report("It applies to new sessions; --session ID switches one that has begun.", "")
 
@@ -120,16 +115,6 @@ async def _switch(store: Store, id: str, algorithm: Algorithm) -> Session:
             apply(session, event)
         await store.append(id, session, events)
     return session
-
-
-def _reference(name: str, folder: Path) -> str:
-    """How a constitution in this folder names the algorithm that was typed."""
-    if known := find_name(name, built_in_files() | installed_files()):
-        return known
-    file = Path(os.path.normpath(Path(name).expanduser().absolute()))
-    if not file.is_relative_to(folder):
-        return str(file)
-    return f"./{file.relative_to(folder).as_posix()}"
 
 
 def _agreed(question: str, yes: bool) -> bool:
