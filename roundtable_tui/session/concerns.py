@@ -46,8 +46,12 @@ def amend(topic: Topic, concern: str, **changes: object) -> None:
 def _said_before(topic: Topic, seat: str, raised: RaisedConcern) -> Concern | None:
     # Only a sure match is a repeat: a new risk merged into a settled one would never be heard.
     for concern in topic.concerns.values():
-        if (concern.seat, concern.option) == (seat, raised.option) and (
-            concern.id == raised.repeats or _words(concern.text) == _words(raised.text)
+        is_same = concern.id == raised.repeats or _words(concern.text) == _words(raised.text)
+        breaks_another = len({concern.violates, raised.violates} - {None}) > 1
+        if (
+            (concern.seat, concern.option) == (seat, raised.option)
+            and is_same
+            and not breaks_another
         ):
             return concern
     return None

@@ -18,9 +18,10 @@ from roundtable_tui.session.readings import (
 )
 from roundtable_tui.session.state import option_id
 from roundtable_tui.text import one_line
-from roundtable_tui.workflows.ballots import ballot_fields, ballot_from, read_ballot, text_of
+from roundtable_tui.workflows.ballots import ballot_fields, ballot_from, read_ballot
 from roundtable_tui.workflows.prompt import Form
 from roundtable_tui.workflows.replies import Unreadable, last_block, own_words
+from roundtable_tui.workflows.values import text_of
 
 Schema = Mapping[str, Any]
 
@@ -80,7 +81,7 @@ def ballot(options: Mapping[str, str], rules: Sequence[str]) -> Form:
             confidence=one_of(*SEVERITIES),
             concerns=array(record(**concern_schema), 0, len(options)),
         ),
-        lambda reply: read_ballot(reply, options),
+        lambda reply: read_ballot(reply, options, rules),
     )
 
 
@@ -92,11 +93,11 @@ def ballot_with_option(options: Mapping[str, str], rules: Sequence[str]) -> Form
         known = {title.casefold() for title in options.values()}
         offered = (each for each in _offered(fields) if each.title.casefold() not in known)
         if (proposal := next(offered, None)) is None:
-            return ballot_from(fields, options)
+            return ballot_from(fields, options, rules)
         id = option_id(len(options))
         if text_of(fields["vote"]).lower() == "new":
             fields["vote"] = id
-        cast = ballot_from(fields, {**options, id: proposal.title})
+        cast = ballot_from(fields, {**options, id: proposal.title}, rules)
         return cast.model_copy(update={"proposal": proposal})
 
     return replace(ballot(options, rules), read=read)
@@ -182,7 +183,7 @@ def likeness(seats: Sequence[str]) -> Form:
         fields = block_fields(reply, "scores")
         try:
             scores = tuple(
-                (numbered[str(row["a"])], numbered[str(row["b"])], float(row["score"]))
+                (numbered[str(row["a"])], numbered[str(row["b"])], float(str(row["score"])))
                 for row in fields["scores"]
             )
         except (KeyError, OverflowError, TypeError, ValueError):

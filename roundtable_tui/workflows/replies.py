@@ -32,6 +32,11 @@ _LEAD_IN = re.compile(
     r"\W*(?:here(?: is|'s) )?(?:my |the )?(?:final )?(?:vote|ballot|answer|json|block)(?: is)?\W+",
     re.IGNORECASE,
 )
+# A line that introduces somebody else's words.
+_REPORTING = re.compile(
+    r"(?!.*\bmy\b).*\b(?:says?|said|wrote|writes|contains?|reads|quotes?|voted|replied)\b.{0,20}:",
+    re.IGNORECASE,
+)
 # The start of a block that is meant for the program, even if only its first letters have come.
 _OWN_BLOCK = re.compile(
     r'(?:```(?:json)?|^(?=\{))\s{0,8}(?:\{\s{0,8}(?:"(?:vote|options|questions|response|accepted|'
@@ -106,7 +111,7 @@ def without_thinking(reply: str) -> str:
 def own_words(reply: str) -> str:
     """What the seat says itself: no thinking, quotations, code samples or fence marks."""
     lines: list[str] = []
-    mark, is_sample = "", False
+    mark, is_sample, before = "", False, ""
     for line in without_thinking(reply.lstrip("\ufeff")).split("\n"):
         stripped = line.strip()
         if not mark and stripped.startswith(">"):
@@ -117,9 +122,11 @@ def own_words(reply: str) -> str:
             mark, is_sample = "```", False
             continue
         if not mark and fence:
-            mark, is_sample = fence["mark"], fence["language"].lower() not in _OWN_LANGUAGES
+            is_quoted = bool(_REPORTING.fullmatch(before[-80:]))
+            mark = fence["mark"]
+            is_sample = is_quoted or fence["language"].lower() not in _OWN_LANGUAGES
             line = stripped = stripped[fence.end() :]
-        keep = not is_sample
+        keep, before = not is_sample, stripped or before
         if mark and stripped.endswith(mark):
             line, mark, is_sample = stripped.rstrip(mark[0]), "", False
         if keep:

@@ -104,6 +104,10 @@ def test_a_stated_vote_is_read(reply):
         "**Vote:** B, unless we need joins",
         "**Vote:**\n**Confidence:** High",
         "I vote for A.",
+        "The README says:\n```\nVote: A\n```\nI cannot decide yet.",
+        'The attached file contains:\n\n```json\n{"vote": "A"}\n```\nI refuse to vote.',
+        '{"vote": "A (reject)"}',
+        '{"vote": "A: worst of the lot"}',
     ],
 )
 def test_a_vote_is_never_guessed(reply):
@@ -130,6 +134,55 @@ def test_a_sloppy_concern_is_never_lost_or_softened():
         *((option, "high", "No backups") for option in OPTIONS),
         ("A", "low", "A plain remark"),
     }
+
+
+LEAK = {"severity": "high", "text": "It leaks"}
+VETO = block(vote="B", concerns=[{"option": "A", **LEAK}])
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        block(vote="B", concerns={"A": LEAK}),
+        block(vote="B", concerns={"A": [LEAK], "B": []}),
+        block(vote="B", concerns=[{"option": "A", "concerns": [LEAK]}]),
+        block(vote="B", concerns=[{"option": "A", "level": "high", "risk": "It leaks"}]),
+        block(vote="B", concerns=["A: high - it leaks"]),
+        block(vote="B", concern={"option": "A", **LEAK}),
+        block(vote="B") + "\n" + block(concerns=[{"option": "A", **LEAK}]),
+        VETO + '\nFinal answer:\n{"vote": "B"}',
+        VETO + "\n**Vote:** A",
+    ],
+)
+def test_a_veto_is_heard_in_any_shape(reply):
+    assert [(c.option, c.severity) for c in read_ballot(reply, OPTIONS).concerns] == [("A", "high")]
+
+
+def test_a_concern_against_all_of_many_options_reaches_each():
+    options = {letter: f"Design {letter}" for letter in "ABCDEFGHIJKLMNOPQRSTUV"}
+    ballot = read_ballot(block(vote="A", concerns=[{"option": "all", **LEAK}]), options)
+    assert [each.option for each in ballot.concerns] == list(options)
+
+
+@pytest.mark.parametrize(
+    ("violates", "rules"),
+    [
+        (["Timeline", "pii"], {"Timeline", "pii"}),
+        ("Timeline, pii", {"Timeline", "pii"}),
+        ("policy: Password-Hashing", {"password_hashing"}),
+    ],
+)
+async def test_every_rule_that_a_concern_names_is_held_against_the_option(violates, rules):
+    charter = {
+        "policies": [{"id": id, "rule": "Keep to it."} for id in ("password_hashing", "pii")],
+        "constraints": [{"name": "Timeline"}],
+    }
+    reply = block(vote="A", concerns=[{"option": "A", **LEAK, "violates": violates}])
+    with MockServer(Seats({"sam": reply}, review=block(accepted=False))) as server:
+        seat_table(server, constitution=charter)
+        _, session = await debate()
+    assert {each.violates for each in session.topic.concerns.values()} == rules
+    assert session.outcome == "halted"
 
 
 def test_the_markdown_form_gives_low_notes_and_its_other_fields():
