@@ -12,12 +12,13 @@ from roundtable_tui.workflows.replies import without_thinking
 
 _FENCE_OR_BULLET = re.compile(r"^[ \t]{0,8}(?:```\w*|#{1,6} |[-*•] )", re.MULTILINE)
 _EMPHASIS = re.compile(r"(?<!\w)(\*\*|\*|`)(\S(?:[^\n*`]{0,200}\S)?)\1(?!\w)")
-_WORD = re.compile(r"-?\d+(?:[.,]\d+)*|\w+[+#]*|[<>!=]=?|[%+/*]|(?<= )-(?= )|[^\w\x00-\u2190]")
+_WORD = re.compile(r"-?\.?\d+(?:[.,]\d+)*|\w+[+#]*|[<>!=]=?|[%+/*]|(?<= )-(?= )|[^\w\x00-\u2190]")
 _SENTENCE_END = re.compile(r"(?<=[^\d][.!?])\s|\n")
 _CONTRACTIONS = {
     r"\b(?:can'?t|cannot)\b": "can not",
     r"\bwon'?t\b": "will not",
     r"n't\b": " not",
+    r"(?<![\w)])!(?=[\w(])": " not ",
     r"\b(do|does|did|is|are|should|would|must)nt\b": r"\1 not",
 }
 _NEGATIONS = frozenset(
@@ -29,13 +30,15 @@ _OPPOSITES = [
     pair.split("/")
     for pair in (  # noqa: SIM905
         "allow/deny allow/block allow/forbid accept/decline add/remove keep/drop keep/remove "
-        "keep/delete on/off before/after more/less above/below raise/lower pass/fail "
+        "approve/deny approve/block run/skip merge/close keep/delete "
+        "on/off before/after more/less above/below raise/lower pass/fail "
         "passes/fails include/exclude right/wrong good/bad safe/dangerous </> <=/>= ==/!="
     ).split()
 ]
 _NUMBER_WORDS = frozenset(
-    "zero one two three four five six seven eight nine ten eleven twelve twenty thirty forty "  # noqa: SIM905
-    "fifty hundred thousand million billion half once twice".split()
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "  # noqa: SIM905
+    "fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty "
+    "ninety dozen hundred thousand million billion half once twice".split()
 )
 _NEGATING_PREFIX = re.compile(r"^(?:un|in|im|ir|non|dis|de)(?=\w{4})")
 # Longer replies are compared by their beginnings and their negations and numbers.

@@ -21,6 +21,8 @@ DENIALS = [
     ("Allow it", "Deny it"),
     ("Migrate before the release", "Migrate after the release"),
     ("Yes", "No"),
+    ("Approve the migration", "Deny the migration"),
+    ("Guard it with if (ok)", "Guard it with if (!ok)"),
     ("Nimm Redis", "Nimm Redis nicht"),
 ]
 
@@ -102,3 +104,8 @@ def test_likeness_does_not_chain():
 
 def test_the_conclusion_is_the_first_sentence():
     assert conclusion("## Use Node 20.1 now. It is fast.\nMore.") == "Use Node 20.1 now."
+
+
+@pytest.mark.parametrize(("one", "other"), [(".5", "5"), ("fifteen", "sixty")])
+def test_a_number_differs_however_it_is_written(one, other):
+    assert score(f"Wait {one} seconds{TAIL}", f"Wait {other} seconds{TAIL}") < 0
