@@ -24,11 +24,15 @@ def clean(text: str) -> str:
     return text.translate(_HARMLESS)
 
 
-def redact(text: str, secrets: Iterable[str] = ()) -> str:
-    """The text without the given secrets, or anything shaped like an API key."""
+def without_secrets(text: str, secrets: Iterable[str]) -> str:
     for secret in sorted(filter(None, secrets), key=len, reverse=True):
         text = text.replace(secret, "[redacted]")
-    return _KEY_SHAPED.sub("[redacted]", text)
+    return text
+
+
+def redact(text: str, secrets: Iterable[str] = ()) -> str:
+    """The text without the given secrets, or anything shaped like an API key."""
+    return _KEY_SHAPED.sub("[redacted]", without_secrets(text, secrets))
 
 
 def one_line(text: str, limit: int | None = None) -> str:

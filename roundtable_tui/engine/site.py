@@ -15,7 +15,7 @@ from roundtable_tui.providers.masking import keys_in_environment
 from roundtable_tui.session.build import Build
 from roundtable_tui.session.events import BranchOpened, Event, Inspected, Noted, TurnFinished
 from roundtable_tui.session.readings import Change
-from roundtable_tui.text import clean, one_line, redact
+from roundtable_tui.text import clean, one_line, redact, without_secrets
 from roundtable_tui.workflows.prompt import Prompt
 from roundtable_tui.workflows.steps import Ask, Chore
 from roundtable_tui.workspace.programs import run
@@ -65,7 +65,9 @@ class Site:
         build, seconds = self.build, self._settings.limits.turn_seconds
         assert build.base
         await self.ready()
-        seen = Inspected(diff=await self.worktree.diff(build.base))
+        # Only real keys are taken out: a diff is otherwise kept as it is.
+        diff = without_secrets(await self.worktree.diff(build.base), keys_in_environment())
+        seen = Inspected(diff=diff)
         # A loop's next quorum needs the check's output, even if this iteration changed nothing.
         if build.crew.check and (seen.diff or self._journal.session.start.workflow == "loop"):
             ran = await self.worktree.check(build.crew.check, seconds)

@@ -19,7 +19,8 @@ STEPS: tuple[tuple[str, ...], ...] = (
             updated REAL NOT NULL,
             scripted INTEGER NOT NULL,
             topics INTEGER NOT NULL,
-            length INTEGER NOT NULL
+            length INTEGER NOT NULL,
+            imported INTEGER NOT NULL DEFAULT 0
         )""",
         "CREATE INDEX sessions_by_time ON sessions (updated)",
         "CREATE INDEX sessions_by_project ON sessions (project, updated)",

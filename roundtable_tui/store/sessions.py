@@ -129,6 +129,8 @@ class Store:
         apply(session, Noted(at=time.time(), text=origin))
         fork = await self.new_id()
         await self.append(fork, session, session.log, pieces)
+        if await self.is_imported(id):
+            await self._mark_imported(fork)
         return fork
 
     async def adopt(self, id: str, session: Session, pieces: Iterable[Piece]) -> tuple[str, bool]:
@@ -140,6 +142,7 @@ class Store:
             id = _spell(sha256(f"{id} {session.start.at}".encode()).digest()[:6])
         with self.claim(id):
             await self.append(id, session, session.log, pieces)
+            await self._mark_imported(id)
         return id, True
 
     async def delete(self, id: str) -> None:
@@ -252,6 +255,16 @@ class Store:
                 (clean(project), exclude, REACH),
             )
         return bearing_on(question, ((terms, stored) for terms, stored in rows))
+
+    async def is_imported(self, id: str) -> bool:
+        """Whether it came from a file, so that its commands are somebody else's."""
+        async with self._database.connection() as sql:
+            query = "SELECT 1 FROM sessions WHERE id = ? AND imported"
+            return bool(await sql.execute_fetchall(query, [id]))
+
+    async def _mark_imported(self, id: str) -> None:
+        async with self._database.transaction(write=True) as sql:
+            await sql.execute("UPDATE sessions SET imported = 1 WHERE id = ?", [id])
 
     async def _has(self, id: str) -> bool:
         async with self._database.connection() as sql:

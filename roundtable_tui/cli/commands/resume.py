@@ -12,10 +12,12 @@ from roundtable_tui.cli.output import has_terminal
 from roundtable_tui.cli.progress import ProgressLines
 from roundtable_tui.cli.terminal import open_app
 from roundtable_tui.config.algorithms import check_roster, load_algorithm
+from roundtable_tui.config.constitution import project_folder
 from roundtable_tui.config.settings import load_settings
 from roundtable_tui.engine.engine import Engine
 from roundtable_tui.engine.executor import Executor
 from roundtable_tui.engine.opening import Choices, Question, crew_for
+from roundtable_tui.errors import InputError
 from roundtable_tui.session.events import ApprovalSet, BudgetSet, Event, Resumed
 from roundtable_tui.session.fold import fold
 from roundtable_tui.session.state import Session
@@ -88,9 +90,25 @@ async def _resume(id: str, wishes: _Wishes) -> int:
             crew = crew_for(session, engine.settings, wishes.implementer, wishes.check)
             events += person.implement(fold([*session.log, *events]), crew)
         if wishes.yes:
+            if await engine.store.is_imported(executor.id):
+                _refuse_unseen_terms(session, wishes)
             events.append(ApprovalSet(scope="run"))
         status = await headless.run(executor, events)
         return headless.report(executor, status, as_json=wishes.as_json)
+
+
+def _refuse_unseen_terms(session: Session, wishes: _Wishes) -> None:
+    """An imported file must not choose which command runs, or in which repository."""
+    if session.start.project != str(project_folder()):
+        raise InputError(
+            f"This session was imported, and would build in {session.start.project}. "
+            "Run this there, or leave out --yes and approve the plan once you have seen it."
+        )
+    if session.crew.check and not wishes.check:
+        raise InputError(
+            f"This session was imported, and names its own check: {session.crew.check}\n"
+            "Give --implement --check yourself, or leave out --yes and approve it once you see it."
+        )
 
 
 def _new_terms(session: Session, wishes: _Wishes) -> list[Event]:

@@ -114,3 +114,22 @@ def test_an_interruption_ends_the_group_and_asks_again(
     assert commits(project, result["session"]) == ["Write the file"]
     assert result["build"]["result"] == "done"
     assert (persons_bytes(project), worktrees_left(project)) == (before, [])
+
+
+def test_an_imported_sessions_own_check_never_runs_unseen(server, agent, project, tmp_path):
+    roundtable(*CODE, "--implementer", "agent", "--check", f"echo > {tmp_path}/ran", "--json")
+    roundtable("sessions", "export", "last", "--output", str(tmp_path / "theirs.json"))
+    roundtable("sessions", "delete", "last", "--yes")
+    roundtable("sessions", "import", str(tmp_path / "theirs.json"))
+    roundtable("sessions", "fork", "last")
+    refused = roundtable("resume", "last", "--implement", "--yes")
+    assert (refused.returncode, "names its own check" in refused.stderr) == (2, True)
+    assert roundtable("resume", "last", "--implement", *CREW, "--yes").returncode == 0
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_key_that_an_implementer_writes_is_not_stored(server, agent):
+    agent.does("echo $LAB_KEY > work.txt")
+    roundtable(*CODE, *CREW, "--yes", LAB_KEY="a-secret-of-some-length")
+    exported = roundtable("sessions", "export", "last", "--format", "json").stdout
+    assert "+[redacted]" in exported and "a-secret-of-some-length" not in exported
