@@ -14,7 +14,7 @@ from roundtable_tui.config.settings import load_settings, save_setting
 from roundtable_tui.engine.engine import Engine
 from roundtable_tui.engine.models import Route
 from roundtable_tui.engine.opening import Choices, Question, opening
-from roundtable_tui.errors import InputError, RoundtableError
+from roundtable_tui.errors import RoundtableError
 from roundtable_tui.session.table import Workflow
 from roundtable_tui.text import clean, one_line
 from roundtable_tui.tui.clipboard import copy
@@ -65,6 +65,7 @@ class RoundtableApp(App[None], inherit_bindings=False):
     TOOLTIP_DELAY = 1e9
     BINDINGS = [
         bind("palette", "command_palette", first=True),
+        bind("sessions", "sessions"),
         bind("help", "help", first=True),
         bind("quit", "quit", first=True),
         Binding("ctrl+c", "interrupt", show=False, priority=True),
@@ -97,7 +98,9 @@ class RoundtableApp(App[None], inherit_bindings=False):
         try:
             await self.driver.open()
             if launch.replay:
-                await self.replay_session(launch.replay)
+                if not await self.replay_session(launch.replay):
+                    self.exit()
+                    return
             elif launch.resume:
                 await self.open_session(launch.resume)
             elif launch.demo:
@@ -131,8 +134,23 @@ class RoundtableApp(App[None], inherit_bindings=False):
         """Switch to a stored session."""
         await self.driver.reopen(name)
 
-    async def replay_session(self, name: str) -> None:
-        raise InputError(f"Replay is not available. Use: roundtable resume {clean(name)}")
+    async def fork_session(self, id: str, length: int | None = None) -> None:
+        """Switch to a copy of a stored session, or of its first `length` events."""
+        fork = await self.driver.engine.store.fork(id, length)
+        await self.open_session(fork)
+        self.notify(f"You are now in {fork}, a fork of {id}.")
+
+    async def replay_session(self, name: str) -> bool:
+        """Play a stored session until the person leaves. True if they switched to a fork."""
+        from roundtable_tui.tui.replay.screen import replay
+
+        return await replay(self, name)
+
+    async def browse_sessions(self, words: str = "") -> bool:
+        """True if the person switched to one of them."""
+        from roundtable_tui.tui.browser.screen import Browser
+
+        return bool(await self.push_screen_wait(Browser(self, words)))
 
     async def start_demo(self, workflow: Workflow = "debate") -> None:
         from roundtable_tui.engine.demo import demo_opening
@@ -140,10 +158,14 @@ class RoundtableApp(App[None], inherit_bindings=False):
         await self.driver.start(*demo_opening(workflow), self._script)
 
     async def _choose_model(self, question: Question, choices: Choices, problem: str = "") -> bool:
-        from roundtable_tui.tui.screens.first_run import DEMO, FirstRun, calls_for
+        from roundtable_tui.tui.screens.first_run import DEMO, SESSIONS, FirstRun, calls_for
 
         calls = calls_for(choices, question, self.settings)
-        seat = await self.push_screen_wait(FirstRun(self.driver.engine, calls, problem))
+        # A question that waits for a model would be lost on the way to another session.
+        first_run = FirstRun(self.driver.engine, calls, problem, may_browse=not question.text)
+        seat = await self.push_screen_wait(first_run)
+        if seat == SESSIONS:
+            return await self.browse_sessions() or await self._choose_model(question, choices)
         if seat == DEMO:
             await self.start_demo()
         elif seat:
@@ -200,8 +222,13 @@ class RoundtableApp(App[None], inherit_bindings=False):
         super().notify(message, title=title, severity=severity, timeout=timeout, markup=markup)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "sessions":
+            return self.screen is self.live and self.feed.topic is None
         # A command could change the session under a dialog that is about it.
         return action != "command_palette" or self.screen is self.live
+
+    def action_sessions(self) -> None:
+        self.attempt(self.browse_sessions)
 
     def action_help(self) -> None:
         from roundtable_tui.tui.screens.help import Help

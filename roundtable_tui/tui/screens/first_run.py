@@ -20,6 +20,7 @@ from roundtable_tui.tui.view.welcome import call_count
 
 # No seat has a space in its name.
 DEMO = "the demo"
+SESSIONS = "the sessions"
 _OTHER = "another seat"
 _KINDS = {"key": "API key", "cli": "Agent CLI", "server": "Server", "embedded": "Embedded"}
 
@@ -32,7 +33,7 @@ def calls_for(choices: opening.Choices, question: opening.Question, settings: Se
 
 
 class FirstRun(Dialog[str]):
-    """Gives a seat, or DEMO. `problem` says why the last choice did not work."""
+    """Gives a seat, DEMO or SESSIONS. `problem` says why the last choice did not work."""
 
     HELP = (
         "This is what was found on this machine. The choice is saved as 'model' in config.yaml, "
@@ -40,11 +41,12 @@ class FirstRun(Dialog[str]):
     )
     CLICK_CLOSES = False
 
-    def __init__(self, engine: Engine, calls: str, problem: str = "") -> None:
+    def __init__(self, engine: Engine, calls: str, problem: str = "", *, may_browse: bool) -> None:
         super().__init__("Choose another model" if problem else "Welcome to Roundtable")
         self._engine = engine
         self._calls = calls
         self._problem = problem
+        self._may_browse = may_browse
         self._choices = Choices(Option(plain("Looking at this machine…"), disabled=True))
         self._editor = Editor("ollama/qwen3, anthropic/MODEL, claude, local:FILE.gguf…")
         self._editor.display = False
@@ -76,8 +78,11 @@ class FirstRun(Dialog[str]):
         }
         other = _option(_OTHER, "Other", "Type a seat…", "any endpoint, provider or agent CLI")
         demo = _option(DEMO, "Demo", "Watch a scripted debate", "no key and no network; a minute")
+        rows = [*options.values(), other, demo]
+        if self._may_browse and await self._engine.store.listing(limit=1):
+            rows.append(_option(SESSIONS, "Sessions", "Browse earlier sessions", "needs no model"))
         # Nothing is highlighted, so that a stray Enter cannot spend or download.
-        self._choices.set_options([*options.values(), other, demo]).focus()
+        self._choices.set_options(rows).focus()
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         if event.option_id == _OTHER:

@@ -43,7 +43,7 @@ def welcome(feed: Feed, waiting: Question, width: int, height: int) -> list[Line
     tips: list[Line] = [((f"{key:>9}  ", "primary"), (tip, "")) for key, tip in _TIPS.items()]
     parts: list[list[Line]] = [
         [(("What should the table decide?", "bold"),)],
-        _aligned(_roster(table)),
+        _aligned(roster(table)),
         [((row, "muted"),) for text in said for row in wrap(text, min(width, 100))],
     ]
     for part, at in ((_aligned(tips), 3), (_EMBLEM, 0)):
@@ -53,7 +53,7 @@ def welcome(feed: Feed, waiting: Question, width: int, height: int) -> list[Line
     return [*[BLANK] * ((height - len(lines)) // 2), *lines]
 
 
-def _roster(table: Table) -> list[Line]:
+def roster(table: Table) -> list[Line]:
     lines: list[Line] = []
     for index, (panel, seats) in enumerate(list(table.panels.items())[:_MOST_PANELS]):
         names = ", ".join(seat.name for seat in seats) if len(seats) < 4 else f"{len(seats)} seats"

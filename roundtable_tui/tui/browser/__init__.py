@@ -1,0 +1,1 @@
+"""Finding a stored session, and what can be done with it."""

@@ -1,0 +1,64 @@
+"""A stored session at a glance: its question, its card, its seats and its cost."""
+
+from textual.app import ComposeResult
+from textual.containers import VerticalScroll
+
+from roundtable_tui.reports.summary import usage_line
+from roundtable_tui.session.events import Event, Stopped
+from roundtable_tui.text import one_line, plural
+from roundtable_tui.tui.feed import Feed
+from roundtable_tui.tui.view import banners
+from roundtable_tui.tui.view.canvas import Canvas, Sheet
+from roundtable_tui.tui.view.lines import BLANK, Line, cut, paragraph
+from roundtable_tui.tui.view.marks import heading
+from roundtable_tui.tui.view.verdict import VerdictCard
+from roundtable_tui.tui.view.welcome import roster
+
+
+class Preview(VerticalScroll, can_focus=False, can_focus_children=False):
+    def __init__(self) -> None:
+        super().__init__(id="preview")
+        self._feed = Feed()
+        self._problem = ""
+
+    def compose(self) -> ComposeResult:
+        yield Sheet(self._draw_question)
+        yield VerdictCard(self._feed, str)
+        yield Sheet(self._draw_facts)
+
+    def show(self, log: list[Event], problem: str = "") -> None:
+        self._feed.reset(log)
+        if self._feed.under_way:
+            # Only a session at rest has a card.
+            self._feed.on_event(Stopped(cause="interrupted", detail="It has not finished."))
+        self._problem = problem
+        self.scroll_home(animate=False)
+        for canvas in self.query(Canvas):
+            canvas.repaint()
+
+    @property
+    def _is_roomy(self) -> bool:
+        return self.screen.has_class("-wide")
+
+    def _draw_question(self, width: int) -> list[Line]:
+        if self._problem:
+            return paragraph(self._problem, width, "error")
+        return banners.question(self._feed, width, roomy=True)[1:] if self._is_roomy else []
+
+    def _draw_facts(self, width: int) -> list[Line]:
+        if not (session := self._feed.session):
+            return []
+        table, start = session.table, session.start
+        label = ((" scripted ", "warning reverse bold"), (" ", "")) if start.scripted else BLANK
+        spent = cut((*label, (usage_line(session.usage), "")), width)
+        if not self._is_roomy:
+            models = ", ".join(dict.fromkeys(seat.model for seat in table.seats))
+            seats = f"{plural(len(table.seats), 'seat')}: {one_line(models)}"
+            return [spent, cut(((seats, "muted"),), width)]
+        kind = f"{start.workflow} · {plural(len(session.topics), 'topic')}"
+        return [
+            *(BLANK, heading("Seats", str(len(table.seats)), width)),
+            *(cut(line, width) for line in roster(table)),
+            *(BLANK, heading("Session", kind, width), spent),
+            *paragraph(one_line(start.project), width, "muted"),
+        ]

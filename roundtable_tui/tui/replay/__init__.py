@@ -1,0 +1,1 @@
+"""A stored session, played again on the stage of the live screen."""
