@@ -15,7 +15,7 @@ from roundtable_tui.engine.opening import Choices, opening
 from roundtable_tui.session.events import Event, SessionStarted
 from roundtable_tui.session.table import Seat, Table
 from roundtable_tui.text import plural
-from roundtable_tui.tui.screens.asking import AskWhich
+from roundtable_tui.tui.screens.questions import AskWhich
 
 if TYPE_CHECKING:
     from roundtable_tui.tui.app import RoundtableApp

@@ -152,3 +152,11 @@ def test_fifty_seats(snap_compare, server, size):
     seat_table(server, {"情報セキュリティ": ["山田太郎", "[b]featherstonehaugh-smythe"], **panels})
     play = scene("What should", "/seats", "SeatsEditor", "down")
     assert snap_compare(make_app(), terminal_size=size, run_before=play)
+
+
+async def test_the_demo_seats_nobody_who_has_no_script():
+    async with running(demo=True) as table:
+        await table.opens("Escalation")
+        await table.press("escape")
+        await table.send("/algorithm healthcare_compliance_first")
+        await table.sees("The demo has no compliance panel")

@@ -22,13 +22,16 @@ from roundtable_tui.text import one_line
 from roundtable_tui.tui.app import RoundtableApp
 from roundtable_tui.tui.joining import joining, offer
 from roundtable_tui.tui.screens.algorithms import AlgorithmPicker
-from roundtable_tui.tui.screens.asking import AskWhich
+from roundtable_tui.tui.screens.questions import AskWhich
 from roundtable_tui.tui.screens.viewer import Viewer
 from roundtable_tui.tui.slash import Command
 from roundtable_tui.tui.view.comparing import glance, side_by_side
 from roundtable_tui.tui.view.lines import BLANK, Line, fit, paragraph
 from roundtable_tui.tui.view.marks import heading, sentence
 from roundtable_tui.workflows import person
+
+# Keys for algorithms that no name loads. Neither can be typed.
+_PROJECT, _SESSION = " project", " session"
 
 
 def _names(_: RoundtableApp) -> list[str]:
@@ -41,32 +44,32 @@ def _on_offer(app: RoundtableApp) -> dict[str, Algorithm]:
     own: dict[str, Algorithm] = {}
     # A broken constitution must not keep the person from switching away from it.
     with suppress(InputError):
-        if (algorithm := load_constitution(app.choices.constitution).algorithm()) not in (
-            known.values()
-        ):
+        algorithm = load_constitution(app.choices.constitution).algorithm()
+        if not _key_of(algorithm, known):
             own[_PROJECT] = algorithm
-    if (algorithm := app.driver.session.algorithm) not in (own | known).values():
-        own[_SESSION] = algorithm
-    return own | known
+    in_force = app.driver.session.algorithm
+    if key := _key_of(in_force, own | known):
+        return own | known | {key: in_force}
+    return {_SESSION: in_force} | own | known
 
 
-# Keys for algorithms that no name loads. Neither can be typed.
-_PROJECT, _SESSION = " project", " session"
+def _key_of(algorithm: Algorithm, algorithms: dict[str, Algorithm]) -> str | None:
+    """One file can be reached by several paths, so where it was found does not count."""
+    wanted = algorithm.model_dump(exclude={"places"})
+    same = (k for k, each in algorithms.items() if each.model_dump(exclude={"places"}) == wanted)
+    return next(same, None)
 
 
 async def _algorithm(app: RoundtableApp, typed: str) -> None:
     session = app.driver.session
     if session.is_quorum:
         raise InputError("A quorum keeps its strategy. Run it again with another --quorum.")
-    algorithms = _on_offer(app)
-    wanted = load_algorithm(typed) if typed else session.algorithm
-    start = next((key for key, each in algorithms.items() if each == wanted), typed)
-    algorithms[start] = wanted
-    if typed and await _switch(app, start, wanted):
+    if typed:
+        await _switch(app, typed, load_algorithm(typed))
         return
-    while not typed and (
-        picked := await app.push_screen_wait(AlgorithmPicker(session, algorithms, start))
-    ):
+    algorithms = _on_offer(app)
+    start = _key_of(session.algorithm, algorithms) or _SESSION
+    while picked := await app.push_screen_wait(AlgorithmPicker(session, algorithms, start)):
         if await _switch(app, *picked):
             return
         start, algorithms[picked[0]] = picked
@@ -75,14 +78,14 @@ async def _algorithm(app: RoundtableApp, typed: str) -> None:
 async def _switch(app: RoundtableApp, key: str, algorithm: Algorithm) -> bool:
     """False if the person thought better of it."""
     session, settings = app.driver.session, app.choices.applied_to(app.settings)
-    if session.start.scripted:
-        settings = settings.model_copy(update={"model": None})
     seats = joining(algorithm, session.table, settings)
+    if seats and session.start.scripted:
+        raise InputError(f"The demo has no {seats[0].panel} panel. /new starts a real session.")
     is_named = key not in (_PROJECT, _SESSION)
     use = "Seat them and switch" if seats else "Switch"
     answers = {"session": f"{use} for this session"}
     if is_named and not session.start.scripted:
-        answers["save"] = f"{use}, and save it in the constitution"
+        answers["save"] = f"{use}, and save it for this project"
     reach = "It applies from the first question."
     if session.topic:
         reach = "It applies from the next round. Earlier verdicts and open vetoes stay."

@@ -24,8 +24,8 @@ from roundtable_tui.reports.comparison import compare
 from roundtable_tui.session.state import Session
 from roundtable_tui.text import one_line
 from roundtable_tui.tui.keys import bind
-from roundtable_tui.tui.screens.asking import AskText
 from roundtable_tui.tui.screens.dialog import Dialog
+from roundtable_tui.tui.screens.questions import AskText
 from roundtable_tui.tui.screens.rows import Rows
 from roundtable_tui.tui.view import comparing
 from roundtable_tui.tui.view.canvas import Sheet
@@ -36,7 +36,7 @@ _RESULT = "What if"
 
 
 class AlgorithmPicker(Dialog[tuple[str, Algorithm]]):
-    """Gives an algorithm with its key: the name or file that loads it, or "" if none does."""
+    """Gives an algorithm with its key. The key of one that is opened here is its file."""
 
     HELP = (
         "Each row is what that algorithm would make of the ballots on record; no model is called, "
@@ -66,15 +66,17 @@ class AlgorithmPicker(Dialog[tuple[str, Algorithm]]):
         self._views = [_RESULT] * bool(self._topic) + list(_VIEWS)
         self._view = 0
         self._compare()
-        self._rows = Rows(self._draw_rows, list(algorithms).index(start))
+        self._rows = Rows(self._draw_rows, list(algorithms).index(start), share=0.3)
         self._tabs = Sheet(self._draw_tabs, id="tabs")
         self._page = Sheet(self._draw_view, id="view")
         if self._topic:
             self.retitle(f"Algorithm · {one_line(self._topic.question, 200)}", "no model is called")
 
     def body(self) -> ComposeResult:
-        self._rows.styles.max_height = "30vh"
         yield from (self._rows, self._tabs, self._page)
+
+    def on_resize(self) -> None:
+        self._rows.repaint()
 
     @property
     def _chosen(self) -> tuple[str, Algorithm]:

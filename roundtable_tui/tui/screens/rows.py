@@ -11,7 +11,10 @@ from roundtable_tui.tui.view.lines import Line
 
 
 class Rows(Choices):
-    """The rows have inks of their own, so the cursor is a pointer and a tint."""
+    """The rows have inks of their own, so the cursor is a pointer and a tint.
+
+    It takes at most `share` of the screen's height. Its dialog repaints it on a resize.
+    """
 
     DEFAULT_CSS = """
     Rows { text-wrap: nowrap; text-overflow: ellipsis; scrollbar-gutter: stable; }
@@ -22,15 +25,18 @@ class Rows(Choices):
     }
     """
 
-    def __init__(self, draw: Callable[[int], list[Line]], start: int = 0) -> None:
+    def __init__(self, draw: Callable[[int], list[Line]], start: int, share: float) -> None:
         super().__init__()
         self._draw = draw
         self._start = start
+        self._share = share
+        self.styles.max_height = "100vh"
 
     def repaint(self, at: int | None = None) -> None:
         if at is None:
             at = self._start if self.highlighted is None else self.highlighted
         self.set_options(self._texts(at))
+        self.styles.height = max(1, min(self.option_count, int(self.app.size.height * self._share)))
         self.highlighted = at
         self.call_after_refresh(self.scroll_to_highlight)
 

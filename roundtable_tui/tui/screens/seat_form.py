@@ -22,6 +22,10 @@ _BLANKS = {
 }
 
 
+class _Field(Input):
+    BINDINGS = [Binding("enter", "submit", "keep")]
+
+
 class SeatForm(Dialog[None]):
     """`keep` takes the fields, or raises. `suggest` gives a field's values, each with a note."""
 
@@ -35,7 +39,6 @@ class SeatForm(Dialog[None]):
     SeatForm Choices { text-wrap: nowrap; text-overflow: ellipsis; margin-top: 1; }
     """
     BINDINGS = [
-        Binding("enter", "keep", "keep", priority=True),
         Binding("tab", "app.focus_next", "next field"),
         Binding("down", "suggestion(1)", "suggestions", key_display="↑↓"),
         Binding("up", "suggestion(-1)", show=False),
@@ -49,9 +52,9 @@ class SeatForm(Dialog[None]):
         keep: Callable[[dict[str, str]], None],
     ) -> None:
         super().__init__(title)
-        self.frame.styles.max_width = 76
+        self.frame.styles.max_width = 84
         self._inputs = {
-            field: Input(value, _BLANKS[field], id=field, compact=True)
+            field: _Field(value, _BLANKS[field], id=field, compact=True)
             for field, value in fields.items()
         }
         self._field = next(iter(fields))
@@ -60,6 +63,7 @@ class SeatForm(Dialog[None]):
         self._choices = Choices()
         self._choices.can_focus = False
         self._choices.styles.height = 8
+        self._choices.display = any(map(suggest, fields))
         self._problem = Label()
 
     def body(self) -> ComposeResult:
@@ -98,11 +102,7 @@ class SeatForm(Dialog[None]):
             box.value = option.id or ""
         box.action_end()
 
-    def action_keep(self) -> None:
-        # This key may have overtaken letters that were typed before it.
-        self._inputs[self._field].call_later(self._submit)
-
-    def _submit(self) -> None:
+    def on_input_submitted(self) -> None:
         if not self.is_active:
             return
         try:

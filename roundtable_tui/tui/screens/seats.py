@@ -14,8 +14,8 @@ from roundtable_tui.config.settings import Settings
 from roundtable_tui.engine.engine import Engine
 from roundtable_tui.errors import RoundtableError
 from roundtable_tui.text import one_line, plural
-from roundtable_tui.tui.screens.asking import AskWhich
 from roundtable_tui.tui.screens.dialog import Dialog
+from roundtable_tui.tui.screens.questions import AskWhich
 from roundtable_tui.tui.screens.rows import Rows
 from roundtable_tui.tui.screens.seat_form import SeatForm
 from roundtable_tui.tui.view.lines import Line, cut, fit
@@ -45,8 +45,7 @@ class SeatsEditor(Dialog[bool]):
         self._engine = engine
         self._roster = Roster(constitution, settings)
         self._offers: dict[str, str] = {}
-        self._rows = Rows(self._draw, start=1)
-        self._rows.styles.max_height = "72vh"
+        self._rows = Rows(self._draw, start=1, share=0.78)
         self._changed()
 
     def body(self) -> ComposeResult:
@@ -54,6 +53,9 @@ class SeatsEditor(Dialog[bool]):
 
     def on_mount(self) -> None:
         self.run_worker(self._look())
+
+    def on_resize(self) -> None:
+        self._rows.repaint()
 
     async def _look(self) -> None:
         self._offers = {offer.seat: offer.detail for offer in await self._engine.offers()}

@@ -10,7 +10,7 @@ from textual.containers import Vertical
 
 from roundtable_tui.config.documents import create_file
 from roundtable_tui.errors import RoundtableError
-from roundtable_tui.tui.screens.asking import AskText
+from roundtable_tui.tui.screens.questions import AskText
 from roundtable_tui.tui.screens.viewer import Viewer, page
 
 

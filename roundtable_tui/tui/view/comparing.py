@@ -20,7 +20,10 @@ def glance(comparison: Comparison, topic: Topic, width: int) -> Line:
     result = fit(((mark + verdict.outcome, ink),), 12)
     option: Line = (("no winner", "muted"),)
     if comparison.missing:
-        result, option = BLANK, ((f"+ needs a panel: {', '.join(comparison.missing)}", "muted"),)
+        result, option = (
+            BLANK,
+            ((f"+ needs ballots from {', '.join(comparison.missing)}", "muted"),),
+        )
     elif verdict.option:
         option = (chip(verdict.option), (f" {one_line(topic.options[verdict.option].title)}", ""))
     differs = comparison.changed and topic.verdict and not comparison.missing
@@ -72,7 +75,7 @@ def _cell(label: str, text: str, width: int, mark: str, ink: str) -> list[Line]:
     if label == "Result":
         return paragraph(one_line(text), width, f"{ink} bold", ((mark, ink),))
     if label in ("Why", "Basis"):
-        return paragraph(sentence(text), width, "") if label == "Why" else []
+        return paragraph(sentence(text), width) if label == "Why" else []
     return [BLANK, ((label, "primary bold"),), *paragraph(text, width)]
 
 
