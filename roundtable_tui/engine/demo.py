@@ -37,6 +37,9 @@ def demo_opening(workflow: Workflow = "debate") -> tuple[list[Event], Question]:
         "code": code.ALGORITHM,
         "team": team.ALGORITHM,
     }
+    if workflow != "debate":
+        roles = zip(seats, team.PERSONAS if workflow == "team" else [""] * len(seats), strict=True)
+        seats = tuple(seat.model_copy(update={"persona": role}) for seat, role in roles)
     builds = "implementer" in script
     implementer = Seat(name=script["implementer"], model=_MODEL) if builds else None
     start = SessionStarted(
@@ -53,8 +56,9 @@ def demo_opening(workflow: Workflow = "debate") -> tuple[list[Event], Question]:
 
 
 def demo_route(workflow: Workflow = "debate", pace: float = SECONDS_PER_WORD) -> Route:
-    lines = {label: _line(line) for label, line in _script(workflow)["lines"].items()}
-    provider = ScriptedProvider(lines, pace)
+    script = _script(workflow)
+    lines = {label: _line(line) for label, line in script["lines"].items()}
+    provider = ScriptedProvider(lines, pace / script.get("speed", 1))
     return lambda seat: (provider, seat)
 
 

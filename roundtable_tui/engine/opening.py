@@ -1,6 +1,7 @@
 """From what the person asked for to the events that start a session."""
 
 import secrets
+import shutil
 from collections.abc import Sequence
 from itertools import cycle, islice
 from pathlib import Path
@@ -20,7 +21,7 @@ from roundtable_tui.text import clean, plural
 from roundtable_tui.workflows import code, quorum, team
 from roundtable_tui.workspace.worktree import obstacle, require_repository
 
-__all__ = ["Choices", "Question", "crew_for", "opening"]
+__all__ = ["Choices", "Question", "crew_for", "implementers", "opening"]
 
 _ONE_MODEL = "Every seat is the same model, so their agreement means less than a mixed table's."
 _TINY = "local:tiny proves that the install works. It is too small to give advice."
@@ -58,6 +59,13 @@ def crew_for(
     if session.start.scripted:
         return Crew()
     return _crew(implementer, check or usual.check, settings, Path(session.start.project))
+
+
+def implementers(settings: Settings) -> list[str]:
+    """The agent CLIs that can write: those in the settings, and those that are installed."""
+    installed = (name for name in AGENT_CLIS if shutil.which(name))
+    names = dict.fromkeys([*settings.harnesses, *installed])
+    return [name for name in names if _can_write(name, settings)]
 
 
 def _debate(choices: Choices, constitution: Constitution, settings: Settings) -> SessionStarted:

@@ -48,6 +48,20 @@ def merge_command(session: Session) -> str | None:
     return f"git merge {branch}" if (branch := branch_of(session)) else None
 
 
+def _diffs(session: Session) -> list[str]:
+    seen = (topic.build.inspection for topic in session.topics if topic.build)
+    return [each.diff for each in seen if each and each.diff]
+
+
+def has_diff(session: Session) -> bool:
+    return bool(_diffs(session))
+
+
+def whole_diff(session: Session) -> str:
+    """The diff of each build in turn, as they all go on one branch."""
+    return "".join(diff.removesuffix("\n") + "\n" for diff in _diffs(session))
+
+
 def approval_terms(session: Session) -> list[str]:
     """Who would write, where, and which command would run. None of it is ever cut short."""
     crew = session.crew

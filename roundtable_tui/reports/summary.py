@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from roundtable_tui.consensus.facts import Concern
+from roundtable_tui.consensus.facts import SEVERITIES, Concern
 from roundtable_tui.consensus.verdict import Standing, Verdict
 from roundtable_tui.reports.builds import build_parts, build_standing, built_before
 from roundtable_tui.session.build import Build
@@ -219,6 +219,7 @@ def _risks(session: Session, topic: Topic, verdict: Verdict) -> list[str]:
         for finding in verdict.findings
         if finding.standing not in ("recorded", "settled")
     ]
+    risks.sort(key=lambda risk: -SEVERITIES.index(risk[0].severity))
     if session.start.workflow == "debate":
         return [f"{concern_line(concern)}: {standing}" for concern, standing in risks]
     # At a table of one panel, seats hear each other and echo a risk: it is listed once.

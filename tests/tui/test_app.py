@@ -106,7 +106,7 @@ async def test_reopen_option_and_new(server):
         await table.send("/option Flat files")
         await table.sees("Decided: D · Flat files")
         first = table.app.driver.running.id
-        await table.send("/new")
+        await table.send("/new debate")
         await table.sees("What should the table decide?")
         await table.app.open_session(first)
         await table.sees("Decided: D · Flat files")

@@ -3,6 +3,7 @@ panels:
   code: [Morgan, Sam, Jordan]
 implementer: Implementer
 check: git grep -c "def test_" -- "*.py"
+speed: 1.2
 lines:
   1/0/proposal/*:
     say: Three ways, from the least machinery to the most.

@@ -127,3 +127,16 @@ lines:
       still readable. Whether we can carry that risk is a business decision.
     accepted: false
     text: Revoking cannot reach an offline tablet, and its reports stay readable.
+  1/*/plan/*:
+    say: The demo has one plan, whichever option was chosen.
+    summary: Move the tokens to their agreed place behind a flag, and keep offline work possible.
+    components: [The sign-in endpoint, The API client, The offline cache]
+    steps:
+      - Put all token handling behind one module
+      - Issue and store tokens the agreed way, behind a flag
+      - Meet each condition of the decision
+      - Test signing in, expiry and a day offline
+      - Turn the flag on, and delete the old tokens
+    dependencies: [A staging site with HTTPS]
+    testing: Sign in, go offline past the token's expiry, and come back.
+    rollback: Turn the flag off; people sign in again.

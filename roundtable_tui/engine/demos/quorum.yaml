@@ -14,3 +14,16 @@ lines:
     say: Two replies call for the concurrent form. The third overlooks writes.
     scores: [{a: 1, b: 2, score: 0.95}, {a: 1, b: 3, score: 0.1}, {a: 2, b: 3, score: 0.1}]
     differences: [Whether a plain CREATE INDEX blocks writes to the table.]
+  1/*/plan/*:
+    say: The concurrent form needs a little care.
+    summary: Build the index concurrently, outside a transaction, and confirm that it is valid.
+    components: [A migration for the orders table]
+    steps:
+      - Write the migration with CREATE INDEX CONCURRENTLY
+      - Turn off its surrounding transaction
+      - Try it on a copy of the table
+      - Run it, and watch for long transactions that hold it up
+      - Confirm that the index is valid
+    dependencies: [Disk space for the index]
+    testing: Insert orders while the copy is being indexed.
+    rollback: DROP INDEX CONCURRENTLY.

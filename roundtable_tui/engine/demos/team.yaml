@@ -3,6 +3,7 @@ panels:
   team: [Morgan, Sam, Jordan, Alex, Robin]
 implementer: Morgan
 cycles: 2
+speed: 1.7
 lines:
   1/0/proposal/*:
     say: Two things stand between us and a customer.

@@ -14,8 +14,9 @@ _SCALES = {"": 1, "k": 1000, "m": 1_000_000}
 
 async def _continue(app: RoundtableApp, _: str) -> None:
     was_busy = app.driver.busy
+    app.live.ask_again()
     await app.driver.go_on()
-    if was_busy:
+    if was_busy and not app.driver.session.build:
         app.notify("Another round will follow this one.")
 
 
@@ -29,7 +30,10 @@ async def _decide(app: RoundtableApp, _: str) -> None:
         raise InputError("The seats are still at work. Wait for them, or /stop first.")
     if topic is None or not (topic.options or topic.needs_person):
         raise InputError("There are no options to choose from yet.")
-    if topic.decision:
+    session = app.driver.session
+    if topic.decision and not (
+        session.needs_approval or (session.build and session.build.escalation)
+    ):
         raise InputError("This topic is decided. /reopen undoes the decision.")
     app.live.escalate()
 

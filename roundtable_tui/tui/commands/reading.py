@@ -32,6 +32,10 @@ async def _copy(app: RoundtableApp, name: str) -> None:
     app.live.copy(_seat(app, name) if name else None)
 
 
+async def _options(app: RoundtableApp, _: str) -> None:
+    app.live.stage.open_options()
+
+
 async def _help(app: RoundtableApp, _: str) -> None:
     app.action_help()
 
@@ -39,6 +43,8 @@ async def _help(app: RoundtableApp, _: str) -> None:
 COMMANDS = [
     Command("transcript", "Everything that was said, in order", _transcript),
     Command("details", "Options, signals, concerns and notes in full", _details),
+    Command("proposals", "The proposals or candidates in full", _options),
+    Command("answer", "A quorum's whole answer, and its groups", _options),
     Command("read", "Open the verdict, or a seat's replies", _read, "[SEAT]", _seats),
     Command("copy", "Copy the verdict, or a seat's reply", _copy, "[SEAT]", _seats),
     Command("help", "Commands and keys", _help),

@@ -9,6 +9,7 @@ from textual.containers import Vertical
 from textual.content import Content
 from textual.widgets import Footer
 
+from roundtable_tui.reports.builds import has_diff
 from roundtable_tui.tui.keys import bind, key_for
 from roundtable_tui.tui.prompt.completion import completions
 from roundtable_tui.tui.prompt.editor import Editor
@@ -20,10 +21,23 @@ if TYPE_CHECKING:
     from roundtable_tui.tui.app import RoundtableApp
 
 _ADVICE = {
-    "decided": "Type a follow-up, /reopen to undo this, or /done to finish.",
+    "decided": "Type a follow-up, /implement to build it, /reopen to undo it, or /done.",
+    "synthesized": "/answer shows all of it. Type a follow-up, or /done to finish.",
     "paused": "/continue goes on from here. Nothing that was said is lost.",
     "failed": "Fix the cause, and /continue tries again.",
     "budget": "Raise the limit to go on: /budget USD, or /budget N tokens.",
+}
+_BUILT = {
+    "done": "/diff shows the changes, and copies the merge command.",
+    "planned": "/export saves the plan, /plan shows all of it, and /implement builds it.",
+    "unchanged": "/implement tries again, with another implementer if you name one.",
+    "failed": "/plan shows the check's output, /diff the changes; /implement tries again.",
+}
+_OPENINGS = {
+    "code": "Describe the problem to solve",
+    "team": "Give the team its goal",
+    "quorum": "Give the seats their task",
+    "loop": "Say what should make the check pass",
 }
 
 
@@ -31,6 +45,9 @@ class Live(Watching):
     AUTO_FOCUS = "Prompt"
     BINDINGS = [
         bind("decide", "decide"),
+        # They share a key, which shows the diff once there is one.
+        bind("diff", "diff", show=False),
+        bind("details", "details", show=False),
         bind("stop", "stop"),
         bind("close", "back", "prompt"),
     ]
@@ -39,7 +56,7 @@ class Live(Watching):
         super().__init__(Stage(app.feed, self._advice, lambda: app.driver.question))
         self.prompt = Prompt(partial(completions, app))
         self._app = app
-        # The verdict that the person was last asked about, and whether the asking is still due.
+        # What the person was last asked about, and whether the asking is still due.
         self._asked: object = None
         self._is_due = False
         self._state: object = None
@@ -59,19 +76,39 @@ class Live(Watching):
         self.feed.watchers.remove(self._on_frame)
 
     def _on_frame(self) -> None:
-        if self._state != (state := (self._invitation(), self._waits_for_person)):
+        if self._state != (state := (self._invitation(), self._waits_for_person, self._has_diff)):
             self._state = state
             self.prompt.placeholder = Content(state[0])
             self.refresh_bindings()
 
     @property
+    def _has_diff(self) -> bool:
+        return self.feed.session is not None and has_diff(self.feed.session)
+
+    @property
     def _waits_for_person(self) -> bool:
-        topic = self.feed.topic
-        return bool(topic and topic.needs_person and not self.feed.under_way)
+        return self._matter is not None
+
+    @property
+    def _matter(self) -> object:
+        """What waits for the person. It is another object each time that it arises."""
+        session, topic = self.feed.session, self.feed.topic
+        if not (session and topic) or self.feed.under_way:
+            return None
+        if session.needs_approval:
+            is_spent = session.stop is not None and session.stop.cause == "budget"
+            return None if is_spent else session.log[-1]
+        if session.build:
+            return session.build.escalation
+        return topic.verdict if topic.needs_person else None
 
     def _invitation(self) -> str:
+        session = self.feed.session
         if not (topic := self.feed.topic):
-            return "Ask a question, or type / for commands"
+            opening = _OPENINGS.get(session.start.workflow if session else "", "Ask a question")
+            return f"{opening}, or type / for commands"
+        if session and session.build:
+            return "Add one more job for the implementer, or type / for commands"
         if self.feed.under_way:
             return "Add context for the next round, or type / for commands"
         if topic.decision:
@@ -83,7 +120,11 @@ class Live(Watching):
             return ""
         if self._waits_for_person and not self.feed.fault:
             key = key_for("decide", self._app.settings.bindings).upper()
-            return f"{key} or /decide opens your choices. A message starts another round."
+            effect = "adds a job" if session.build else "starts another round"
+            return f"{key} or /decide opens your choices. A message {effect}."
+        build = session.topic.build if session.topic else None
+        if build and build.ending and not self.feed.fault:
+            return _BUILT[build.ending.result]
         state = "failed" if self.feed.fault else session.outcome
         is_spent = state == "paused" and session.stop and session.stop.cause == "budget"
         usual = "/decide makes the call; a message or /continue starts another round."
@@ -91,13 +132,16 @@ class Live(Watching):
 
     def at_rest(self) -> None:
         """Ring, and ask as soon as no dialog is in the way, if the table needs the person."""
-        topic = self.feed.topic
-        if topic and self._waits_for_person and topic.verdict is not self._asked:
-            self._asked, self._is_due = topic.verdict, True
+        if (matter := self._matter) is not None and matter is not self._asked:
+            self._asked, self._is_due = matter, True
             self.app.bell()
             if not self.is_active:
                 self.app.notify("The table needs your decision.", severity="warning")
         self._ask_if_due()
+
+    def ask_again(self) -> None:
+        """What was put aside comes back at the next rest."""
+        self._asked = None
 
     def on_screen_resume(self) -> None:
         self._ask_if_due()
@@ -109,11 +153,16 @@ class Live(Watching):
                 self.escalate()
 
     def escalate(self) -> None:
+        from roundtable_tui.tui.screens.approval import Approval, Refusal
         from roundtable_tui.tui.screens.escalation import Escalation
 
-        if topic := self.feed.topic:
-            self.stage.paint()
-            self.app.push_screen(Escalation(self.feed, topic, self._app.driver, self._keep_typing))
+        feed, driver = self.feed, self._app.driver
+        self.stage.paint()
+        if feed.session and (build := feed.session.build):
+            dialog = Refusal if build.escalation else Approval
+            self.app.push_screen(dialog(feed, build, driver, self._keep_typing))
+        elif feed.topic:
+            self.app.push_screen(Escalation(feed, feed.topic, driver, self._keep_typing))
 
     def _keep_typing(self, character: str) -> None:
         if self.prompt.text:
@@ -135,11 +184,15 @@ class Live(Watching):
         return {
             "decide": self._waits_for_person,
             "stop": is_typing and (self.feed.under_way or bool(self.prompt.menu.offers)),
+            "diff": self._has_diff,
             "back": not is_typing,
         }.get(action, True)
 
     def action_decide(self) -> None:
         self._app.perform("/decide")
+
+    def action_diff(self) -> None:
+        self.stage.open_diff()
 
     def action_stop(self) -> None:
         if self.prompt.menu.offers:

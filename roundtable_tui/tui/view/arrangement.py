@@ -6,11 +6,22 @@ from dataclasses import dataclass, field
 
 from textual.geometry import Region
 
-from roundtable_tui.tui.view.lines import BLANK, Line, box, cut, fit, inked, spread, width_of
+from roundtable_tui.tui.view.lines import (
+    BLANK,
+    Line,
+    box,
+    cut,
+    fit,
+    inked,
+    shares,
+    spread,
+    width_of,
+)
 from roundtable_tui.tui.view.seats import Glance
 
 MOST_STREAMS = 12
 _BOX_WIDTH = 34
+_SEAT_WIDTH = 22
 _STATE_WIDTH = 16
 
 
@@ -30,11 +41,20 @@ class Arrangement:
     places: dict[str, Region] = field(default_factory=dict)
 
 
-def in_boxes(groups: Sequence[Group], width: int, height: int, chosen: str) -> Arrangement | None:
-    """None if the boxes would be too small to read."""
-    columns = max(1, min(width // _BOX_WIDTH, len(groups)))
+def in_bands(groups: Sequence[Group], width: int, *, narrow: bool) -> list[Sequence[Group]]:
+    """As many side by side as fit. Boxes of one seat can be `narrow`."""
+    if not groups:
+        return []
+    columns = max(1, min(width // (_SEAT_WIDTH if narrow else _BOX_WIDTH), len(groups)))
     columns = math.ceil(len(groups) / math.ceil(len(groups) / columns))
-    bands = [groups[at : at + columns] for at in range(0, len(groups), columns)]
+    return [groups[at : at + columns] for at in range(0, len(groups), columns)]
+
+
+def in_boxes(
+    bands: Sequence[Sequence[Group]], width: int, height: int, chosen: str
+) -> Arrangement | None:
+    """None if the boxes would be too small to read."""
+    groups = [group for band in bands for group in band]
     sizes = [max(len(group.seats) for group in band) for band in bands]
     is_crowded = sum(len(group.seats) for group in groups) > MOST_STREAMS + 1
     spare = height - sum(sizes) - 2 * len(bands)
@@ -42,19 +62,14 @@ def in_boxes(groups: Sequence[Group], width: int, height: int, chosen: str) -> A
         return None
     heard = _heard(groups, chosen) if is_crowded else None
     arranged = Arrangement()
-    for band, size, extra in zip(bands, sizes, _shares(spare, [s + 1 for s in sizes]), strict=True):
+    for band, size, extra in zip(bands, sizes, shares(spare, [s + 1 for s in sizes]), strict=True):
         x, y, boxes = 0, len(arranged.lines), []
-        for group, wide in zip(band, _shares(width, [1] * len(band)), strict=True):
+        for group, wide in zip(band, shares(width, [1] * len(band)), strict=True):
             place = Region(x, y, wide, size + extra + 2)
             boxes.append(_box(group, place, heard, chosen, arranged.places))
             x += wide
         arranged.lines += [sum(parts, BLANK) for parts in zip(*boxes, strict=True)]
     return arranged
-
-
-def _shares(total: int, weights: Sequence[int]) -> list[int]:
-    edges = [total * sum(weights[:end]) // sum(weights) for end in range(len(weights) + 1)]
-    return [edges[index + 1] - edges[index] for index in range(len(weights))]
 
 
 def _heard(groups: Sequence[Group], chosen: str) -> set[str]:
@@ -75,12 +90,13 @@ def _box(
     speakers = [each.seat.name for each in group.seats if heard is None or each.seat.name in heard]
     speakers = sorted(speakers, key=lambda name: name != chosen)[:spare]
     speakers = [each.seat.name for each in group.seats if each.seat.name in speakers]
-    room = dict(zip(speakers, _shares(spare, [1] * len(speakers)), strict=True)) if speakers else {}
+    room = dict(zip(speakers, shares(spare, [1] * len(speakers)), strict=True)) if speakers else {}
     body: list[Line] = []
     for each in group.seats:
         name, rows = each.seat.name, room.get(each.seat.name, 0)
         places[name] = Region(place.x, place.y + 1 + len(body), place.width, rows + 1)
-        who = (_name(each, chosen), (f" {each.seat.model}", "muted"))
+        model = f" {each.seat.model}" * (each.seat.model != name and width >= _SEAT_WIDTH)
+        who = (_name(each, chosen), (model, "muted"))
         gap = rows > 4 and each is not group.seats[-1]
         text = each.text(width, rows - gap)
         head = spread(who, each.state, width)

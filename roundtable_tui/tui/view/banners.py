@@ -1,18 +1,31 @@
 """The rows above and below the table: the title, the question, the notes and the status."""
 
 from roundtable_tui.reports.summary import usage_line
-from roundtable_tui.session.state import Topic
+from roundtable_tui.session.state import Session, Topic
 from roundtable_tui.text import one_line, plural
 from roundtable_tui.tui.feed import Feed
 from roundtable_tui.tui.view.lines import BLANK, Line, bar, cut, first, paragraph, spread, width_of
 from roundtable_tui.tui.view.marks import spinner
+from roundtable_tui.tui.view.proposals import ballot_count
 
-_STEPS = {"draft": "Drafts", "framing": "Options"}
+_STEPS = {"draft": "Drafts", "framing": "Options", "proposal": "Proposals"}
+_VOTING = {
+    "code": "The others vote blind; the proposer votes last",
+    "team": "The personas speak in turn",
+}
 _DOINGS = {
     "draft": "Every seat drafts alone",
     "framing": "The moderator frames the drafts as options",
     "ballot": "The seats argue and vote, blind to each other",
     "compromise": "The moderator looks for a compromise",
+    "proposal": "The first seat lays out the approaches",
+    "alternative": "The dissenters propose alternatives",
+    "reply": "The seats answer, blind to each other",
+    "likeness": "The judge compares the replies",
+    "synthesis": "The synthesizer merges the replies",
+    "plan": "The decision becomes a plan",
+    "job": "The implementer works in a worktree of its own",
+    "diff_review": "The reviewers read the diff in turn",
 }
 
 
@@ -53,6 +66,10 @@ def question(feed: Feed, width: int, *, roomy: bool) -> list[Line]:
     if not (topic := feed.topic):
         return []
     number = f"{topic.number}. " if topic.number > 1 else ""
+    if feed.session and topic.number <= (cycles := feed.session.start.cycles) and cycles > 1:
+        number = (
+            f"{'Iteration' if feed.session.is_quorum else 'Cycle'} {topic.number} of {cycles} · "
+        )
     asked = paragraph(number + one_line(topic.question, 1000), width, "bold")
     told = notes(feed)
     # On a small screen the result needs the room more than a note that has been read.
@@ -80,6 +97,16 @@ def status(feed: Feed, width: int) -> list[Line]:
     return lines
 
 
+def _step(session: Session, topic: Topic) -> str:
+    if build := session.build:
+        if build.job:
+            return f"Step {build.jobs_done + 1} of {len(build.jobs)}"
+        return "Plan" if build.plan is None else "Review" if build.inspection else "Check"
+    if session.start.workflow == "code":
+        return ballot_count(session, topic).capitalize()
+    return f"{'Pass' if session.start.workflow == 'team' else 'Round'} {len(topic.rounds)}"
+
+
 def _happening(feed: Feed, topic: Topic, width: int) -> Line:
     spin = (f"{spinner(feed.clock())} ", "primary")
     if progress := feed.progress:
@@ -91,8 +118,14 @@ def _happening(feed: Feed, topic: Topic, width: int) -> Line:
         return spread((spin, (progress.label, "")), done, width)
     turns = [topic.turns[id] for id in feed.latest.values()]
     task = next((turn.id.task for turn in turns if not turn.is_over), "")
-    step = f"Round {len(topic.rounds)}" if topic.rounds else _STEPS.get(task, "Starting")
+    step = _STEPS.get(task, "Starting")
     doing = _DOINGS.get(task) or (feed.recorded.reason if feed.recorded else "")
+    if (session := feed.session) and (session.build or topic.rounds):
+        step = _step(session, topic)
+        if task == "ballot":
+            doing = _VOTING.get(session.start.workflow, doing)
+        elif session.build and not task:
+            doing = ""
     # A seat that has failed may be scrolled out of view.
     failed = sum(turn.status == "failed" for turn in turns)
     trouble = ((f"✗ {failed} failed", "error"),) if failed else BLANK

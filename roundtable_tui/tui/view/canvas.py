@@ -1,9 +1,10 @@
 """The one widget behind everything that is drawn by hand."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from rich.segment import Segment
 from rich.style import Style
+from textual.color import Color
 from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
@@ -21,11 +22,11 @@ class Canvas(ScrollView, can_focus=False):
 
     def __init__(self, *, id: str | None = None) -> None:
         super().__init__(id=id)
-        self.lines: list[Line] = []
+        self.lines: Sequence[Line] = []
         self._inks: dict[str, Style] = {}
         self._measured = 0
 
-    def draw(self, width: int) -> list[Line]:
+    def draw(self, width: int) -> Sequence[Line]:
         raise NotImplementedError
 
     def repaint(self) -> None:
@@ -73,7 +74,13 @@ class Canvas(ScrollView, can_focus=False):
 
     def _style(self, ink: str) -> Style:
         if (style := self._inks.get(ink)) is None:
-            style = self._inks[ink] = self.rich_style + ink_style(self.app.current_theme, ink)
+            theme, (words, _, tint) = self.app.current_theme, ink.partition("tint-")
+            style = self.rich_style + ink_style(theme, words)
+            # An ink may end with `tint-COLOUR`: a wash of it over whatever lies behind.
+            if tint:
+                wash = Color.parse(theme.variables[f"ink-{tint}"])
+                style += Style(bgcolor=self.background_colors[1].blend(wash, 0.12).rich_color)
+            self._inks[ink] = style
         return style
 
 
@@ -86,9 +93,9 @@ class Sheet(Canvas):
 
     DEFAULT_CSS = "Sheet { overflow: hidden auto; }"
 
-    def __init__(self, draw: Callable[[int], list[Line]], *, id: str | None = None) -> None:
+    def __init__(self, draw: Callable[[int], Sequence[Line]], *, id: str | None = None) -> None:
         super().__init__(id=id)
         self._draw = draw
 
-    def draw(self, width: int) -> list[Line]:
+    def draw(self, width: int) -> Sequence[Line]:
         return self._draw(width)

@@ -2,6 +2,7 @@
 
 from roundtable_tui.consensus.facts import ABSTAIN, SEVERITIES, Concern
 from roundtable_tui.consensus.verdict import Verdict
+from roundtable_tui.reports.builds import built_before
 from roundtable_tui.reports.summary import STANDING_WORDS
 from roundtable_tui.session.state import Option, Round, Topic
 from roundtable_tui.text import one_line, plural
@@ -20,6 +21,12 @@ from roundtable_tui.tui.view.marks import chip, heading, option_ink, severity_ma
 
 _INDENT: Line = (("    ", ""),)
 _SIGNALS_FIRST_UP_TO = 12
+_GROUPED = "Replies that agree are counted here. Merged ones are not."
+_AWAITED = {
+    "debate": "The options appear here once they are framed.",
+    "code": "The votes appear here once there are proposals.",
+    "team": "The signals appear here once there are candidates.",
+}
 _STANDING_INKS = {"settled": "success", "halted": "error bold", "escalated": "error"}
 
 
@@ -41,10 +48,13 @@ def sidebar(feed: Feed, width: int, *, whole: bool = False) -> list[Line]:
                 lines += paragraph(text, width, "muted", _INDENT)
         lines.append((*_INDENT, *support(feed, topic, option.id, min(width - 4, 48))))
     if not topic.options:
-        lines += paragraph("The options appear here once they are framed.", width, "muted")
+        lines += paragraph(_AWAITED.get(session.start.workflow, _GROUPED), width, "muted")
     parts = [_signals(feed, topic, width), _concerns(feed, topic, width, whole=whole)]
     if len(session.table.seats) > _SIGNALS_FIRST_UP_TO:
         parts.reverse()
+    if built := built_before(session, topic):
+        rows = (paragraph(one_line(each), width, "", (("✓ ", "success"),)) for each in built)
+        parts.append([heading("On the branch", "", width), *(row for each in rows for row in each)])
     for part in filter(None, parts):
         lines += [BLANK, *part]
     return lines
@@ -124,10 +134,14 @@ def _signals(feed: Feed, topic: Topic, width: int) -> list[Line]:
     numbers = "".join(f"{f'r{round.number}':^4}" for round in rounds)
     lines = [heading("Signals", "", width), ((" " * names + numbers, "muted"),)]
     live, is_final = topic.live_rounds, feed.recorded is not None
+    spared = topic.unasked(feed.recorded.absent) if feed.recorded else []
     for seat in seats:
         votes = [fit(_vote(round, seat.name), 4) for round in rounds]
         name = (*fit(((seat.name, ""),), names - 1), (" ", ""))
-        lines.append((*name, *sum(votes, BLANK), _change(live, seat.name, is_final=is_final)))
+        change = _change(live, seat.name, is_final=is_final)
+        if seat.name in spared:
+            change = ("not asked", "muted")
+        lines.append((*name, *sum(votes, BLANK), change))
     return lines
 
 
@@ -165,9 +179,10 @@ def concern_lines(feed: Feed, concern: Concern, width: int, *, whole: bool) -> l
     findings = feed.recorded.findings if feed.recorded else ()
     standing = next((each.standing for each in findings if each.concern == concern.id), None)
     mark = severity_mark(concern.severity)
+    is_one_panel = feed.session is not None and feed.session.start.workflow != "debate"
     source = (
         (mark[0] + concern.severity, mark[1]),
-        (f" {concern.panel or concern.seat} → ", ""),
+        (f" {(is_one_panel and concern.seat) or concern.panel or concern.seat} → ", ""),
         (concern.option, f"{option_ink(concern.option)} bold"),
     )
     state: Line = BLANK

@@ -1,7 +1,7 @@
 """What the person needs in order to rule: the trigger, each side's case, and the open concerns."""
 
 from roundtable_tui.consensus.facts import Concern
-from roundtable_tui.reports.summary import best_argument
+from roundtable_tui.reports.summary import backers, best_argument
 from roundtable_tui.session.state import Topic
 from roundtable_tui.text import one_line
 from roundtable_tui.tui.feed import Feed
@@ -22,11 +22,21 @@ def evidence(feed: Feed, topic: Topic, width: int) -> list[Line]:
         for number, question in enumerate(topic.questions, 1):
             lines += paragraph(question, width, "", ((f"{number}. ", "primary bold"),))
         return lines
+    is_quorum = feed.session is not None and feed.session.is_quorum
     for option in topic.options.values():
         lines.append(option_row(feed, topic, option, width))
-        if best := best_argument(topic, option.id):
+        best = best_argument(topic, option.id)
+        if is_quorum and feed.session and (seats := backers(feed.session, topic, option.id)):
+            best = (", ".join(seats), option.description or option.title)
+        elif not best and option.description and option.details:
+            best = (f"Proposed by {option.by}", option.description)
+        if best:
             argument = paragraph(f"{best[0]}: {one_line(best[1])}", width, "muted", _INDENT)
             lines += first(argument, 3, width)
+    if differences := topic.round.differences if topic.round else ():
+        lines += [BLANK, heading("Differences", "", width)]
+        for difference in differences:
+            lines += paragraph(one_line(difference), width, "", ((" ≠  ", "warning bold"),))
     leader = topic.verdict.option if topic.verdict else None
     concerns = sorted(_open(feed, topic), key=lambda concern: concern.option != leader)
     return lines + _listed(feed, "Open concerns", concerns, width)
@@ -38,6 +48,8 @@ def case_of(feed: Feed, topic: Topic, id: str, width: int) -> list[Line]:
     lines = [option_row(feed, topic, option, width)]
     if option.description:
         lines += paragraph(option.description, width, "muted", _INDENT)
+    for label, text in option.details.items():
+        lines += paragraph(f"{label}: {text}", width, "muted", _INDENT)
     against = [concern for concern in _open(feed, topic) if concern.option == id]
     clear: list[Line] = [BLANK, (("✓ ", "success"), ("No concern stands against it.", ""))]
     return lines + (_listed(feed, f"Concerns against {id}", against, width) or clear)

@@ -133,3 +133,19 @@ def first(lines: Sequence[Line], rows: int, width: int) -> list[Line]:
         if kept:
             kept[-1] = cut((*kept[-1], (" …", "muted")), width)
     return kept
+
+
+def shares(total: int, weights: Sequence[int]) -> list[int]:
+    edges = [total * sum(weights[:end]) // sum(weights) for end in range(len(weights) + 1)]
+    return [edges[index + 1] - edges[index] for index in range(len(weights))]
+
+
+def shared(parts: Sequence[Sequence[Line]], rows: int, width: int) -> list[Line]:
+    """Every part gets a row before any gets a second."""
+    room = [1] * len(parts)
+    for depth in range(1, rows):
+        for index, part in enumerate(parts):
+            room[index] += len(part) > depth and sum(room) < rows
+    return [
+        line for part, most in zip(parts, room, strict=True) for line in first(part, most, width)
+    ]

@@ -7,9 +7,10 @@ from textual.message import Message
 
 from roundtable_tui.consensus.verdict import Position
 from roundtable_tui.session.state import Session, Topic
+from roundtable_tui.session.table import Seat
 from roundtable_tui.tui.feed import Feed
 from roundtable_tui.tui.keys import bind
-from roundtable_tui.tui.view.arrangement import Group, in_boxes, in_rows
+from roundtable_tui.tui.view.arrangement import Group, in_bands, in_boxes, in_rows
 from roundtable_tui.tui.view.canvas import Canvas
 from roundtable_tui.tui.view.lines import BLANK, Line
 from roundtable_tui.tui.view.marks import chip, panel_title
@@ -55,9 +56,18 @@ class Panels(Canvas, can_focus=True):
             return []
         chosen = self.seat if self.has_focus else ""
         groups, moderator = self._groups(session, topic), self._moderator(session, topic)
+        bands = in_bands([*groups, *moderator], width, narrow=False)
+        if building := self._crew(session, topic):
+            groups, moderator = building, []
+            bands = [groups[:1], *in_bands(groups[1:], width, narrow=True)]
+        elif session.start.workflow != "debate":
+            bands = [
+                *in_bands(groups, width, narrow=True),
+                *in_bands(moderator, width, narrow=True),
+            ]
         arranged = None
-        if self.screen.size.height >= _BOXES_FROM:
-            arranged = in_boxes([*groups, *moderator], width, height, chosen)
+        if self.screen.size.height >= _BOXES_FROM or building or session.is_quorum:
+            arranged = in_boxes(bands, width, height, chosen)
         if arranged is None:
             # In rows there is no room for a moderator that is idle, nor for one out of view.
             busy = [each for each in moderator if each.seats[0].stream or each.seats[0].in_trouble]
@@ -72,7 +82,7 @@ class Panels(Canvas, can_focus=True):
         panels, count = session.table.panels, feed.count
         if len(panels) == 1:
             return [
-                Group(panel_title(seat.persona or seat.panel or "seat"), BLANK, [each])
+                Group(_role(session, seat), BLANK, [each])
                 for seat in session.table.seats
                 for each in [glance(feed, topic, seat, now)]
             ]
@@ -84,6 +94,18 @@ class Panels(Canvas, can_focus=True):
                 [glance(feed, topic, seat, now) for seat in seats],
             )
             for name, seats in panels.items()
+        ]
+
+    def _crew(self, session: Session, topic: Topic) -> list[Group]:
+        """Once a build begins, its implementer and its reviewers take the table."""
+        feed, build = self._feed, topic.build
+        if not (build and build.base and (implementer := build.crew.implementer)):
+            return []
+        reviewers = session.table.seats[1:] if session.start.workflow == "team" else ()
+        roles = [("Building", implementer), *((_role(session, each), each) for each in reviewers)]
+        return [
+            Group(role, BLANK, [glance(feed, topic, seat, feed.clock(), votes=False)])
+            for role, seat in roles
         ]
 
     def _moderator(self, session: Session, topic: Topic) -> list[Group]:
@@ -137,6 +159,14 @@ class Panels(Canvas, can_focus=True):
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         super().watch_scroll_y(old_value, new_value)
         self.repaint()
+
+
+def _role(session: Session, seat: Seat) -> str:
+    if session.start.workflow == "code" and seat == session.table.seats[0]:
+        return "Proposer"
+    usual = {"code": "voter", "quorum": "reply", "loop": "reply"}.get(session.start.workflow)
+    role = seat.persona or usual or seat.panel or "seat"
+    return panel_title(role if session.start.workflow == "debate" else role.replace("-", " "))
 
 
 def _badge(position: Position | None, *, is_final: bool) -> Line:

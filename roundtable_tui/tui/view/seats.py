@@ -6,7 +6,15 @@ from functools import lru_cache
 
 from roundtable_tui.consensus.facts import ABSTAIN
 from roundtable_tui.reports.narration import reply_body
-from roundtable_tui.session.readings import Answer, Ballot, Proposals, Questions, Review
+from roundtable_tui.session.readings import (
+    Answer,
+    Ballot,
+    Change,
+    Plan,
+    Proposals,
+    Questions,
+    Review,
+)
 from roundtable_tui.session.state import Topic, Turn
 from roundtable_tui.session.table import Seat
 from roundtable_tui.text import one_line, plural
@@ -59,6 +67,12 @@ def glance(feed: Feed, topic: Topic, seat: Seat, now: float, *, votes: bool = Tr
     turn, under_way = topic.turns[id] if id else None, feed.under_way
     round = topic.round
     is_due = bool(votes and round and not round.verdict and not round.closed)
+    is_building = bool(topic.build and topic.build.base)
+    is_past = bool(turn and is_building and turn.id.task not in ("job", "diff_review"))
+    if turn is None and votes and feed.recorded and topic.unasked([seat.name]):
+        return Glance(seat, (("– not asked", "muted"),))
+    if is_past:
+        return Glance(seat, _WAITING if under_way else BLANK)
     if turn is None or (is_due and turn.id.round < len(topic.rounds)):
         return Glance(seat, _WAITING if under_way else BLANK, turn, stale=True)
     if turn.is_over:
@@ -91,12 +105,18 @@ def _outcome(topic: Topic, turn: Turn) -> Line:
             return (("✓ ", "success"), chip(vote), (f" {confidence}" * bool(confidence), "muted"))
         case Proposals(options=options):
             word = f"✓ {plural(len(options), 'option')}"
+        case Plan():
+            word = "✓ planned"
+        case Change(before=before, after=after):
+            return (("– no change", "warning") if before == after else ("✓ committed", "success"),)
         case Questions():
             word, ink = "? asks you", "warning"
         case Answer(response=response):
             word, ink = response, "warning" if response == "objection" else "success"
         case Review(accepted=accepted):
             word, ink = ("✓ accepts", "success") if accepted else ("✗ refuses", "warning")
+    if turn.id.task == "diff_review":
+        return ((word, ink),)
     signal = topic.round.ballots.get(turn.id.seat) if topic.round else None
     return ((word, ink), (" ", ""), chip(signal.vote)) if signal else ((word, ink),)
 

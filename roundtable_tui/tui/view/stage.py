@@ -8,8 +8,11 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
 from roundtable_tui.engine.opening import Question
+from roundtable_tui.reports.builds import has_diff
 from roundtable_tui.tui.feed import Feed
+from roundtable_tui.tui.screens.viewer import Viewer
 from roundtable_tui.tui.view import banners, count
+from roundtable_tui.tui.view.bench import Bench, deliberation, in_full, planned, stands_alone
 from roundtable_tui.tui.view.canvas import Canvas, Sheet
 from roundtable_tui.tui.view.lines import Line
 from roundtable_tui.tui.view.panels import Panels
@@ -30,6 +33,15 @@ class Sidebar(Sheet, can_focus=True):
     )
 
 
+class Tabletop(Vertical):
+    """The bench takes what it needs of this, and the seats take the rest."""
+
+    def on_resize(self, event: events.Resize) -> None:
+        bench = self.query_one(Bench)
+        bench.room = event.size.height
+        bench.repaint()
+
+
 class Stage(Vertical):
     """`advise` words how to go on from the card; `waiting` is what the first question will hold."""
 
@@ -42,6 +54,7 @@ class Stage(Vertical):
         super().__init__()
         self.feed = feed
         self._waiting = waiting
+        self._bench = Bench(feed)
         self._panels = Panels(feed)
         self._card = VerdictCard(feed, advise)
         self._status = Sheet(partial(banners.status, feed), id="status")
@@ -55,7 +68,7 @@ class Stage(Vertical):
         yield Sheet(self._draw_question, id="question")
         with Horizontal(id="floor"):
             with Vertical():
-                yield self._panels
+                yield Tabletop(self._bench, self._panels)
                 yield Sheet(self._draw_strip, id="strip")
                 yield self._card
             yield Sidebar(partial(count.sidebar, self.feed))
@@ -84,17 +97,58 @@ class Stage(Vertical):
         if self._version == self.feed.version:
             self._panels.repaint()
             self._status.repaint()
+            if planned(self.feed):
+                self._bench.repaint()
             return
         self._version = self.feed.version
         self.set_class(self.feed.topic is not None, "-asked")
         self._card.display = not self.feed.under_way
+        self._panels.display = not stands_alone(self.feed)
+        self._bench.display = self._has_bench
         for canvas in self.query(Canvas):
             canvas.repaint()
+
+    @property
+    def _has_bench(self) -> bool:
+        return bool(planned(self.feed) or deliberation(self.feed, _SIDEBAR_FROM, 3))
+
+    def on_bench_opened(self) -> None:
+        build = planned(self.feed)
+        if build and build.ending and build.inspection and build.inspection.diff:
+            self.open_diff()
+        elif build:
+            self.open_plan()
+        else:
+            self.open_options()
+
+    def open_options(self) -> None:
+        """The proposals, the candidates or a quorum's answer, in full."""
+        if not deliberation(self.feed, _SIDEBAR_FROM):
+            self.app.notify("There is nothing of the kind yet. /details shows a debate's options.")
+            return
+        title = "Answer" if self.feed.session and self.feed.session.is_quorum else "Proposals"
+        self.app.push_screen(Viewer(title, draw=partial(deliberation, self.feed)))
+
+    def open_plan(self) -> None:
+        if planned(self.feed):
+            self.app.push_screen(Viewer("Plan", draw=partial(in_full, self.feed)))
+        else:
+            self.app.notify("There is no plan yet. /implement plans a decision.")
+
+    def open_diff(self) -> None:
+        from roundtable_tui.tui.screens.diff import Diff
+
+        if self.feed.session and has_diff(self.feed.session):
+            self.app.push_screen(Diff(self.feed.session))
+        else:
+            self.app.notify("There is no diff yet. It comes after a build's last step.")
 
     def _draw_question(self, width: int) -> list[Line]:
         return banners.question(self.feed, width, roomy=self.screen.size.height >= _ROOMY_FROM)
 
     def _draw_strip(self, width: int) -> list[Line]:
+        if self._has_bench:
+            return []
         return count.strip(self.feed, width, max(2, self.screen.size.height // 8))
 
     def _draw_welcome(self, width: int) -> list[Line]:

@@ -9,12 +9,18 @@ from roundtable_tui.text import one_line
 from roundtable_tui.tui.feed import Feed
 from roundtable_tui.tui.keys import bind
 from roundtable_tui.tui.view.canvas import Canvas
-from roundtable_tui.tui.view.lines import BLANK, Line, box, first, fit, paragraph, spread
+from roundtable_tui.tui.view.lines import BLANK, Line, box, first, fit, paragraph, shared, spread
 from roundtable_tui.tui.view.marks import outcome_mark, sentence
 
 _LABEL_INKS = {"Conditions": "success", "Dissent": "warning", "Risks": "error", "Failed": "error"}
-# What must be seen comes first, as a small card loses its end. The tally shows the positions.
-_ORDER = ("Failed", "Questions", "Conditions", "Risks", "Dissent")
+# What must be seen comes first, as a small card loses its end.
+_ORDER = ("Failed", "To take it", "Questions", "Conditions", "Risks", "Dissent")
+# The tally and the bench show these.
+_ELSEWHERE = (
+    *("Positions", "Groups", "Differences", "Steps", "Files", "Check", "If you approve"),
+    *("Summary", "Components", "Dependencies", "Testing", "Rollback"),
+)
+_SHORTER = {"Already on the branch": "Earlier", "Disagreements": "Sides"}
 
 
 def standing(feed: Feed) -> Card | None:
@@ -70,19 +76,12 @@ class VerdictCard(Canvas, can_focus=True):
 
 
 def _body(result: Card, width: int, rows: int) -> list[Line]:
-    """Every part gets a row before any gets a second."""
-    labels = [*_ORDER, *(label for label in result.parts if label not in (*_ORDER, "Positions"))]
+    labels = [*_ORDER, *(label for label in result.parts if label not in (*_ORDER, *_ELSEWHERE))]
     parts = [paragraph(sentence(result.reason), width)]
     for label in labels:
-        lead = fit(((label, f"{_LABEL_INKS.get(label, 'primary')} bold"),), 11)
+        lead = fit(((_SHORTER.get(label, label), f"{_LABEL_INKS.get(label, 'primary')} bold"),), 11)
         part: list[Line] = []
         for text in result.parts.get(label, ())[: rows + 1]:
             part += paragraph(one_line(text), width, "", fit(BLANK, 11) if part else lead)
         parts += [part] if part else []
-    room = [1] * len(parts)
-    for depth in range(1, rows):
-        for index, part in enumerate(parts):
-            room[index] += len(part) > depth and sum(room) < rows
-    return [
-        line for part, most in zip(parts, room, strict=True) for line in first(part, most, width)
-    ]
+    return shared(parts, rows, width)
