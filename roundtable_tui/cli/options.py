@@ -32,6 +32,8 @@ def text_or_stdin(text: str) -> str:
     """`-` stands for standard input."""
     if text != "-":
         return text
+    if sys.stdin is None:
+        raise click.UsageError("Standard input is closed. Give the text as an argument.")
     return sys.stdin.buffer.read(MAX_MESSAGE * 4 + 1).decode("utf-8-sig", errors="replace")
 
 
@@ -123,6 +125,6 @@ quorum = together(
 
 
 def task(text: str | None) -> str:
-    if text is None and sys.stdin.isatty():
+    if text is None and sys.stdin and sys.stdin.isatty():
         raise click.UsageError("Give the task with --task, or on standard input.")
     return text_or_stdin("-" if text is None else text)

@@ -29,7 +29,7 @@ def print_json(value: object) -> None:
 
 def has_terminal() -> bool:
     """Whether there is a person to show the app to, or to ask."""
-    return sys.stdin.isatty() and sys.stdout.isatty()
+    return all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout))
 
 
 def print_card(result: Card) -> None:

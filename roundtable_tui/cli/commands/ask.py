@@ -45,13 +45,14 @@ def command(
 
 def check_required(require: str | None, options: tuple[str, ...]) -> None:
     """Refuse, before anything is spent, a requirement that could never be met."""
-    names = [name for index, text in enumerate(options) for name in (option_id(index), text)]
-    if (
-        require
-        and names
-        and require.strip().casefold() not in (n.strip().casefold() for n in names)
-    ):
-        raise InputError(f"--require {require} is not an option. Choose from: {', '.join(names)}.")
+    if not (require and options):
+        return
+    listed = {option_id(index): text.strip() for index, text in enumerate(options)}
+    wanted = require.strip().casefold()
+    meant = [id for id, text in listed.items() if wanted in (id.casefold(), text.casefold())]
+    if len(meant) != 1:
+        known = ", ".join(f"{id} ({text})" for id, text in listed.items())
+        raise InputError(f"--require {require} must name exactly one of the options: {known}.")
 
 
 def required_status(require: str | None, session: Session) -> int:
