@@ -1,14 +1,14 @@
 """The session browser. The search box keeps the focus, so every other key is a chord."""
 
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from textual import events
+from textual import events, work
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Container
-from textual.widgets import Label
+from textual.widgets import Label, TextArea
 from textual.widgets.option_list import Option
 
 from roundtable_tui.config.constitution import project_folder
@@ -31,8 +31,12 @@ _WIDE_FROM = 110
 _MOVES = {"up": "cursor_up", "down": "cursor_down", "pageup": "page_up", "pagedown": "page_down"}
 
 
-class Search(Editor):
-    BINDINGS = [bind("send", "send", "open", first=True)]
+class Search(Editor, inherit_bindings=False):
+    BINDINGS = [
+        bind("send", "send", "open", first=True),
+        # The browser takes these two, and the footer would list them first.
+        *(b for b in Binding.make_bindings(TextArea.BINDINGS) if b.key not in ("ctrl+d", "ctrl+e")),
+    ]
 
 
 class Browser(Dialog[bool]):
@@ -141,9 +145,9 @@ class Browser(Dialog[bool]):
 
     def on_option_list_option_highlighted(self) -> None:
         if listing := self._listing:
-            show: Callable[[], Coroutine[None, None, None]] = partial(self._show, listing.session)
-            self.run_worker(show, group="preview", exclusive=True)
+            self._show(listing.session)
 
+    @work(group="preview", exclusive=True)
     async def _show(self, id: str) -> None:
         try:
             self._preview.show((await self._store.load(id)).log)

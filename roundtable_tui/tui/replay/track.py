@@ -38,7 +38,7 @@ class Track(Canvas, can_focus=True, inherit_bindings=False):
         "the rounds. Click a mark or the line to go there; 0 to 9 go to that tenth of it. Tab goes "
         "to the seats, and Enter reads one."
     )
-    DEFAULT_CSS = "Track { height: 4; margin: 0 1; }"
+    DEFAULT_CSS = "Track { height: 4; padding: 0 1; }"
 
     class Sought(Message):
         def __init__(self, place: Place) -> None:

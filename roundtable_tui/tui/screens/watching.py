@@ -3,12 +3,10 @@
 from textual.screen import Screen
 from textual.widgets import Footer
 
-from roundtable_tui.reports import markup
 from roundtable_tui.tui.clipboard import copy
 from roundtable_tui.tui.feed import Feed
 from roundtable_tui.tui.keys import bind
 from roundtable_tui.tui.screens.reader import Reader, told, turns_of
-from roundtable_tui.tui.screens.transcript import Transcript
 from roundtable_tui.tui.screens.viewer import Viewer
 from roundtable_tui.tui.view import banners, count
 from roundtable_tui.tui.view.lines import BLANK, Line, paragraph
@@ -71,6 +69,8 @@ class Watching(Screen[None]):
         self.app.notify(f"{seat} has not spoken yet." if seat else "There is no verdict yet.")
 
     def _verdict(self) -> str:
+        from roundtable_tui.reports import markup
+
         if not (result := standing(self.feed)):
             return ""
         verdict = self.feed.recorded
@@ -83,6 +83,8 @@ class Watching(Screen[None]):
         self.copy(self.focused.seat if isinstance(self.focused, Panels) else None)
 
     def action_transcript(self) -> None:
+        from roundtable_tui.tui.screens.transcript import Transcript
+
         self.app.push_screen(Transcript(self.feed))
 
     def action_details(self) -> None:
