@@ -95,7 +95,7 @@ def _box(
     for each in group.seats:
         name, rows = each.seat.name, room.get(each.seat.name, 0)
         places[name] = Region(place.x, place.y + 1 + len(body), place.width, rows + 1)
-        model = f" {each.seat.model}" * (each.seat.model != name and width >= _SEAT_WIDTH)
+        model = f" {each.seat.model}" * (each.seat.model != name and place.width >= _BOX_WIDTH)
         who = (_name(each, chosen), (model, "muted"))
         gap = rows > 4 and each is not group.seats[-1]
         text = each.text(width, rows - gap)
@@ -134,7 +134,8 @@ def in_rows(groups: Sequence[Group], width: int, height: int, top: int, chosen: 
             *fit(cut((_name(each, chosen),), names), names + 1),
             *each.state,
         )
-        under = ((f"{'':<{titles}} {each.seat.model}", "muted"),)
+        model = each.seat.model * (each.seat.model != each.seat.name)
+        under = ((f"{'':<{titles}} {model}", "muted"),)
         shade = "on-selection" if each.seat.name == chosen else "on-surface" * (number % 2)
         for index in range(rows):
             lead = fit(cut((head, under, BLANK)[min(index, 2)], left - 2), left - 1)
