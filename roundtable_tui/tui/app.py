@@ -13,13 +13,14 @@ from roundtable_tui.config.seating import NoModel
 from roundtable_tui.config.settings import load_settings, save_setting
 from roundtable_tui.engine.engine import Engine
 from roundtable_tui.engine.models import Route
-from roundtable_tui.engine.opening import Choices, Question, opening
+from roundtable_tui.engine.opening import Choices, Question
 from roundtable_tui.errors import RoundtableError
 from roundtable_tui.session.table import Workflow
 from roundtable_tui.text import clean, one_line
 from roundtable_tui.tui.clipboard import copy
 from roundtable_tui.tui.driver import Driver
 from roundtable_tui.tui.feed import Feed
+from roundtable_tui.tui.joining import opening_with_offer
 from roundtable_tui.tui.keys import bind, keymap
 from roundtable_tui.tui.process import parting_words, run_to_the_end
 from roundtable_tui.tui.screens.live import Live
@@ -124,7 +125,7 @@ class RoundtableApp(App[None], inherit_bindings=False):
         """Switch to a new session. False if it needed a model and the person chose none."""
         choices = choices or self.choices
         try:
-            events = opening(choices, self.settings)
+            events = await opening_with_offer(self, choices)
         except NoModel:
             return await self._choose_model(question, choices)
         await self.driver.start(events, question)

@@ -15,7 +15,6 @@ from roundtable_tui.engine.opening import Choices, opening
 from roundtable_tui.session.events import Event, SessionStarted
 from roundtable_tui.session.table import Seat, Table
 from roundtable_tui.text import plural
-from roundtable_tui.tui.screens.questions import AskWhich
 
 if TYPE_CHECKING:
     from roundtable_tui.tui.app import RoundtableApp
@@ -39,6 +38,8 @@ async def opening_with_offer(app: "RoundtableApp", choices: Choices) -> list[Eve
         constitution, named = load_constitution(choices.constitution), choices.algorithm
         algorithm = load_algorithm(named) if named else constitution.algorithm()
         if _lacking(algorithm, constitution.panels):
+            from roundtable_tui.tui.screens.questions import AskWhich
+
             start, *rest = opening(replace(choices, algorithm=DEFAULT_ALGORITHM), app.settings)
             assert isinstance(start, SessionStarted)
             seats = joining(algorithm, start.table, choices.applied_to(app.settings))

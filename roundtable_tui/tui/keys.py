@@ -20,7 +20,7 @@ KEYS: dict[str, tuple[str, str, str]] = {
     "close": ("escape", "close", "Close a dialog, or go back to the prompt"),
     "decide": ("f2", "decide", "Open the decision that waits for you"),
     "details": ("f3", "details", "Show the options, signals, concerns and notes in full"),
-    "diff": ("f3", "diff", "Show the changes that the implementer made"),
+    "diff": ("f5", "diff", "Show the changes that the implementer made"),
     "transcript": ("ctrl+t", "transcript", "Show everything that was said, in order"),
     "copy": ("c,ctrl+y", "copy", "Copy the reply or verdict in view"),
     "earlier": ("left", "earlier", "In the reader, the reply before"),

@@ -2,7 +2,6 @@ import pytest
 
 from roundtable_tui.config.constitution import load_constitution
 from roundtable_tui.engine.opening import Choices
-from roundtable_tui.tui.joining import opening_with_offer
 from tests.support.app import LARGE, SMALL, Person, make_app, running
 from tests.support.table import OPTIONS, Seats, ballot, block, concern, seat_table
 
@@ -85,11 +84,11 @@ async def test_a_lacking_panel_is_seated_and_saved_before_the_first_question(ser
 
 async def test_a_lacking_panel_is_offered_at_the_start(server):
     seat_table(server, {"data": ["jordan"]})
-    async with running() as table:
-        choices = Choices(algorithm="security_first_veto")
-        worker = table.app.run_worker(opening_with_offer(table.app, choices))
+    choices = Choices(algorithm="security_first_veto")
+    async with running("Which?", OPTIONS, choices=choices) as table:
         await answer(table, "Seat them")
-        assert list((await worker.wait())[0].table.panels) == ["data", "security"]
+        await table.rest()
+        assert list(table.topic.verdict.panels) == ["data", "security"]
 
 
 async def test_a_copy_is_edited_and_loaded_again(server, project):

@@ -20,9 +20,9 @@ from roundtable_tui.tui.browser.preview import Preview
 from roundtable_tui.tui.keys import bind, key_for
 from roundtable_tui.tui.prompt.editor import Editor
 from roundtable_tui.tui.screens.choices import Choices
-from roundtable_tui.tui.screens.confirm import Confirm
 from roundtable_tui.tui.screens.dialog import Dialog, plain
 from roundtable_tui.tui.screens.export import export_session
+from roundtable_tui.tui.screens.questions import Confirm
 
 if TYPE_CHECKING:
     from roundtable_tui.tui.app import RoundtableApp

@@ -12,8 +12,8 @@ from textual.widgets.option_list import Option
 from roundtable_tui.errors import InputError
 from roundtable_tui.reports.export import FORMATS, export, format_of, save
 from roundtable_tui.tui.screens.choices import Choices
-from roundtable_tui.tui.screens.confirm import Confirm
 from roundtable_tui.tui.screens.dialog import Dialog, plain
+from roundtable_tui.tui.screens.questions import Confirm
 
 if TYPE_CHECKING:
     from roundtable_tui.tui.app import RoundtableApp

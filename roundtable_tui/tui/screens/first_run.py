@@ -7,6 +7,7 @@ from textual.content import Content
 from textual.widgets import Label, OptionList
 from textual.widgets.option_list import Option
 
+from roundtable_tui.config.algorithms import DEFAULT_ALGORITHM
 from roundtable_tui.config.seating import split_persona
 from roundtable_tui.config.settings import Settings
 from roundtable_tui.engine import opening
@@ -27,7 +28,8 @@ _KINDS = {"key": "API key", "cli": "Agent CLI", "server": "Server", "embedded": 
 
 def calls_for(choices: opening.Choices, question: opening.Question, settings: Settings) -> str:
     """How many calls a question would take, whichever model is chosen."""
-    start = opening.opening(replace(choices, model="any"), settings)[0]
+    table_alone = replace(choices, model="any", algorithm=DEFAULT_ALGORITHM)
+    start = opening.opening(table_alone, settings)[0]
     assert isinstance(start, SessionStarted)
     return call_count(start.table, given_options=bool(question.options))
 

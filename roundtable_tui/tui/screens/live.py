@@ -45,9 +45,7 @@ class Live(Watching):
     AUTO_FOCUS = "Prompt"
     BINDINGS = [
         bind("decide", "decide"),
-        # They share a key, which shows the diff once there is one.
         bind("diff", "diff", show=False),
-        bind("details", "details", show=False),
         bind("stop", "stop"),
         bind("close", "back", "prompt"),
     ]

@@ -1,4 +1,4 @@
-"""Two small questions: which of these, and what text."""
+"""Small questions: which of these, whether to, and what text."""
 
 from collections.abc import Mapping
 
@@ -30,6 +30,13 @@ class AskWhich(Dialog[str]):
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self.dismiss(event.option_id)
+
+
+class Confirm(AskWhich):
+    """Gives a true value for the deed. It comes last, so that a stray Enter loses nothing."""
+
+    def __init__(self, title: str, text: str, deed: str) -> None:
+        super().__init__(title, text, {"": "Keep it", "yes": deed})
 
 
 class AskText(Dialog[str]):
