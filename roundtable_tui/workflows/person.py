@@ -191,7 +191,7 @@ def implement(session: Session, crew: Crew) -> list[e.Event]:
         if build.crew == crew and (build.ending is None or build.ending.result == "done"):
             return resume(session)
         in_vain = build.ending is not None and build.ending.result == "unchanged"
-        kept = {"plan": build.plan, "continues": build.base is not None and not in_vain}
+        kept = {"plan": build.plan, "continues": build.plan is not None and not in_vain}
         requested = requested.model_copy(update=kept)
     return [*resume(session), e.ApprovalSet(scope=None), requested]
 
