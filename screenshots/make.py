@@ -13,6 +13,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent))
 
+from roundtable_tui.engine.choices import Choices  # noqa: E402
 from roundtable_tui.engine.demo import demo_route  # noqa: E402
 from tests.support.app import running  # noqa: E402
 
@@ -34,7 +35,38 @@ async def escalation():
         return table.app.export_screenshot(simplify=True)
 
 
-SCENES = {scene.__name__: scene for scene in (debate, escalation)}
+async def algorithms():
+    async with running(demo=True, size=SIZE) as table:
+        await table.opens("Escalation")
+        await table.press("escape")
+        await table.send("/algorithm")
+        await table.opens("AlgorithmPicker")
+        await table.press("end")
+        await table.settle()
+        return table.app.export_screenshot(simplify=True)
+
+
+async def replay():
+    async with running(demo=True, size=SIZE, script=demo_route(pace=0.02)) as table:
+        await table.until(lambda: table.dialog == "Escalation", seconds=60)
+    async with running(replay="last", size=SIZE) as table:
+        await table.opens("Replay")
+        await table.press("5")
+        await table.sees("▶ Replay", "writing")
+        return table.app.export_screenshot(simplify=True)
+
+
+async def diff():
+    script = demo_route("code", pace=0)
+    async with running(demo=True, choices=Choices("code"), script=script, size=SIZE) as table:
+        await table.opens("Approval")
+        await table.press("down", "enter", "enter")
+        await table.sees("Built:", "git merge")
+        await table.settle()
+        return table.app.export_screenshot(simplify=True)
+
+
+SCENES = {scene.__name__: scene for scene in (debate, escalation, algorithms, replay, diff)}
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or SCENES:
