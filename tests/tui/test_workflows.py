@@ -39,7 +39,7 @@ async def test_a_conflict_shows_each_group_and_where_they_differ(server):
         await table.pick("Choose B")
         await table.press("enter")
         await table.sees("Decided by you")
-        await table.press("f5")
+        await table.press("f3")
         await table.opens("Viewer")
 
 
