@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Self, cast
 
 _GRACE_SECONDS = 1
+_TIDYING_SECONDS = 0.25
 _STDERR_KEPT = 8192
 _UNREAD_PIECES = 16
 # Its input ends when we do, even by SIGKILL, which no handler of ours would see.
@@ -23,6 +24,8 @@ class Child(asyncio.SubprocessProtocol):
     def __init__(self) -> None:
         self._output: asyncio.Queue[bytes | None] = asyncio.Queue()
         self._exited = asyncio.Event()
+        self._closed = asyncio.Event()
+        self._is_stopping = False
         self._guard: subprocess.Popen[bytes] | None = None
         self._stderr = b""
 
@@ -34,10 +37,16 @@ class Child(asyncio.SubprocessProtocol):
         env: Mapping[str, str] | None = None,
     ) -> Self:
         loop = asyncio.get_running_loop()
-        _, child = await loop.subprocess_exec(
-            cls, *command, cwd=folder, env=env, start_new_session=True
+        starting = asyncio.ensure_future(
+            loop.subprocess_exec(cls, *command, cwd=folder, env=env, start_new_session=True)
         )
-        return child
+        try:
+            return (await asyncio.shield(starting))[1]
+        except asyncio.CancelledError:
+            # asyncio would kill it outright, though it may be at work already.
+            with suppress(OSError):
+                await (await starting)[1].stop()
+            raise
 
     @property
     def pid(self) -> int:
@@ -68,15 +77,21 @@ class Child(asyncio.SubprocessProtocol):
 
     async def stop(self) -> None:
         """End its process group: first by asking, so that a CLI can end its own tools."""
+        if self._exited.is_set():
+            self._transport.close()
+            return
+        self._is_stopping = True
         try:
-            for force in (False, True):
-                if not self._exited.is_set():
-                    self._signal(force=force)
-                    with suppress(TimeoutError):
-                        await asyncio.wait_for(self._exited.wait(), _GRACE_SECONDS)
+            self._signal(force=False)
+            await _wait(self._exited, _GRACE_SECONDS)
+            # Its own children get a moment too: one of git's must remove its lock file.
+            await _wait(self._closed, _TIDYING_SECONDS)
+            self._signal(force=True)
+            await _wait(self._exited, _GRACE_SECONDS)
+        except BaseException:
+            self._signal(force=True)
+            raise
         finally:
-            if not self._exited.is_set():
-                self._signal(force=True)
             self._transport.close()
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
@@ -102,7 +117,8 @@ class Child(asyncio.SubprocessProtocol):
                 self._output.put_nowait(b"")
 
     def process_exited(self) -> None:
-        self._signal(force=True)
+        if not self._is_stopping:
+            self._signal(force=True)
         if self._guard:
             with self._guard:
                 self._guard.kill()
@@ -111,6 +127,7 @@ class Child(asyncio.SubprocessProtocol):
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._transport.close()
+        self._closed.set()
         self._output.put_nowait(None)
 
     def _close_when_read(self, waited: bool = False) -> None:
@@ -129,3 +146,9 @@ class Child(asyncio.SubprocessProtocol):
                 self._transport.kill()
             else:
                 os.killpg(self.pid, signal.SIGKILL if force else signal.SIGTERM)
+
+
+async def _wait(event: asyncio.Event, seconds: float) -> None:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            await event.wait()
