@@ -7,6 +7,7 @@ import io
 import pkgutil
 import sys
 from difflib import get_close_matches
+from types import SimpleNamespace
 from typing import Any
 
 import click
@@ -75,8 +76,14 @@ def _spare_needless_work() -> None:
     # Imports leave little garbage, and what is left at the end goes with the process.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
-    # We never ask for HTTP/2, but httpx would load it wherever it is installed.
-    sys.modules.setdefault("h2", None)  # type: ignore[arg-type]
+    unused: dict[str, Any] = {
+        # We never ask for HTTP/2, but httpx would load it wherever it is installed.
+        "h2": None,
+        # To find its plugins, pydantic would read the metadata of every installed package.
+        "pydantic.plugin._loader": SimpleNamespace(get_plugins=tuple),
+    }
+    for name, stand_in in unused.items():
+        sys.modules.setdefault(name, stand_in)
 
 
 def main() -> None:
