@@ -16,7 +16,7 @@ from roundtable_tui.workflows.replies import Unreadable, preview, prose
 _SMALL, _TIMES = 16_000, 8
 # Linear time gives 8, and quadratic time 64. Below the floor, the clock's noise is the larger part.
 _MOST, _FLOOR = 16, 0.001
-_GIVEN_UP_AFTER = 8
+_GIVEN_UP_AFTER = 15
 _OPTIONS = {"A": "PostgreSQL", "B": "MongoDB"}
 _KEY = "sk-aaaaaaaaaaaaaaaab"
 _DELTA = 'data: {"choices": [{"delta": {"content": "'
@@ -144,13 +144,14 @@ def _growth(read, shapes):
     """In words, and whether it is linear."""
     worst = slowest = 0
     for shape in shapes:
-        signal.setitimer(signal.ITIMER_VIRTUAL, _GIVEN_UP_AFTER)
+        # A timer of CPU time would coarsen the clock that we measure by.
+        signal.setitimer(signal.ITIMER_REAL, _GIVEN_UP_AFTER)
         try:
             small, large = (_seconds(read, shape, size) for size in (_SMALL, _SMALL * _TIMES))
         except KeyboardInterrupt:
             return f"over {_GIVEN_UP_AFTER} s on `{shape}`", False
         finally:
-            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+            signal.setitimer(signal.ITIMER_REAL, 0)
         worst, slowest = max(worst, large / max(small, _FLOOR)), max(slowest, large)
         if worst > _MOST:
             return f"{worst:.0f}× the time on `{shape}`", False
@@ -158,7 +159,7 @@ def _growth(read, shapes):
 
 
 def linear_time():
-    signal.signal(signal.SIGVTALRM, signal.default_int_handler)
+    signal.signal(signal.SIGALRM, signal.default_int_handler)
     for name, (read, shapes) in _READERS.items():
         measured, is_linear = _growth(read, shapes)
         work = f"{name}, {len(shapes)} hostile inputs at {_TIMES}× the size"

@@ -60,7 +60,13 @@ def _read_through(id):
         _after(terminal, [_TRANSCRIPT])
         found["Scroll"] = _after(terminal, [_PAGE_UP, _PAGE_UP, _HOME, _END])
         memory = terminal.peak_memory()
-    return found, memory
+    with Terminal([ROUNDTABLE, "replay", id]) as terminal:
+        found["Open a replay"] = terminal.until("▶ Replay")
+        terminal.press(" ")
+        terminal.until("Paused")
+        terminal.watch(0.3)
+        found["Seek"] = _after(terminal, ["9", "1", "5", _END, "3", "7"])
+        return found, max(memory, terminal.peak_memory())
 
 
 def long_session():

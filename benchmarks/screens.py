@@ -37,6 +37,7 @@ def first_frame():
             lambda: ours("lab"),
             lambda: ours("openai"),
             lambda: seconds(program("bare"), "Nothing to see"),
+            times=11,
         )
     yield beside("First frame, beside a bare Textual app", httpx, bare, "s", 2)
     yield beside("The same with litellm seats", litellm, bare, "s", 2)

@@ -97,6 +97,7 @@ class _Run(Listener):
                         return False
                     await self._upset(upset, executor)
                 await executor.rest()
+                audit_stops(session)
             return True
 
     def _opened(self, engine):
@@ -151,7 +152,6 @@ async def soak(seeds):
                 async with asyncio.timeout(_HANGS_AFTER):
                     session = await run.to_its_end()
                 assert session.outcome != "paused", "it rests with work to do"
-                audit_stops(session)
                 audit_ballots(session, server.answer.ballots, run.befell["outage"])
                 await audit_leftovers(server, *before)
                 assert not unheeded, unheeded
