@@ -6,7 +6,6 @@ There are no embeddings here: they rate "do not use X" as closest to "use X".
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
-from difflib import SequenceMatcher
 
 from roundtable_tui.workflows.replies import without_thinking
 
@@ -41,8 +40,8 @@ _NUMBER_WORDS = frozenset(
     "ninety dozen hundred thousand million billion half once twice".split()
 )
 _NEGATING_PREFIX = re.compile(r"^(?:un|in|im|ir|non|dis|de)(?=\w{4})")
-# Longer replies are compared by their beginnings and their negations and numbers.
-_WORDS_COMPARED = 2000
+# Words past this count as different: what was not compared is never taken to agree.
+_WORDS_COMPARED = 5000
 
 
 def normalise(reply: str) -> str:
@@ -62,7 +61,10 @@ def similarity(one: str, other: str) -> float:
     a, b = _words(one), _words(other)
     if _denials(a) != _denials(b) or _numbers(a) != _numbers(b) or _have_opposites(a, b):
         return -1
-    return SequenceMatcher(None, a[:_WORDS_COMPARED], b[:_WORDS_COMPARED], autojunk=False).ratio()
+    from rapidfuzz.distance import LCSseq
+
+    shared = LCSseq.similarity(a[:_WORDS_COMPARED], b[:_WORDS_COMPARED])
+    return 2 * shared / (len(a) + len(b)) if shared else 0
 
 
 def contradict(one: str, other: str) -> bool:
