@@ -43,10 +43,6 @@ def _personas() -> _Personas:
     return read_document(Path(__file__).with_name("personas.yaml")).validate(_Personas)
 
 
-def persona_names() -> list[str]:
-    return list(_personas().personas)
-
-
 def persona_briefs() -> dict[str, str]:
     return dict(_personas().personas)
 

@@ -119,8 +119,8 @@ def test(name: str, scenario: Path, against: str | None, as_json: bool) -> None:
 
     \b
     Examples:
-      roundtable algorithm test security_first_veto --scenario security_objects.json
-      roundtable algorithm test ours.yaml --scenario scenarios/ --against democratic_majority
+      roundtable algorithm test security_first_veto --scenario veto.json
+      roundtable algorithm test ours.yaml --scenario cases/ --against old.yaml
     """
     trials = run_trials(
         load_algorithm(name), load_algorithm(against) if against else None, scenario

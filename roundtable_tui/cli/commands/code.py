@@ -9,7 +9,7 @@ from roundtable_tui.cli.terminal import app_or_headless
 from roundtable_tui.engine.choices import Choices, Question
 
 
-@click.command("code")
+@click.command("code", short_help="Agree on an approach, then plan and build it.")
 @click.argument("problem")
 @shared.seats
 @shared.crew
@@ -22,7 +22,7 @@ def command(problem: str, files: tuple[str, ...], as_json: bool, **choices: Any)
     \b
     Examples:
       roundtable code "Rate-limit the public API" --seats claude,codex,gemini
-      roundtable code "Fix the flaky importer" --implementer claude --check "pytest -q"
+      roundtable code "Fix the importer" --implementer claude --check pytest
     """
     question = Question(shared.text_or_stdin(problem), files)
     app_or_headless(Choices("code", **choices), question, as_json=as_json)

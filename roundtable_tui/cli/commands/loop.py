@@ -27,7 +27,7 @@ def command(task: str | None, files: tuple[str, ...], as_json: bool, **choices: 
 
     \b
     Example:
-      roundtable loop --task "Make the tests pass" --harnesses claude,codex,gemini \\
+      roundtable loop --task "Make the tests pass" --seats claude,codex \\
           --implementer claude --check "pytest -q" --yes
     """
     if choices["synthesize"]:

@@ -9,7 +9,7 @@ from roundtable_tui.cli.headless import run_and_exit
 from roundtable_tui.engine.choices import Choices, Question
 
 
-@click.command("quorum")
+@click.command("quorum", short_help="See whether several seats agree on a task.")
 @shared.quorum
 def command(task: str | None, files: tuple[str, ...], as_json: bool, **choices: Any) -> None:
     """Give one task to several seats, and see whether enough of them agree.
@@ -18,7 +18,7 @@ def command(task: str | None, files: tuple[str, ...], as_json: bool, **choices: 
 
     \b
     Examples:
-      roundtable quorum --task "Is this migration safe?" --file m.sql --harnesses claude,codex
-      git diff | roundtable quorum --harnesses claude@skeptic,codex,gemini --quorum unanimous
+      roundtable quorum --task "Is it safe?" --file m.sql --seats claude,codex
+      roundtable quorum --seats claude@skeptic,codex --quorum any < task.md
     """
     run_and_exit(Choices("quorum", **choices), Question(shared.task(task), files), as_json=as_json)

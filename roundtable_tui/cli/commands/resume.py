@@ -41,7 +41,7 @@ class _Wishes:
     as_json: bool = False
 
 
-@click.command("resume")
+@click.command("resume", short_help="Take up a session again.")
 @click.argument("id")
 @click.option("--choose", metavar="OPTION|TEXT", help="Decide: an option, or your own answer.")
 @click.option("--reason", metavar="TEXT", help="Why. Overriding a veto needs one.")
@@ -62,9 +62,9 @@ def command(id: str, **given: Any) -> None:
     \b
     Examples:
       roundtable resume last
-      roundtable resume k3f9a2 --choose B --reason "We accept the risk until March"
+      roundtable resume k3f9a2 --choose B --reason "We accept the risk"
       roundtable resume k3f9a2 --say "It must also work offline" --json
-      roundtable resume k3f9a2 --implement --implementer claude --check "pytest -q"
+      roundtable resume k3f9a2 --implement --implementer claude --check pytest
     """
     wishes = _Wishes(**given)
     if wishes.reason is not None and wishes.choose is None:

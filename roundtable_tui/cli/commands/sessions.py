@@ -78,7 +78,7 @@ async def list_(store: Store, only_here: bool, limit: int, as_json: bool) -> Non
 @shared.as_json
 @with_store
 async def search(store: Store, words: tuple[str, ...], limit: int, as_json: bool) -> None:
-    """Find sessions by the words in their questions, options and replies.
+    """Find sessions by the words that were said in them.
 
     \b
     Examples:
@@ -195,11 +195,11 @@ def delete(id: str, yes: bool) -> None:
 async def export_(
     store: Store, id: str, format: str | None, output: Path | None, topic: int | None
 ) -> None:
-    """Write a session as a transcript, an ADR, a web page or lossless JSON.
+    """Write a session as Markdown, an ADR, HTML or JSON.
 
     \b
     Examples:
-      roundtable sessions export last --format adr --output docs/decisions/0007-tokens.md
+      roundtable sessions export last --format adr --output 0007-tokens.md
       roundtable sessions export k3f9a2 --format json > tokens.json
     """
     format = format or (format_of(output) if output else None) or "markdown"

@@ -18,6 +18,6 @@ def command(ctx: click.Context, /, **_: Any) -> None:
 
     \b
     Example:
-      roundtable synth --task "Draft a rollout plan" --harnesses claude,codex,gemini
+      roundtable synth --task "Draft a rollout plan" --seats claude,codex
     """
     ctx.forward(quorum.command, synthesize=True)

@@ -9,7 +9,7 @@ from roundtable_tui.cli.terminal import app_or_headless
 from roundtable_tui.engine.choices import Choices, Question
 
 
-@click.command("team")
+@click.command("team", short_help="Have five personas choose, build and review work.")
 @click.argument("goal")
 @shared.seats
 @click.option(
@@ -29,7 +29,7 @@ def command(goal: str, files: tuple[str, ...], as_json: bool, **choices: Any) ->
     \b
     Examples:
       roundtable team "Make the CLI pleasant" --seats claude,codex --cycles 3
-      roundtable team "Raise test coverage" --implementer opencode --check "make test" --yes
+      roundtable team "Add tests" --implementer opencode --check pytest --yes
     """
     question = Question(shared.text_or_stdin(goal), files)
     app_or_headless(Choices("team", **choices), question, as_json=as_json)
