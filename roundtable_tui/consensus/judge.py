@@ -1,6 +1,7 @@
 """The judge: facts and an algorithm in, a verdict out."""
 
 from collections.abc import Iterable
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from roundtable_tui.consensus.algorithm import Agreement, Algorithm, find_name
@@ -166,18 +167,18 @@ def _blocks(algorithm: Algorithm, result: Count, against: list[Weighed]) -> list
 
 
 def _unresolved_in_a_row(algorithm: Algorithm, facts: Facts, weighed: list[Weighed]) -> int:
-    signals: dict[str, str] = {}
+    signals = list(accumulate(facts.rounds, lambda earlier, ballots: earlier | ballots))
     streak = 0
-    for index, ballots in enumerate(facts.rounds):
-        signals.update(ballots)
-        if index < facts.counted_from:
-            continue
-        result = count(algorithm, facts.panels, signals)
+    # From the latest round back, so that a long topic is not counted all over again.
+    for index in reversed(range(facts.counted_from, len(facts.rounds))):
+        result = count(algorithm, facts.panels, signals[index])
         stood = [
             e for e in weighed if e.concern.option == result.winner and e.concern.since <= index
         ]
         blocks = _blocks(algorithm, result, stood)
-        streak = streak + 1 if any(block.standing in _UNRESOLVED for block in blocks) else 0
+        if not any(block.standing in _UNRESOLVED for block in blocks):
+            break
+        streak += 1
     return streak
 
 
