@@ -79,6 +79,11 @@ class Worktree:
         if not self.is_open:
             await asyncio.to_thread(require_repository, self._project)
             await self.remove()
+            # A git that was stopped may have left its lock, and only we write to this branch.
+            lock = await git(
+                self._project, "rev-parse", "--git-path", f"refs/heads/{self.branch}.lock"
+            )
+            (self._project / lock.rstrip("\n")).unlink(missing_ok=True)
             exists = await self._has(f"refs/heads/{self.branch}")
             if not (exists or await self._has(commit)):
                 raise RoundtableError(
