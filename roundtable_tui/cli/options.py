@@ -8,8 +8,6 @@ from typing import Any, TypeVar
 
 import click
 
-from roundtable_tui.workflows.person import MAX_MESSAGE
-
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 
@@ -32,6 +30,8 @@ def text_or_stdin(text: str) -> str:
     """`-` stands for standard input."""
     if text != "-":
         return text
+    from roundtable_tui.workflows.person import MAX_MESSAGE
+
     if sys.stdin is None:
         raise click.UsageError("Standard input is closed. Give the text as an argument.")
     return sys.stdin.buffer.read(MAX_MESSAGE * 4 + 1).decode("utf-8-sig", errors="replace")

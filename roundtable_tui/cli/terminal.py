@@ -4,14 +4,15 @@ import asyncio
 
 import click
 
-from roundtable_tui.cli import headless
 from roundtable_tui.cli.output import has_terminal
-from roundtable_tui.engine.opening import Choices, Question
+from roundtable_tui.engine.choices import Choices, Question
 from roundtable_tui.errors import InputError
 
 
 def app_or_headless(choices: Choices, question: Question, *, as_json: bool) -> None:
     if as_json or not has_terminal():
+        from roundtable_tui.cli import headless
+
         headless.run_and_exit(choices, question, as_json=as_json)
     open_app(choices, question)
 
@@ -27,6 +28,8 @@ def open_app(
     """Run the app until the person leaves, and then print its parting words."""
     if not has_terminal():
         if not (demo or replay):
+            from roundtable_tui.cli import headless
+
             asyncio.run(headless.check_model(choices))
         raise InputError('The app needs a terminal. Without one, use: roundtable ask "QUESTION"')
     from roundtable_tui.tui.app import Launch, run_app

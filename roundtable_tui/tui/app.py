@@ -11,16 +11,14 @@ from textual.notifications import SeverityLevel
 
 from roundtable_tui.config.seating import NoModel
 from roundtable_tui.config.settings import load_settings, save_setting
-from roundtable_tui.engine.engine import Engine
+from roundtable_tui.engine.choices import Choices, Question
 from roundtable_tui.engine.models import Route
-from roundtable_tui.engine.opening import Choices, Question
 from roundtable_tui.errors import RoundtableError
 from roundtable_tui.session.table import Workflow
 from roundtable_tui.text import clean, one_line
 from roundtable_tui.tui.clipboard import copy
 from roundtable_tui.tui.driver import Driver
 from roundtable_tui.tui.feed import Feed
-from roundtable_tui.tui.joining import opening_with_offer
 from roundtable_tui.tui.keys import bind, keymap
 from roundtable_tui.tui.process import parting_words, run_to_the_end
 from roundtable_tui.tui.screens.live import Live
@@ -77,8 +75,8 @@ class RoundtableApp(App[None], inherit_bindings=False):
         self.settings = load_settings()
         self.choices = launch.choices
         self.feed = Feed()
-        engine = Engine(self.choices.applied_to(self.settings))
-        self.driver = Driver(engine, self.feed, partial(self.call_later, self._at_rest))
+        settings = self.choices.applied_to(self.settings)
+        self.driver = Driver(settings, self.feed, partial(self.call_later, self._at_rest))
         # What ended the app, to be raised once the terminal is back.
         self.failure: RoundtableError | None = None
         self._launch = launch
@@ -123,6 +121,8 @@ class RoundtableApp(App[None], inherit_bindings=False):
 
     async def new_session(self, question: Question, choices: Choices | None = None) -> bool:
         """Switch to a new session. False if it needed a model and the person chose none."""
+        from roundtable_tui.tui.joining import opening_with_offer
+
         choices = choices or self.choices
         try:
             events = await opening_with_offer(self, choices)

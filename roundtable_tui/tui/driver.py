@@ -1,26 +1,32 @@
 """What drives the session on the screen. It knows the engine and the feed, and no widget."""
 
+from __future__ import annotations
+
 import asyncio
 from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack
 from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
 
-from roundtable_tui.engine.engine import Engine
-from roundtable_tui.engine.executor import Executor
+from roundtable_tui.config.settings import Settings
+from roundtable_tui.engine.choices import Question
 from roundtable_tui.engine.models import Route
-from roundtable_tui.engine.opening import Question
 from roundtable_tui.errors import InputError, RoundtableError
 from roundtable_tui.session.events import Event
 from roundtable_tui.session.state import Session
 from roundtable_tui.tui.feed import Feed
-from roundtable_tui.workflows import person
+
+if TYPE_CHECKING:
+    from roundtable_tui.engine.engine import Engine
+    from roundtable_tui.engine.executor import Executor
 
 
 class Driver:
     """Holds one session at a time, and calls `on_rest` whenever that waits for the person."""
 
-    def __init__(self, engine: Engine, feed: Feed, on_rest: Callable[[], object]) -> None:
-        self.engine = engine
+    def __init__(self, settings: Settings, feed: Feed, on_rest: Callable[[], object]) -> None:
+        self._settings = settings
         self.executor: Executor | None = None
         # The files and options for the first message; once that is sent, its text too.
         self.question = Question()
@@ -31,6 +37,13 @@ class Driver:
         self._watching: asyncio.Task[None] | None = None
         # What the person does happens in the order in which it was typed.
         self._in_turn = asyncio.Lock()
+
+    @cached_property
+    def engine(self) -> Engine:
+        """It is loaded on first use, which is after the first frame."""
+        from roundtable_tui.engine.engine import Engine
+
+        return Engine(self._settings)
 
     @property
     def running(self) -> Executor:
@@ -113,6 +126,8 @@ class Driver:
 
     async def go_on(self) -> None:
         """After a fault the log shows no stop, and what was under way only needs starting."""
+        from roundtable_tui.workflows import person
+
         await self.act(person.resume if self._feed.fault else person.go_on)
 
     async def end(self) -> str:

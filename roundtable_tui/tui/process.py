@@ -7,9 +7,8 @@ import signal
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from roundtable_tui.engine.executor import Executor
-
 if TYPE_CHECKING:
+    from roundtable_tui.engine.executor import Executor
     from roundtable_tui.tui.app import RoundtableApp
 
 
@@ -37,7 +36,7 @@ def _hang_up(app: "RoundtableApp") -> None:
     app.exit()
 
 
-def parting_words(executor: Executor | None, unsent: str) -> str:
+def parting_words(executor: "Executor | None", unsent: str) -> str:
     words = []
     if executor and executor.session.topics:
         id, summary = executor.id, executor.session.summary

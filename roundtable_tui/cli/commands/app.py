@@ -5,10 +5,9 @@ from typing import Any
 import click
 
 from roundtable_tui.cli import options as shared
-from roundtable_tui.cli.commands import ask
 from roundtable_tui.cli.output import has_terminal
 from roundtable_tui.cli.terminal import open_app
-from roundtable_tui.engine.opening import Choices, Question
+from roundtable_tui.engine.choices import Choices, Question
 
 
 @click.command("app")
@@ -26,6 +25,8 @@ def command(ctx: click.Context, /, **given: Any) -> None:
       roundtable "Monolith or services?" --algorithm security_first_veto
     """
     if given["question"] and (given["as_json"] or given["require"] or not has_terminal()):
+        from roundtable_tui.cli.commands import ask
+
         ctx.forward(ask.command)
     text = shared.text_or_stdin(given.pop("question") or "")
     question = Question(text, given.pop("files"), given.pop("options"))

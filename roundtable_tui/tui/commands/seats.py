@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from roundtable_tui.config.constitution import load_constitution
-from roundtable_tui.engine.opening import Question
+from roundtable_tui.engine.choices import Question
 from roundtable_tui.tui.app import RoundtableApp
 from roundtable_tui.tui.screens.questions import AskWhich
 from roundtable_tui.tui.screens.seats import SeatsEditor

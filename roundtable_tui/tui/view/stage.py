@@ -7,7 +7,7 @@ from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
-from roundtable_tui.engine.opening import Question
+from roundtable_tui.engine.choices import Question
 from roundtable_tui.reports.builds import has_diff
 from roundtable_tui.tui.feed import Feed
 from roundtable_tui.tui.screens.viewer import Viewer

@@ -1,6 +1,6 @@
 """The empty table, before the first question."""
 
-from roundtable_tui.engine.opening import Question
+from roundtable_tui.engine.choices import Question
 from roundtable_tui.session.table import Table
 from roundtable_tui.text import one_line, plural
 from roundtable_tui.tui.feed import Feed
