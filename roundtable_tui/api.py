@@ -24,14 +24,12 @@ from roundtable_tui.config.seating import NoModel
 from roundtable_tui.config.settings import load_settings
 from roundtable_tui.consensus.judge import judge as _judge
 from roundtable_tui.engine.engine import Engine
-from roundtable_tui.engine.listener import Listener, Progress
+from roundtable_tui.engine.listener import Progress
+from roundtable_tui.engine.narrator import Narrator
 from roundtable_tui.engine.opening import Choices, Question, opening
 from roundtable_tui.errors import InputError, RoundtableError
-from roundtable_tui.reports.narration import narrate
+from roundtable_tui.reports.narration import Entry
 from roundtable_tui.reports.result import session_result, verdict_result
-from roundtable_tui.session.events import Event
-from roundtable_tui.session.fold import apply, fold
-from roundtable_tui.session.state import Session
 
 __all__ = ["InputError", "Result", "RoundtableError", "debate", "judge", "quorum"]
 
@@ -122,7 +120,7 @@ async def _run(
             f"No model is set. Give one, or set 'model' in {settings_file()}."
         ) from None
     tell = on_progress or (lambda _: None)
-    async with engine, engine.start(start, _Narrator(tell)) as executor:
+    async with engine, engine.start(start, _Teller(tell)) as executor:
         events = await engine.message(executor, question)
         # A caller that cancels gets no result, and could not otherwise find the session.
         tell(f"Session {executor.id}")
@@ -131,19 +129,13 @@ async def _run(
         return session_result(executor.id, executor.session)
 
 
-class _Narrator(Listener):
+class _Teller(Narrator):
     def __init__(self, tell: Callable[[str], object]) -> None:
         self._tell = tell
-        self._session: Session | None = None
         self._preparing = ""
 
-    def on_event(self, event: Event) -> None:
-        if self._session is None:
-            self._session = fold([event])
-            return
-        apply(self._session, event)
-        if entry := narrate(self._session, event):
-            self._tell(entry.title)
+    def on_entry(self, entry: Entry) -> None:
+        self._tell(entry.title)
 
     def on_progress(self, progress: Progress | None) -> None:
         if progress and progress.label != self._preparing:

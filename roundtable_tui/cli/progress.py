@@ -5,11 +5,9 @@ from typing import TYPE_CHECKING
 import click
 
 from roundtable_tui.cli.output import console
-from roundtable_tui.engine.listener import Listener, Progress
-from roundtable_tui.reports.narration import Entry, narrate
-from roundtable_tui.session.events import Event
-from roundtable_tui.session.fold import apply, fold
-from roundtable_tui.session.state import Session
+from roundtable_tui.engine.listener import Progress
+from roundtable_tui.engine.narrator import Narrator
+from roundtable_tui.reports.narration import Entry
 
 if TYPE_CHECKING:
     from rich.progress import Progress as Bar
@@ -17,19 +15,14 @@ if TYPE_CHECKING:
 _MARKS = {"reply": "  · ", "failure": "  ✗ ", "retry": "  ↻ ", "verdict": "  → ", "note": "! "}
 
 
-class ProgressLines(Listener):
+class ProgressLines(Narrator):
     def __init__(self, *, muted: bool = False) -> None:
         # Muted while a stored log is read back.
         self.muted = muted
-        self._session: Session | None = None
         self._bar: Bar | None = None
 
-    def on_event(self, event: Event) -> None:
-        if self._session is None:
-            self._session = fold([event])
-            return
-        apply(self._session, event)
-        if not self.muted and (entry := narrate(self._session, event)):
+    def on_entry(self, entry: Entry) -> None:
+        if not self.muted:
             click.echo(_line(entry), err=True)
 
     def on_progress(self, progress: Progress | None) -> None:

@@ -33,7 +33,7 @@ _DRAIN_SECONDS = 0.05
 _ERROR_BYTES = 65_536
 
 
-def _client_for(endpoint: Endpoint) -> httpx.AsyncClient:
+def client_for(endpoint: Endpoint) -> httpx.AsyncClient:
     return httpx.AsyncClient(
         # Loading the certificates is most of a client's cost, and plain HTTP uses none.
         verify=urlsplit(endpoint.url).scheme == "https",
@@ -44,13 +44,13 @@ def _client_for(endpoint: Endpoint) -> httpx.AsyncClient:
     )
 
 
-def _address(endpoint: Endpoint, path: str) -> str:
+def address(endpoint: Endpoint, path: str) -> str:
     parts = urlsplit(endpoint.url)
     base = parts.path.rstrip("/").removesuffix("/chat/completions")
     return parts._replace(path=f"{base}/{path}").geturl()
 
 
-def _authorization(key: str) -> dict[str, str]:
+def authorization(key: str) -> dict[str, str]:
     return {"Authorization": f"Bearer {key}"} if key else {}
 
 
@@ -69,9 +69,9 @@ def _key_of(name: str, endpoint: Endpoint) -> str:
 async def list_models(name: str, endpoint: Endpoint) -> list[str]:
     """The models that the server names at once, which are none if it does not answer."""
     try:
-        headers = _authorization(_key_of(name, endpoint))
-        async with _client_for(endpoint) as client, asyncio.timeout(_LISTING_SECONDS):
-            response = await client.get(_address(endpoint, "models"), headers=headers)
+        headers = authorization(_key_of(name, endpoint))
+        async with client_for(endpoint) as client, asyncio.timeout(_LISTING_SECONDS):
+            response = await client.get(address(endpoint, "models"), headers=headers)
     except (ProviderError, TimeoutError, httpx.HTTPError, httpx.InvalidURL):
         return []
     return [text_at(model, "id") for model in list_at(parsed(response.content), "data")]
@@ -83,7 +83,7 @@ class EndpointProvider(Provider):
     def __init__(self, name: str, endpoint: Endpoint, key: str = "", **fixed: Any) -> None:
         self.concurrency = endpoint.concurrency
         self._name = name
-        self._endpoint = endpoint
+        self.endpoint = endpoint
         self._key = key
         self._fixed = fixed
         self._client: httpx.AsyncClient | None = None
@@ -92,11 +92,11 @@ class EndpointProvider(Provider):
         self._price = Price(rates.prompt / 1e6, rates.reply / 1e6) if rates else None
 
     async def prepare(self, model: str, report: Callable[[Progress], None]) -> Price | None:
-        self._key_for(model)
+        self.key_for(model)
         return self._price
 
     async def stream(self, request: Request) -> AsyncGenerator[Chunk, None]:
-        key = self._key_for(request.model)
+        key = self.key_for(request.model)
         reader = StreamReader([key], self._price)
         async with aclosing(await self._accepted(request, key)) as response:
             pieces = response.aiter_bytes()
@@ -116,10 +116,10 @@ class EndpointProvider(Provider):
         if client:
             await client.aclose()
 
-    def _key_for(self, model: str) -> str:
+    def key_for(self, model: str) -> str:
         if not model:
             raise ProviderError(f"The seat names no model. Write it as {self._name}/MODEL.")
-        return self._key or _key_of(self._name, self._endpoint)
+        return self._key or _key_of(self._name, self.endpoint)
 
     async def _accepted(self, request: Request, key: str) -> httpx.Response:
         """The open response to the call, made again without whatever the server objects to."""
@@ -130,16 +130,16 @@ class EndpointProvider(Provider):
                 return response
             words = await _error_body(response)
             if not (objections := rejected(response.status_code, words, body)):
-                raise self._refusal(response, words, key)
+                raise self.refusal_of(response, words, key)
             self._rejected[request.model] |= objections
 
     async def _send(self, body: dict[str, Any], key: str) -> httpx.Response:
-        url = _address(self._endpoint, "chat/completions")
+        url = address(self.endpoint, "chat/completions")
         where = f"{self._name} at {urlsplit(url).netloc}"
         try:
-            self._client = self._client or _client_for(self._endpoint)
+            self._client = self._client or client_for(self.endpoint)
             call = self._client.build_request(
-                "POST", url, content=json.dumps(body), headers=_authorization(key)
+                "POST", url, content=json.dumps(body), headers=authorization(key)
             )
             return await self._client.send(call, stream=True)
         except httpx.RequestError as error:
@@ -154,12 +154,12 @@ class EndpointProvider(Provider):
                 "Check its url, and any proxy or certificate variables.",
             ) from None
 
-    def _refusal(self, response: httpx.Response, words: str, key: str) -> ProviderError:
+    def refusal_of(self, response: httpx.Response, words: str, key: str) -> ProviderError:
         if response.has_redirect_location:
             # It is not followed: the prompt goes only where the settings say.
             target = shown(response.headers["location"], [key])
             return advised(f"{response.status_code}: moved to {target}", "Correct the url.")
-        variable = self._endpoint.key_env
+        variable = self.endpoint.key_env
         return refusal(
             response.status_code,
             words or response.reason_phrase,

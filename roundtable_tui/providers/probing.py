@@ -11,9 +11,9 @@ from roundtable_tui.providers.embedded import models
 from roundtable_tui.providers.embedded.provider import EmbeddedProvider
 from roundtable_tui.providers.endpoint import (
     EndpointProvider,
-    _address,
-    _authorization,
-    _client_for,
+    address,
+    authorization,
+    client_for,
 )
 from roundtable_tui.providers.failures import advised, shown
 from roundtable_tui.providers.harness.provider import HarnessProvider
@@ -38,7 +38,7 @@ class Unlisted(ProviderError):
 
 async def probe(provider: Provider, model: str) -> Probe:
     if isinstance(provider, EmbeddedProvider):
-        return _embedded(provider._model, provider._file)
+        return _embedded(provider.model, provider.file)
     try:
         async with asyncio.timeout(_PREPARING_SECONDS):
             price = await provider.prepare(model, lambda _: None)
@@ -67,18 +67,18 @@ def _embedded(model: models.Model | None, file: Path) -> Probe:
 
 
 async def _listed(provider: EndpointProvider, model: str) -> Probe:
-    endpoint, key = provider._endpoint, provider._key_for(model)
-    url = _address(endpoint, "models")
+    endpoint, key = provider.endpoint, provider.key_for(model)
+    url = address(endpoint, "models")
     where = shown(url.partition("?")[0], [key])
     try:
-        async with _client_for(endpoint) as client, asyncio.timeout(_LISTING_SECONDS):
-            response = await client.get(url, headers=_authorization(key))
+        async with client_for(endpoint) as client, asyncio.timeout(_LISTING_SECONDS):
+            response = await client.get(url, headers=authorization(key))
     except (httpx.HTTPError, httpx.InvalidURL, ImportError, OSError, ValueError) as error:
         cause = shown(str(error), [key]) or f"no answer in {_LISTING_SECONDS} s"
         advice = "Check its url, and that it is running."
         raise advised(f"Cannot reach {where}: {cause}", advice) from None
     if not response.is_success and response.status_code not in (404, 405, 501):
-        raise Unlisted(str(provider._refusal(response, response.text, key)))
+        raise Unlisted(str(provider.refusal_of(response, response.text, key)))
     rows = list_at(parsed(response.content), "data")
     names = [shown(text_at(row, "id"), [key]) for row in rows]
     if not names:

@@ -41,15 +41,15 @@ class EmbeddedProvider(Provider):
     """One model on a server of its own, which is started again if it dies."""
 
     def __init__(self, name: str, cache: Path, project: Path) -> None:
-        self._model = models.MODELS.get(name)
+        self.model = models.MODELS.get(name)
         # Unlike pathlib's, this expanduser takes the name of a user who does not exist.
-        self._file = self._model.path(cache) if self._model else project / expanduser(name)  # noqa: PTH111
-        self._room = self._model.room if self._model else models.Room()
+        self.file = self.model.path(cache) if self.model else project / expanduser(name)  # noqa: PTH111
+        self._room = self.model.room if self.model else models.Room()
         self._starting = asyncio.Lock()
         self._server: EndpointProvider | None = None
         self.worker = Worker("The embedded model", "roundtable_tui.providers.embedded.calls")
         self.concurrency = self._room.calls
-        self.needs_schema = self._model is models.TINY
+        self.needs_schema = self.model is models.TINY
 
     async def prepare(self, model: str, report: Callable[[Progress], None]) -> Price | None:
         await self._running(report)
@@ -84,17 +84,17 @@ class EmbeddedProvider(Provider):
     async def _start(self, report: Callable[[Progress], None]) -> EndpointProvider:
         if not models.installed():
             raise ProviderError(f"The embedded model is not installed. {models.INSTALL_ADVICE}")
-        if not self._file.is_file():
-            if self._model is None:
+        if not self.file.is_file():
+            if self.model is None:
                 raise ProviderError(
-                    f"There is no file {self._file}. Use local, local:tiny or local:FILE.gguf."
+                    f"There is no file {self.file}. Use local, local:tiny or local:FILE.gguf."
                 )
-            report(Progress(f"Downloading {self._model.title}"))
-            async for progress in self.worker.call("fetch", self._model, self._file):
+            report(Progress(f"Downloading {self.model.title}"))
+            async for progress in self.worker.call("fetch", self.model, self.file):
                 report(progress)
-        report(Progress(f"Loading {self._file.stem}"))
+        report(Progress(f"Loading {self.file.stem}"))
         key = secrets.token_urlsafe(24)
-        [url] = [url async for url in self.worker.call("serve", self._file, self._room, key)]
+        [url] = [url async for url in self.worker.call("serve", self.file, self._room, key)]
         endpoint = Endpoint(url=f"{url}/v1", usd_per_million=Rates(prompt=0, reply=0))
         return EndpointProvider(
             "the embedded model", endpoint, key, max_tokens=self._room.reply, return_progress=True

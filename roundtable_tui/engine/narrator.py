@@ -1,0 +1,26 @@
+"""A listener for those who want a session's story, not its events."""
+
+from abc import ABC, abstractmethod
+
+from roundtable_tui.engine.listener import Listener
+from roundtable_tui.reports.narration import Entry, narrate
+from roundtable_tui.session.events import Event
+from roundtable_tui.session.fold import apply, fold
+from roundtable_tui.session.state import Session
+
+
+class Narrator(Listener, ABC):
+    """Folds its own state, so that each entry is told as things stood at its time."""
+
+    _session: Session | None = None
+
+    @abstractmethod
+    def on_entry(self, entry: Entry) -> None: ...
+
+    def on_event(self, event: Event) -> None:
+        if self._session is None:
+            self._session = fold([event])
+            return
+        apply(self._session, event)
+        if entry := narrate(self._session, event):
+            self.on_entry(entry)
