@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, cast
 from textual.command import DiscoveryHit, Hit, Hits, Provider
 from textual.content import Content
 
+from roundtable_tui.tui.screens.dialog import noted
 from roundtable_tui.tui.slash import Command, registry
 
 if TYPE_CHECKING:
@@ -33,4 +34,4 @@ class SlashCommands(Provider):
 
 
 def _label(command: Command) -> Content:
-    return Content.assemble((f"{command.usage:<24} ", "bold"), (command.help, "$text-muted"))
+    return noted(command.usage, command.help, 24)

@@ -107,7 +107,7 @@ async def test_export_says_where_the_file_went_and_asks_before_replacing(store, 
     file.write_text("mine")
     async with running(resume="tokens") as table:
         await table.send("/export")
-        await table.opens("FormatPicker")
+        await table.opens("Picker")
         await table.pick("adr")
         await table.sees("Wrote ")
         assert "localStorage" in (project / "roundtable-tokens.adr.md").read_text()

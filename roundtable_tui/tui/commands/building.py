@@ -4,7 +4,8 @@ from roundtable_tui.engine.opening import crew_for, implementers
 from roundtable_tui.errors import InputError
 from roundtable_tui.session.table import Crew
 from roundtable_tui.tui.app import RoundtableApp
-from roundtable_tui.tui.screens.setting_up import Field, Form, Picker
+from roundtable_tui.tui.screens.form import Field, Form
+from roundtable_tui.tui.screens.questions import Picker
 from roundtable_tui.tui.slash import Command
 from roundtable_tui.workflows import person
 

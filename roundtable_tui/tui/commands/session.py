@@ -7,7 +7,8 @@ from roundtable_tui.engine.opening import Choices, Question, implementers
 from roundtable_tui.errors import InputError, RoundtableError, suggest
 from roundtable_tui.session.table import Workflow
 from roundtable_tui.tui.app import RoundtableApp
-from roundtable_tui.tui.screens.setting_up import Field, Form, Picker
+from roundtable_tui.tui.screens.form import Field, Form
+from roundtable_tui.tui.screens.questions import Picker
 from roundtable_tui.tui.slash import Command
 
 _WORKFLOWS: dict[Workflow, str] = {

@@ -26,7 +26,7 @@ async def _spec(app: RoundtableApp, scope: str) -> None:
 
     switched = any(session.algorithm_of(topic) != session.algorithm for topic in session.topics)
     app.push_screen(
-        SpecViewer(write, scope == "project" if scope else not session.topics, switched)
+        SpecViewer(app, write, scope == "project" if scope else not session.topics, switched)
     )
 
 

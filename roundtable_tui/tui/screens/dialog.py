@@ -20,6 +20,13 @@ def plain(text: str, style: str = "") -> Content:
     return Content.styled(clean(text), style) if style else Content(clean(text))
 
 
+def noted(name: str, note: str, column: int) -> Content:
+    """A row of a list: a name in a column so wide, and a note on it."""
+    shown = plain(name, "bold")
+    gap = " " * (max(0, column - shown.cell_length) + 2)
+    return Content.assemble(shown, gap, plain(note, "$text-muted"))
+
+
 class Dialog(ModalScreen[_Result | None]):
     """Give it a `body`. Esc or a click outside dismisses it with None.
 

@@ -2,34 +2,47 @@
 
 from collections.abc import Mapping
 
+from rich.cells import cell_len
 from textual.app import ComposeResult
+from textual.content import Content
 from textual.widgets import Label, OptionList
 from textual.widgets.option_list import Option
 
 from roundtable_tui.tui.prompt.editor import Editor
 from roundtable_tui.tui.screens.choices import Choices
-from roundtable_tui.tui.screens.dialog import Dialog, plain
-
-_WIDTH = 72
+from roundtable_tui.tui.screens.dialog import Dialog, noted, plain
 
 
 class AskWhich(Dialog[str]):
     """Gives the key of the answer that was chosen."""
 
-    DEFAULT_CSS = "AskWhich Label { margin-bottom: 1; }"
+    HELP = "Pick with the arrows and Enter. Esc changes nothing."
 
     def __init__(self, title: str, text: str, answers: Mapping[str, str]) -> None:
         super().__init__(title)
-        self.frame.styles.max_width = _WIDTH
         self._text = text
         self._answers = answers
 
     def body(self) -> ComposeResult:
-        yield Label(plain(self._text))
-        yield Choices(*(Option(plain(words), key) for key, words in self._answers.items()))
+        if self._text:
+            yield Label(plain(self._text))
+        yield Choices(*(Option(self._row(key), key) for key in self._answers))
+
+    def _row(self, key: str) -> Content:
+        return plain(self._answers[key])
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self.dismiss(event.option_id)
+
+
+class Picker(AskWhich):
+    """Shows each name, with what `about` says of it."""
+
+    def __init__(self, title: str, about: Mapping[str, str], text: str = "") -> None:
+        super().__init__(title, text, about)
+
+    def _row(self, key: str) -> Content:
+        return noted(key, self._answers[key], max(map(cell_len, self._answers)))
 
 
 class Confirm(AskWhich):
@@ -44,7 +57,6 @@ class AskText(Dialog[str]):
 
     def __init__(self, title: str, text: str, offered: str = "") -> None:
         super().__init__(title)
-        self.frame.styles.max_width = _WIDTH
         self._text = text
         self._offered = offered
 

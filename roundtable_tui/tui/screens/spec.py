@@ -1,17 +1,18 @@
 """The living spec, to read, copy or save."""
 
-import os
 from collections.abc import Callable
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical
 
-from roundtable_tui.config.documents import create_file
-from roundtable_tui.errors import RoundtableError
+from roundtable_tui.tui.screens.export import write_document
 from roundtable_tui.tui.screens.questions import AskText
 from roundtable_tui.tui.screens.viewer import Viewer, page
+
+if TYPE_CHECKING:
+    from roundtable_tui.tui.app import RoundtableApp
 
 
 class SpecViewer(Viewer):
@@ -19,7 +20,7 @@ class SpecViewer(Viewer):
 
     HELP = (
         "P changes between this session and the whole project. A sets each result beside that of "
-        "the algorithm now in force. S saves the Markdown to a new file."
+        "the algorithm now in force. S saves the Markdown to a file."
     )
     BINDINGS = [
         Binding("p", "scope", "session/project"),
@@ -27,8 +28,15 @@ class SpecViewer(Viewer):
         Binding("s", "save", "save"),
     ]
 
-    def __init__(self, write: Callable[[bool, bool], str], project: bool, highlight: bool) -> None:
+    def __init__(
+        self,
+        app: "RoundtableApp",
+        write: Callable[[bool, bool], str],
+        project: bool,
+        highlight: bool,
+    ) -> None:
         super().__init__("Spec")
+        self._app = app
         self._write = write
         self._project = project
         self._highlight = highlight
@@ -57,14 +65,9 @@ class SpecViewer(Viewer):
         await self._show()
 
     def action_save(self) -> None:
-        self.app.push_screen(AskText("Save the spec", "To which new file?", "SPEC.md"), self._save)
+        self._app.attempt(self._save)
 
-    def _save(self, typed: str | None) -> None:
-        if not typed:
-            return
-        try:
-            create_file(Path(os.path.expanduser(typed)), self.text)  # noqa: PTH111
-        except RoundtableError as error:
-            self.app.notify(str(error), severity="error")
-        else:
-            self.app.notify(f"Wrote {typed}.")
+    async def _save(self) -> None:
+        question = AskText("Save the spec", "To which file?", "SPEC.md")
+        if place := await self.app.push_screen_wait(question):
+            await write_document(self._app, self.text, "spec", "markdown", place)

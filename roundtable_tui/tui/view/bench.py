@@ -4,9 +4,8 @@ from textual.message import Message
 
 from roundtable_tui.session.build import Build
 from roundtable_tui.tui.feed import Feed
-from roundtable_tui.tui.keys import bind
 from roundtable_tui.tui.view.board import board
-from roundtable_tui.tui.view.canvas import Canvas
+from roundtable_tui.tui.view.canvas import Digest
 from roundtable_tui.tui.view.checklist import checklist, plan
 from roundtable_tui.tui.view.diff import diff_rows, extent
 from roundtable_tui.tui.view.groups import groups
@@ -42,13 +41,12 @@ def in_full(feed: Feed, width: int) -> list[Line]:
     return [*steps, *plan(build, width)]
 
 
-class Bench(Canvas, can_focus=True):
+class Bench(Digest):
     HELP = (
         "The proposals, the signal board, a quorum's answer, or the plan with its steps and diff. "
         "On a proposal, + is its rationale, ± its trade-offs and ! its risks. Enter or a click "
         "opens all of it."
     )
-    BINDINGS = [bind("read", "read")]
 
     class Opened(Message):
         pass
@@ -91,10 +89,3 @@ class Bench(Canvas, can_focus=True):
 
     def action_read(self) -> None:
         self.post_message(self.Opened())
-
-    def on_click(self) -> None:
-        self.action_read()
-
-    def watch_has_focus(self, _has_focus: bool) -> None:
-        super().watch_has_focus(_has_focus)
-        self.repaint()

@@ -10,6 +10,7 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from roundtable_tui.text import clean
+from roundtable_tui.tui.keys import bind
 from roundtable_tui.tui.theming import ink_style
 from roundtable_tui.tui.view.lines import BLANK, Line
 
@@ -86,6 +87,22 @@ class Canvas(ScrollView, can_focus=False):
 
 def _on_one_row(text: str) -> str:
     return clean(text).replace("\n", " ").replace("\t", " ")
+
+
+class Digest(Canvas, can_focus=True):
+    """A short form, which Enter or a click opens in full. It shows the focus in its own drawing."""
+
+    BINDINGS = [bind("read", "read")]
+
+    def action_read(self) -> None:
+        raise NotImplementedError
+
+    def on_click(self) -> None:
+        self.action_read()
+
+    def watch_has_focus(self, _has_focus: bool) -> None:
+        super().watch_has_focus(_has_focus)
+        self.repaint()
 
 
 class Sheet(Canvas):

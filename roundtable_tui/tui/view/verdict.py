@@ -7,8 +7,7 @@ from textual.message import Message
 from roundtable_tui.reports.summary import Card, card
 from roundtable_tui.text import one_line
 from roundtable_tui.tui.feed import Feed
-from roundtable_tui.tui.keys import bind
-from roundtable_tui.tui.view.canvas import Canvas
+from roundtable_tui.tui.view.canvas import Digest
 from roundtable_tui.tui.view.lines import BLANK, Line, box, first, fit, paragraph, shared, spread
 from roundtable_tui.tui.view.marks import outcome_mark, sentence
 
@@ -32,12 +31,11 @@ def standing(feed: Feed) -> Card | None:
     return card(feed.session, feed.topic)
 
 
-class VerdictCard(Canvas, can_focus=True):
+class VerdictCard(Digest):
     HELP = (
         "The card says what was decided, by which rule, who dissented and what is still a risk. "
         "Enter or a click opens all of it, with the rules that fired."
     )
-    BINDINGS = [bind("read", "read")]
 
     class Opened(Message):
         pass
@@ -66,13 +64,6 @@ class VerdictCard(Canvas, can_focus=True):
 
     def action_read(self) -> None:
         self.post_message(self.Opened())
-
-    def on_click(self) -> None:
-        self.action_read()
-
-    def watch_has_focus(self, _has_focus: bool) -> None:
-        super().watch_has_focus(_has_focus)
-        self.repaint()
 
 
 def _body(result: Card, width: int, rows: int) -> list[Line]:

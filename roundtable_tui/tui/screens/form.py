@@ -1,38 +1,14 @@
-"""Two small dialogs that set something up: a list to pick from, and a few fields to fill in."""
+"""A few fields to fill in."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.content import Content
-from textual.widgets import Input, Label, OptionList
-from textual.widgets.option_list import Option
+from textual.widgets import Input, Label
 
 from roundtable_tui.text import clean
-from roundtable_tui.tui.screens.choices import Choices
 from roundtable_tui.tui.screens.dialog import Dialog, plain
-
-
-class Picker(Dialog[str]):
-    """`about` describes each name. It gives the name that was picked."""
-
-    HELP = "Pick with the arrows and Enter. Esc changes nothing."
-
-    def __init__(self, title: str, about: Mapping[str, str]) -> None:
-        super().__init__(title)
-        self._about = about
-
-    def body(self) -> ComposeResult:
-        wide = max(map(len, self._about)) + 2
-        rows = (
-            Content.assemble(plain(name.ljust(wide), "bold"), plain(about, "$text-muted"))
-            for name, about in self._about.items()
-        )
-        yield Choices(*map(Option, rows))
-
-    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        self.dismiss(list(self._about)[event.option_index])
 
 
 class Field(NamedTuple):
