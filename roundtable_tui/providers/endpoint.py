@@ -138,8 +138,10 @@ class EndpointProvider(Provider):
         where = f"{self._name} at {urlsplit(url).netloc}"
         try:
             self._client = self._client or client_for(self.endpoint)
+            # Our own llama.cpp may hang up after a stream, just as the next call reuses its line.
+            headers = authorization(key) | ({"Connection": "close"} if self._key else {})
             call = self._client.build_request(
-                "POST", url, content=json.dumps(body), headers=authorization(key)
+                "POST", url, content=json.dumps(body), headers=headers
             )
             return await self._client.send(call, stream=True)
         except httpx.RequestError as error:
