@@ -104,7 +104,7 @@ async def test_the_tiny_model_really_answers(routes, tiny_model):  # noqa: F811
         assert got.spent.cost_usd == 0
     assert isinstance((await ask(routes, tiny_model, "word " * 9000)).error, WindowExceeded)
 
-    url = provider._server._endpoint.url
+    url = provider._server.endpoint.url
     assert url.startswith("http://127.0.0.1:")
     assert httpx.post(f"{url}/chat/completions", json={}).status_code == 401
 
