@@ -206,5 +206,6 @@ def _can_write(model: str, settings: Settings) -> bool:
 
 def _cautions(table: Table) -> list[Event]:
     is_tiny = any(seat.model == "local:tiny" for seat in table.seats)
-    said = [_TINY] * is_tiny + [_ONE_MODEL] * table.is_one_model
+    # A small screen shows only the last note, so the graver one comes last.
+    said = [_ONE_MODEL] * table.is_one_model + [_TINY] * is_tiny
     return [Noted(text=text) for text in said]
