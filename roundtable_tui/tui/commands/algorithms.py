@@ -152,7 +152,7 @@ def _all(comparisons: list[Comparison], topic: Topic, width: int) -> list[Line]:
         lines.append((*name, (" ", ""), *glance(each, topic, width - 29)))
     for each in comparisons:
         if each.changed and not each.missing:
-            why = f"{sentence(each.new.reason)} {each.upshot}"
+            why = f"{sentence(each.new.reason).removesuffix('.')}. {each.upshot}"
             lines += [BLANK, heading(each.verdict.algorithm, "", width), *paragraph(why, width)]
     return lines
 

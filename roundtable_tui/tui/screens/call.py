@@ -8,7 +8,6 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.content import Content
 from textual.widgets import Label, OptionList
-from textual.widgets.option_list import Option
 
 from roundtable_tui.errors import RoundtableError
 from roundtable_tui.tui.driver import Driver
@@ -57,7 +56,7 @@ class Call(Dialog[None]):
         # The way whose second step is shown.
         self.way: Way | None = None
         self._evidence = Sheet(self.draw, id="evidence")
-        self._choices = Choices(*map(_option, self._ways))
+        self._choices = Choices(*(_row(way, self.app.size.width) for way in ways))
         self._choices.highlighted = None
         self._asks = Label(id="asks")
         self._editor = Editor()
@@ -73,6 +72,13 @@ class Call(Dialog[None]):
 
     def on_resize(self, event: events.Resize) -> None:
         self._fit(event.size.height)
+        self.call_after_refresh(self._fit_rows)
+
+    def _fit_rows(self) -> None:
+        for index, way in enumerate(self._ways):
+            self._choices.replace_option_prompt_at_index(
+                index, _row(way, self.frame.size.width - 3)
+            )
 
     def _fit(self, height: int) -> None:
         """The ways out always show; the evidence takes what is left, and scrolls."""
@@ -123,5 +129,8 @@ class Call(Dialog[None]):
         self._turn_to(None)
 
 
-def _option(way: Way) -> Option:
-    return Option(Content.assemble(plain(way.label), plain(f"  {way.aside}", "$text-muted")))
+def _row(way: Way, width: int) -> Content:
+    """The label gives way to the aside, which may warn of a veto."""
+    aside = plain(f"  {way.aside}" * bool(way.aside), "$text-muted")
+    room = max(width // 2, width - aside.cell_length)
+    return Content.assemble(plain(way.label).truncate(room, ellipsis=True), aside)

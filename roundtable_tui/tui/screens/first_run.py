@@ -1,6 +1,7 @@
 """Choosing a model. Nothing is spent or downloaded until the person has chosen."""
 
 from dataclasses import replace
+from functools import partial
 
 from textual.app import ComposeResult
 from textual.content import Content
@@ -17,6 +18,7 @@ from roundtable_tui.session.events import SessionStarted
 from roundtable_tui.tui.prompt.editor import Editor
 from roundtable_tui.tui.screens.choices import Choices
 from roundtable_tui.tui.screens.dialog import Dialog, plain
+from roundtable_tui.tui.view.lines import wrap
 from roundtable_tui.tui.view.welcome import call_count
 
 # No seat has a space in its name.
@@ -24,6 +26,9 @@ DEMO = "the demo"
 SESSIONS = "the sessions"
 _OTHER = "another seat"
 _KINDS = {"key": "API key", "cli": "Agent CLI", "server": "Server", "embedded": "Embedded"}
+_WIDTH = 84
+# The frame, the padding and the scrollbar.
+_MARGINS = 9
 
 
 def calls_for(choices: opening.Choices, question: opening.Question, settings: Settings) -> str:
@@ -45,6 +50,8 @@ class FirstRun(Dialog[str]):
 
     def __init__(self, engine: Engine, calls: str, problem: str = "", *, may_browse: bool) -> None:
         super().__init__("Choose another model" if problem else "Welcome to Roundtable")
+        self.frame.styles.max_width = _WIDTH
+        self.set_class(bool(problem), "-again")
         self._engine = engine
         self._calls = calls
         self._problem = problem
@@ -69,8 +76,9 @@ class FirstRun(Dialog[str]):
         self.run_worker(self._look())
 
     async def _look(self) -> None:
+        row = partial(_option, min(self.app.size.width, _WIDTH) - _MARGINS)
         options = {
-            offer.seat: _option(
+            offer.seat: row(
                 offer.seat,
                 _KINDS.get(offer.kind, ""),
                 offer.title,
@@ -78,11 +86,11 @@ class FirstRun(Dialog[str]):
             )
             for offer in await self._engine.offers()
         }
-        other = _option(_OTHER, "Other", "Type a seat…", "any endpoint, provider or agent CLI")
-        demo = _option(DEMO, "Demo", "Watch a scripted debate", "no key and no network; a minute")
+        other = row(_OTHER, "Other", "Type a seat…", "any endpoint, provider or agent CLI")
+        demo = row(DEMO, "Demo", "Watch a scripted debate", "no key and no network; a minute")
         rows = [*options.values(), other, demo]
         if self._may_browse and await self._engine.store.listing(limit=1):
-            rows.append(_option(SESSIONS, "Sessions", "Browse earlier sessions", "needs no model"))
+            rows.append(row(SESSIONS, "Sessions", "Browse earlier sessions", "needs no model"))
         # Nothing is highlighted, so that a stray Enter cannot spend or download.
         self._choices.set_options(rows).focus()
 
@@ -109,6 +117,7 @@ class FirstRun(Dialog[str]):
             super().action_close()
 
 
-def _option(id: str, kind: str, title: str, detail: str) -> Option:
+def _option(width: int, id: str, kind: str, title: str, detail: str) -> Option:
     head = (plain(f"{kind:<11}", "$primary"), plain(title, "bold"))
-    return Option(Content.assemble(*head, plain(f"\n{'':<11}{detail}", "$text-muted")), id)
+    about = "".join(f"\n{'':<11}{row}" for row in wrap(detail, width - 11))
+    return Option(Content.assemble(*head, plain(about, "$text-muted")), id)

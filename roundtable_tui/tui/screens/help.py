@@ -8,7 +8,7 @@ from roundtable_tui.tui.slash import registry
 from roundtable_tui.tui.view.lines import BLANK, Line, paragraph
 from roundtable_tui.tui.view.marks import heading
 
-_COLUMN = 24
+_COLUMN = 26
 
 
 class Help(Viewer):

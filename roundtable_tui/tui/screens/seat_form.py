@@ -5,14 +5,13 @@ from collections.abc import Callable, Mapping
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal
-from textual.content import Content
 from textual.widgets import Input, Label, OptionList, Static
 from textual.widgets.option_list import Option
 
 from roundtable_tui.errors import InputError
 from roundtable_tui.text import clean, one_line
 from roundtable_tui.tui.screens.choices import Choices
-from roundtable_tui.tui.screens.dialog import Dialog, plain
+from roundtable_tui.tui.screens.dialog import Dialog, noted, plain
 
 _BLANKS = {
     "name": "a free one",
@@ -39,8 +38,8 @@ class SeatForm(Dialog[None]):
     SeatForm Choices { text-wrap: nowrap; text-overflow: ellipsis; margin-top: 1; }
     """
     BINDINGS = [
-        Binding("tab", "app.focus_next", "next field"),
-        Binding("down", "suggestion(1)", "suggestions", key_display="↑↓"),
+        Binding("tab", "next_field", "next field"),
+        Binding("down", "suggestion(1)", "suggestions", key_display="↑↓", priority=True),
         Binding("up", "suggestion(-1)", show=False),
     ]
 
@@ -83,10 +82,17 @@ class SeatForm(Dialog[None]):
 
     def offer(self, typed: str = "") -> None:
         self._choices.set_options(
-            Option(Content.assemble(plain(f"{value:<24} "), plain(note, "dim")), value)
+            Option(noted(value, note, 23), value)
             for value, note in self._suggest(self._field).items()
             if typed.casefold() in value.casefold()
         )
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        own = {"next_field": len(self._inputs) > 1, "suggestion": self._choices.display}
+        return own.get(action, True)
+
+    def action_next_field(self) -> None:
+        self.focus_next()
 
     def action_suggestion(self, by: int) -> None:
         (self._choices.action_cursor_down if by > 0 else self._choices.action_cursor_up)()

@@ -18,7 +18,7 @@ from roundtable_tui.tui.screens.dialog import Dialog
 from roundtable_tui.tui.screens.questions import AskWhich
 from roundtable_tui.tui.screens.rows import Rows
 from roundtable_tui.tui.screens.seat_form import SeatForm
-from roundtable_tui.tui.view.lines import Line, cut, fit
+from roundtable_tui.tui.view.lines import Line, cut, fit, shortened
 from roundtable_tui.tui.view.marks import heading
 
 _FIELDS = ("model", "persona", "name", "panel")
@@ -85,8 +85,10 @@ class SeatsEditor(Dialog[bool]):
                 rows.append(heading(one_line(panel), count, width))
                 continue
             seat = self._seats[one_line(agent.name or "")]
-            name = fit(((f"  {seat.name}", "bold"),), names)
-            model = fit(((f" {seat.model}", "" if agent.model else "muted"),), models)
+            name = fit(((f"  {shortened(seat.name, names - 2)}", "bold"),), names)
+            model = fit(
+                ((f" {shortened(seat.model, models - 1)}", "" if agent.model else "muted"),), models
+            )
             persona = f" {one_line(agent.persona or seat.persona)}"
             rows.append(cut((*name, *model, (persona, "" if agent.persona else "muted")), width))
         return rows

@@ -14,6 +14,7 @@ from roundtable_tui.tui.view.lines import (
     fit,
     inked,
     shares,
+    shortened,
     spread,
     width_of,
 )
@@ -23,6 +24,8 @@ MOST_STREAMS = 12
 _BOX_WIDTH = 34
 _SEAT_WIDTH = 22
 _STATE_WIDTH = 16
+# Less of a model's name than this says nothing.
+_MODEL_WIDTH = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,8 +98,11 @@ def _box(
     for each in group.seats:
         name, rows = each.seat.name, room.get(each.seat.name, 0)
         places[name] = Region(place.x, place.y + 1 + len(body), place.width, rows + 1)
-        model = f" {each.seat.model}" * (each.seat.model != name and place.width >= _BOX_WIDTH)
-        who = (_name(each, chosen), (model, "muted"))
+        free = width - width_of(each.state) - 1
+        who: Line = (_name(each, chosen, free),)
+        free -= width_of(who) + 1
+        if each.seat.model != name and place.width >= _BOX_WIDTH and free >= _MODEL_WIDTH:
+            who += ((f" {shortened(each.seat.model, free)}", "muted"),)
         gap = rows > 4 and each is not group.seats[-1]
         text = each.text(width, rows - gap)
         head = spread(who, each.state, width)
@@ -116,8 +122,10 @@ def in_rows(groups: Sequence[Group], width: int, height: int, top: int, chosen: 
     seats = [(group, each) for group in groups for each in group.seats]
     # What does not divide evenly goes to the first seats, so that no row stays empty.
     even, odd = divmod(max(height, len(seats)), len(seats))
-    titles = min(13, max(width_of(((group.title, ""),)) for group in groups))
-    names = min(12, max(width_of(((each.seat.name, ""),)) for _, each in seats) + 1)
+    titles = min(max(13, width // 7), max(width_of(((group.title, ""),)) for group in groups))
+    names = min(
+        max(12, width // 6), max(width_of(((each.seat.name, ""),)) for _, each in seats) + 1
+    )
     left = titles + names + _STATE_WIDTH + 3
     arranged, streams = Arrangement(), 0
     for number, (group, each) in enumerate(seats):
@@ -131,10 +139,10 @@ def in_rows(groups: Sequence[Group], width: int, height: int, top: int, chosen: 
         head = (
             *fit(((group.title * is_first, "muted"),), titles),
             (" ", ""),
-            *fit(cut((_name(each, chosen),), names), names + 1),
+            *fit((_name(each, chosen, names),), names + 1),
             *each.state,
         )
-        model = each.seat.model * (each.seat.model != each.seat.name)
+        model = shortened(each.seat.model, left - titles - 3) * (each.seat.model != each.seat.name)
         under = ((f"{'':<{titles}} {model}", "muted"),)
         shade = "on-selection" if each.seat.name == chosen else "on-surface" * (number % 2)
         for index in range(rows):
@@ -144,6 +152,7 @@ def in_rows(groups: Sequence[Group], width: int, height: int, top: int, chosen: 
     return arranged
 
 
-def _name(each: Glance, chosen: str) -> tuple[str, str]:
-    name = each.seat.name
-    return (f"›{name}", "primary bold") if name == chosen else (name, "bold")
+def _name(each: Glance, chosen: str, width: int) -> tuple[str, str]:
+    if (name := each.seat.name) == chosen:
+        return (f"›{shortened(name, width - 1)}", "primary bold")
+    return (shortened(name, width), "bold")

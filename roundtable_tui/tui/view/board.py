@@ -27,9 +27,11 @@ def board(session: Session, topic: Topic, width: int, rows: int | None) -> list[
     for option in (each for each in topic.options.values() if each.id in leading):
         names = held[option.id]
         meter = _meter(option.id, len(names), needed, seats)
-        who = fit(((", ".join(names), "muted"),), inner // 3 - 1)
+        who = fit(((", ".join(names), "muted"),), inner // 3 - 1) if names else BLANK
         title = (chip(option.id), (f" {one_line(option.title)}", "bold"))
         body.append(spread(title, (*who, (" ", ""), *meter), inner))
+        if rows is None and title[1] not in body[-1]:
+            body += paragraph(one_line(option.title), inner, "bold", _INDENT)
         if option.description:
             about = paragraph(one_line(option.description), inner, "muted", _INDENT)
             body += first(about, room // len(leading) - 1, inner)

@@ -14,6 +14,7 @@ from roundtable_tui.tui.view.lines import (
     first,
     fit,
     paragraph,
+    shortened,
     spread,
     width_of,
 )
@@ -129,7 +130,7 @@ def _signals(feed: Feed, topic: Topic, width: int) -> list[Line]:
     if not topic.round:
         return []
     seats = topic.round.table.seats
-    names = min(14, max(width_of(((seat.name, ""),)) for seat in seats)) + 1
+    names = min(max(14, width - 26), max(width_of(((seat.name, ""),)) for seat in seats)) + 1
     rounds = topic.rounds[-max(1, (width - names - 8) // 4) :]
     numbers = "".join(f"{f'r{round.number}':^4}" for round in rounds)
     lines = [heading("Signals", "", width), ((" " * names + numbers, "muted"),)]
@@ -137,7 +138,7 @@ def _signals(feed: Feed, topic: Topic, width: int) -> list[Line]:
     spared = topic.unasked(feed.recorded.absent) if feed.recorded else []
     for seat in seats:
         votes = [fit(_vote(round, seat.name), 4) for round in rounds]
-        name = (*fit(((seat.name, ""),), names - 1), (" ", ""))
+        name = fit(((shortened(seat.name, names - 1), ""),), names)
         change = _change(live, seat.name, is_final=is_final)
         if seat.name in spared:
             change = ("not asked", "muted")
@@ -180,15 +181,17 @@ def concern_lines(feed: Feed, concern: Concern, width: int, *, whole: bool) -> l
     standing = next((each.standing for each in findings if each.concern == concern.id), None)
     mark = severity_mark(concern.severity)
     is_one_panel = feed.session is not None and feed.session.start.workflow != "debate"
-    source = (
-        (mark[0] + concern.severity, mark[1]),
-        (f" {(is_one_panel and concern.seat) or concern.panel or concern.seat} → ", ""),
-        (concern.option, f"{option_ink(concern.option)} bold"),
-    )
     state: Line = BLANK
     if standing and standing != "recorded":
         words = STANDING_WORDS.get(standing, standing)
         state = ((words, _STANDING_INKS.get(standing, "warning")),)
+    who = (is_one_panel and concern.seat) or concern.panel or concern.seat or ""
+    room = width - width_of(state) - len(concern.severity + concern.option) - 7
+    source = (
+        (mark[0] + concern.severity, mark[1]),
+        (f" {shortened(who, max(room, 4))} → ", ""),
+        (concern.option, f"{option_ink(concern.option)} bold"),
+    )
     indent = (("  ", ""),)
     violates = f" Violates {concern.violates}." if concern.violates else ""
     text = paragraph(one_line(concern.text) + violates, width, "" if whole else "muted", indent)

@@ -3,7 +3,7 @@
 from roundtable_tui.consensus.facts import Concern
 from roundtable_tui.reports.summary import backers, best_argument
 from roundtable_tui.session.state import Topic
-from roundtable_tui.text import one_line
+from roundtable_tui.text import one_line, plural
 from roundtable_tui.tui.feed import Feed
 from roundtable_tui.tui.view.count import concern_lines, gravest_first, option_row
 from roundtable_tui.tui.view.lines import BLANK, Line, first, paragraph
@@ -27,7 +27,9 @@ def evidence(feed: Feed, topic: Topic, width: int) -> list[Line]:
         lines.append(option_row(feed, topic, option, width))
         best = best_argument(topic, option.id)
         if is_quorum and feed.session and (seats := backers(feed.session, topic, option.id)):
-            best = (", ".join(seats), option.description or option.title)
+            who = ", ".join(seats)
+            who = who if len(who) < width else plural(len(seats), "seat")
+            best = (who, option.description or option.title)
         elif not best and option.description and option.details:
             best = (f"Proposed by {option.by}", option.description)
         if best:

@@ -2,7 +2,7 @@
 
 from roundtable_tui.reports.summary import backers, whole_answer
 from roundtable_tui.session.state import Session, Topic
-from roundtable_tui.text import one_line
+from roundtable_tui.text import one_line, plural
 from roundtable_tui.tui.view.lines import Line, box, paragraph, shared, unmarked
 from roundtable_tui.tui.view.marks import chip
 
@@ -12,11 +12,15 @@ def groups(session: Session, topic: Topic, width: int, rows: int | None) -> list
     inner, answer = width - 4, whole_answer(topic)
     parts = [paragraph(unmarked(answer), inner)] if answer else []
     for option in topic.options.values():
-        if seats := ", ".join(backers(session, topic, option.id)):
+        if seats := backers(session, topic, option.id):
             said = "this answer" if option is topic.decision else option.description or option.title
-            text = f"{seats}: {said if rows is None else one_line(said, 2000)}"
+            who = ", ".join(seats)
+            if rows is not None:
+                # The names must leave room for what was said.
+                who = who if len(who) < inner * 2 // 3 else plural(len(seats), "seat")
+                said = one_line(said, 2000)
             lead = (chip(option.id), (" ", ""))
-            parts.append(paragraph(text, inner, "muted" if answer else "", lead))
+            parts.append(paragraph(f"{who}: {said}", inner, "muted" if answer else "", lead))
     for difference in topic.round.differences if topic.round else ():
         parts.append(paragraph(one_line(difference), inner, "muted", ((" ≠  ", "warning bold"),)))
     if not parts:

@@ -37,6 +37,19 @@ def cut(line: Line, width: int) -> Line:
     return tuple(kept)
 
 
+@lru_cache(maxsize=512)
+def shortened(name: str, width: int) -> str:
+    """Names that begin alike differ at the end, so a path loses its start and then its middle."""
+    if _cells(name) <= width:
+        return name
+    if width < 2:
+        return "…" * width
+    if last := name.rpartition("/")[2] * ("/" in name):
+        return f"…/{last}" if _cells(last) + 2 <= width else shortened(last, width)
+    end = set_cell_size(name[::-1], (width - 1) * 2 // 5).rstrip()[::-1]
+    return f"{set_cell_size(name, width - 1 - _cells(end)).rstrip()}…{end}"
+
+
 def fit(line: Line, width: int) -> Line:
     """Exactly `width` wide."""
     spare = width - width_of(line)
@@ -109,7 +122,9 @@ def _wrapped(paragraph: str, width: int) -> tuple[str, ...]:
         if _cells(row) > width:
             row = set_cell_size(row, width).rstrip() or text[at]
         end = at + len(row)
-        if end < len(text) and text[end] != " " and (space := row.rfind(" ")) > len(row) // 3:
+        # Wide scripts have no spaces, and break anywhere.
+        in_word = end < len(text) and text[end] != " " and _cells(text[end]) < 2
+        if in_word and (space := row.rfind(" ")) > len(row) // 3:
             row = row[:space]
         rows.append(row)
         at += len(row)
