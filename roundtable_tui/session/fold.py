@@ -22,6 +22,7 @@ from roundtable_tui.session.readings import (
 )
 from roundtable_tui.session.state import (
     PERSON,
+    VOTING,
     Option,
     Remark,
     Round,
@@ -347,6 +348,11 @@ def _end_attempt(
     if turn is None or turn.attempt != event.attempt or turn.is_over:
         return None
     turn.text = event.text
+    if not isinstance(event, e.AttemptLost):
+        topic = session.topics[turn.id.topic - 1]
+        topic.last_turns[turn.id.seat] = turn.id
+        if turn.id.task in VOTING:
+            topic.last_votes[turn.id.seat] = turn.id
     return turn
 
 

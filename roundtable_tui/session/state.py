@@ -23,7 +23,7 @@ from roundtable_tui.session.readings import Ballot, Reading
 from roundtable_tui.session.table import Crew, Table
 
 PERSON = "you"
-_VOTING = ("ballot", "reply")
+VOTING = ("ballot", "reply")
 
 Result = Outcome | Literal["failed", "paused", "synthesized"]
 
@@ -105,6 +105,9 @@ class Topic:
     rounds: list[Round] = field(default_factory=list)
     concerns: dict[str, Concern] = field(default_factory=dict)
     turns: dict[TurnId, Turn] = field(default_factory=dict)
+    # By seat, the last turn to end, and the last in which it was to vote.
+    last_turns: dict[str, TurnId] = field(default_factory=dict)
+    last_votes: dict[str, TurnId] = field(default_factory=dict)
     ruling: Ruling | None = None
     # None until the present round is judged.
     verdict: Verdict | None = None
@@ -147,20 +150,19 @@ class Topic:
 
     def signals(self) -> dict[str, Ballot]:
         """Each seat's latest ballot."""
+        if self.round and len(self.round.ballots) == len(self.round.table.seats):
+            return dict(self.round.ballots)
         return {seat: b for round in self.live_rounds for seat, b in round.ballots.items()}
 
     def failures(self) -> dict[str, str]:
         """The error of each seat that failed its latest turn, or its latest vote."""
-        over = [turn for turn in self.turns.values() if turn.is_over]
-        votes = {turn.id.seat: turn for turn in over if turn.id.task in _VOTING}
-        latest = {turn.id.seat: turn for turn in over}
-        turns = (*latest.values(), *votes.values())
+        turns = (self.turns[id] for id in (*self.last_turns.values(), *self.last_votes.values()))
         return {turn.id.seat: turn.error for turn in turns if turn.status == "failed"}
 
     def unasked(self, seats: Iterable[str]) -> list[str]:
         """Those of these seats that were never asked to vote, as the result was already known."""
         live = {round.number for round in self.live_rounds}
-        asked = {id.seat for id in self.turns if id.task in _VOTING and id.round in live}
+        asked = {id.seat for id in self.turns if id.task in VOTING and id.round in live}
         return [seat for seat in seats if seat not in asked]
 
     def turn_id(self, task: Task, seat: str, subject: str = "") -> TurnId:

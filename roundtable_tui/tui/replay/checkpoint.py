@@ -33,6 +33,8 @@ def _topic(topic: Topic) -> Topic:
         rounds=[*topic.rounds[:-1], *last],
         concerns=dict(topic.concerns),
         turns=topic.turns | {t.id: copy(t) for t in topic.turns.values() if t.status != "finished"},
+        last_turns=dict(topic.last_turns),
+        last_votes=dict(topic.last_votes),
         answered=set(topic.answered),
         build=deepcopy(topic.build),
     )

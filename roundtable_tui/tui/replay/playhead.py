@@ -23,6 +23,8 @@ class Playhead:
         self._unsaid: dict[int, deque[Piece]] = {}
         # By the number of their events, in order.
         self._checkpoints: dict[int, Feed] = {}
+        # One pass to the end leaves checkpoints all along, so that no later seek has far to go.
+        self.seek(timeline.after(len(timeline.log)))
         self.seek(timeline.after(0))
 
     @property
