@@ -28,7 +28,8 @@ sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
 import httpx  # noqa: E402
 
 _CONNECT_SECONDS = 10
-_LISTING_SECONDS = 0.5
+# A server that is not running refuses at once. This is for one that is slow, or a busy machine.
+_LISTING_SECONDS = 3
 _DRAIN_SECONDS = 0.05
 _ERROR_BYTES = 65_536
 
