@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from roundtable_tui.session.events import AttemptLost, Stopped, TurnFailed, TurnFinished
-from roundtable_tui.session.readings import Ballot
+from roundtable_tui.session.parsed_replies import Ballot
 from tests.support.mock_server import until
 from tests.support.repository import git, worktrees_left
 

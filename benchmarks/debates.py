@@ -11,7 +11,7 @@ import yaml
 from benchmarks.apps.mock import SPLIT
 from benchmarks.figures import beside, medians
 from benchmarks.scratch import OUTSIDE, ROOT, ROUNDTABLE, Mock, seat, wall_time
-from roundtable_tui.workflows import person
+from roundtable_tui.workflows import user_actions
 from tests.support.table import act, debate
 
 QUESTION = "How should the orders service queue its background jobs?"
@@ -85,7 +85,7 @@ def prompt_growth():
         seat(seats)
         id, session = await debate(f"{SPLIT} {QUESTION}", options=())
         while len(session.topic.rounds) < rounds:
-            session = await act(id, person.go_on)
+            session = await act(id, user_actions.go_on)
         assert (session.outcome, len(session.topic.rounds)) == ("decided", rounds)
         prompts = mock.prompts()
         largest = max(size for model, size in prompts if model != "chair")

@@ -5,13 +5,14 @@ import time
 from contextlib import suppress
 
 from benchmarks.figures import alone
-from roundtable_tui.config.algorithms import algorithm_in
-from roundtable_tui.config.documents import parse_document
+from roundtable_tui.config.algorithms.load import algorithm_in
+from roundtable_tui.config.yaml.document import parse_document
 from roundtable_tui.errors import InputError
-from roundtable_tui.providers.completion import StreamReader
-from roundtable_tui.providers.interface import ProviderError
-from roundtable_tui.workflows import forms, likeness
-from roundtable_tui.workflows.replies import Unreadable, preview, prose
+from roundtable_tui.providers.base import ProviderError
+from roundtable_tui.providers.openai.stream import StreamReader
+from roundtable_tui.replies import formats
+from roundtable_tui.replies.extract import Unreadable, preview, prose
+from roundtable_tui.workflows.quorum import similarity
 
 _SMALL, _TIMES = 16_000, 8
 # Linear time gives 8, and quadratic time 64. Below the floor, the clock's noise is the larger part.
@@ -97,7 +98,7 @@ _ALGORITHMS = [
 
 
 def _read_reply(text):
-    for form in (forms.ballot(_OPTIONS, []), forms.proposals(1, 5), forms.plan()):
+    for form in (formats.ballot(_OPTIONS, []), formats.proposals(1, 5), formats.plan()):
         with suppress(Unreadable):
             form.read(text)
 
@@ -116,8 +117,8 @@ def _load_algorithm(text):
 
 
 def _compare(text):
-    one, other = likeness.normalise(text), likeness.normalise(f"So {text[::-1]}")
-    return likeness.similarity(one, other), likeness.contradict(one, other)
+    one, other = similarity.normalise(text), similarity.normalise(f"So {text[::-1]}")
+    return similarity.similarity(one, other), similarity.contradict(one, other)
 
 
 _READERS = {

@@ -11,7 +11,7 @@ from benchmarks.debates import QUESTION
 from benchmarks.figures import alone, beside, medians
 from benchmarks.scratch import ROUNDTABLE, Mock
 from benchmarks.terminal import Terminal
-from roundtable_tui.config.algorithms import load_algorithm
+from roundtable_tui.config.algorithms.load import load_algorithm
 from roundtable_tui.config.paths import database_file
 from roundtable_tui.session.events import Piece, TurnFinished
 from roundtable_tui.session.table import Seat, Table

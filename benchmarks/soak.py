@@ -18,11 +18,12 @@ from benchmarks.scratch import scratch, seat
 from roundtable_tui.config.settings import load_settings
 from roundtable_tui.engine.engine import Engine
 from roundtable_tui.engine.listener import Listener
-from roundtable_tui.engine.opening import Choices, Question, opening
 from roundtable_tui.errors import RoundtableError
 from roundtable_tui.session import events as e
-from roundtable_tui.workflows import person
-from roundtable_tui.workflows.agenda import next_steps
+from roundtable_tui.setup.run_options import Choices, Question
+from roundtable_tui.setup.session_setup import opening
+from roundtable_tui.workflows import user_actions
+from roundtable_tui.workflows.registry import next_steps
 from tests.support.mock_server import MockServer
 from tests.support.repository import BUILD, THREE, Agent, make_repository
 from tests.support.table import write_settings
@@ -90,7 +91,7 @@ class _Run(Listener):
             while session.stop or session.needs_approval or next_steps(session):
                 again = [e.BudgetSet(tokens=10**9), e.ApprovalSet(scope="run")]
                 self._countdown, self._due = self._chance.randint(3, 14), asyncio.Event()
-                await executor.submit([*person.resume(session), *again])
+                await executor.submit([*user_actions.resume(session), *again])
                 if self._upsets and await self._is_due(executor):
                     self.befell[upset := self._upsets.pop()] += 1
                     if upset == "quit":
@@ -118,10 +119,10 @@ class _Run(Listener):
             case "stop":
                 await executor.stop()
             case "flicker":
-                await executor.submit(person.interrupt(session))
-                await executor.submit([*person.resume(session), e.ApprovalSet(scope="run")])
+                await executor.submit(user_actions.interrupt(session))
+                await executor.submit([*user_actions.resume(session), e.ApprovalSet(scope="run")])
             case "speak":
-                await executor.submit(person.say(session, "Keep it simple."))
+                await executor.submit(user_actions.say(session, "Keep it simple."))
             case "budget":
                 await executor.submit([e.BudgetSet(tokens=session.usage.tokens + 1500)])
             case "cancel":

@@ -16,20 +16,21 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from roundtable_tui.config.algorithms import DEFAULT_ALGORITHM, check_roster, load_algorithm
-from roundtable_tui.config.documents import parse_document
+from roundtable_tui.config.algorithms.load import DEFAULT_ALGORITHM, check_roster, load_algorithm
+from roundtable_tui.config.constitution.seating import NoModel
 from roundtable_tui.config.paths import settings_file
 from roundtable_tui.config.scenario import Scenario, load_scenario, scenario_in
-from roundtable_tui.config.seating import NoModel
 from roundtable_tui.config.settings import load_settings
+from roundtable_tui.config.yaml.document import parse_document
 from roundtable_tui.consensus.judge import judge as _judge
 from roundtable_tui.engine.engine import Engine
 from roundtable_tui.engine.listener import Progress
 from roundtable_tui.engine.narrator import Narrator
-from roundtable_tui.engine.opening import Choices, Question, opening
 from roundtable_tui.errors import InputError, RoundtableError
-from roundtable_tui.reports.narration import Entry
 from roundtable_tui.reports.result import session_result, verdict_result
+from roundtable_tui.reports.text.narration import Entry
+from roundtable_tui.setup.run_options import Choices, Question
+from roundtable_tui.setup.session_setup import opening
 
 __all__ = ["InputError", "Result", "RoundtableError", "debate", "judge", "quorum"]
 

@@ -13,8 +13,8 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent))
 
-from roundtable_tui.engine.choices import Choices  # noqa: E402
-from roundtable_tui.engine.demo import demo_route  # noqa: E402
+from roundtable_tui.setup.demo import demo_route  # noqa: E402
+from roundtable_tui.setup.run_options import Choices  # noqa: E402
 from tests.support.app import running  # noqa: E402
 
 SIZE = (150, 42)

@@ -9,11 +9,11 @@ import yaml
 from click.testing import CliRunner
 
 from roundtable_tui.cli.main import roundtable
-from roundtable_tui.config.algorithms import algorithm_in
-from roundtable_tui.config.constitution import load_constitution
-from roundtable_tui.config.documents import parse_document
+from roundtable_tui.config.algorithms.load import algorithm_in
+from roundtable_tui.config.constitution.load import load_constitution
 from roundtable_tui.config.scenario import scenario_in
 from roundtable_tui.config.settings import Settings
+from roundtable_tui.config.yaml.document import parse_document
 from roundtable_tui.tui.slash import registry
 from tests.support.mock_server import MockServer
 from tests.support.repository import make_repository

@@ -12,16 +12,17 @@ from roundtable_tui.cli.main import INTERRUPTED
 from roundtable_tui.cli.output import has_terminal, print_result
 from roundtable_tui.cli.progress import ProgressLines
 from roundtable_tui.cli.questions import ask_person
+from roundtable_tui.config.constitution.seating import NoModel
 from roundtable_tui.config.paths import settings_file
-from roundtable_tui.config.seating import NoModel
 from roundtable_tui.config.settings import load_settings
 from roundtable_tui.engine.engine import Engine
 from roundtable_tui.engine.executor import Executor
-from roundtable_tui.engine.opening import Choices, Question, opening
 from roundtable_tui.errors import InputError
 from roundtable_tui.reports.result import UNDECIDED, exit_status
 from roundtable_tui.session.events import Event
 from roundtable_tui.session.state import Session
+from roundtable_tui.setup.run_options import Choices, Question
+from roundtable_tui.setup.session_setup import opening
 
 
 async def run_new(choices: Choices, question: Question, *, as_json: bool) -> tuple[int, Session]:

@@ -18,12 +18,12 @@ from mcp.types import CallToolResult, TextContent, ToolAnnotations
 from pydantic import Field
 
 from roundtable_tui import __version__, api
-from roundtable_tui.config.constitution import project_folder
+from roundtable_tui.config.constitution.load import project_folder
 from roundtable_tui.config.paths import database_file
 from roundtable_tui.errors import InputError, RoundtableError
-from roundtable_tui.reports.export import export
+from roundtable_tui.reports.export.formats import export
 from roundtable_tui.reports.result import EXIT_STATUS, session_result
-from roundtable_tui.reports.summary import session_summary
+from roundtable_tui.reports.text.summary import session_summary
 from roundtable_tui.store.sessions import Store
 from roundtable_tui.text import clean, one_line
 from roundtable_tui.workspace.attachments import mentions

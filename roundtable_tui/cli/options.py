@@ -30,7 +30,7 @@ def text_or_stdin(text: str) -> str:
     """`-` stands for standard input."""
     if text != "-":
         return text
-    from roundtable_tui.workflows.person import MAX_MESSAGE
+    from roundtable_tui.workflows.user_actions import MAX_MESSAGE
 
     if sys.stdin is None:
         raise click.UsageError("Standard input is closed. Give the text as an argument.")

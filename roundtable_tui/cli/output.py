@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from roundtable_tui.reports.result import session_result
-from roundtable_tui.reports.summary import Card, card, quorum_answer, usage_line
+from roundtable_tui.reports.text.summary import Card, card, quorum_answer, usage_line
 from roundtable_tui.session.state import Session
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ import click
 from roundtable_tui.cli.output import console
 from roundtable_tui.engine.listener import Progress
 from roundtable_tui.engine.narrator import Narrator
-from roundtable_tui.reports.narration import Entry
+from roundtable_tui.reports.text.narration import Entry
 
 if TYPE_CHECKING:
     from rich.progress import Progress as Bar

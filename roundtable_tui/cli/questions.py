@@ -4,10 +4,10 @@ import click
 
 from roundtable_tui.cli.output import console
 from roundtable_tui.errors import InputError
-from roundtable_tui.reports.summary import card
+from roundtable_tui.reports.text.summary import card
 from roundtable_tui.session.events import Event
 from roundtable_tui.session.state import Session
-from roundtable_tui.workflows import person
+from roundtable_tui.workflows import user_actions
 
 
 def ask_person(session: Session, *, on_conflict: bool) -> list[Event]:
@@ -20,7 +20,7 @@ def ask_person(session: Session, *, on_conflict: bool) -> list[Event]:
     console(stderr=True).print(f"\n{card(session, topic).text()}\n")
     try:
         if session.needs_approval:
-            return person.approve(session) if click.confirm("Build it?", err=True) else []
+            return user_actions.approve(session) if click.confirm("Build it?", err=True) else []
         return _choice(session)
     except click.Abort:
         click.echo("\nNothing is lost. Go on with: roundtable resume last", err=True)
@@ -31,7 +31,7 @@ def _choice(session: Session) -> list[Event]:
     question = "Choose an option, write your own answer, or press Enter to leave it open"
     while choice := click.prompt(question, default="", show_default=False, err=True).strip():
         try:
-            return person.choose(session, choice)
+            return user_actions.choose(session, choice)
         except InputError as error:
             click.echo(str(error), err=True)
     return []

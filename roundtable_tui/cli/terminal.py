@@ -5,8 +5,8 @@ import asyncio
 import click
 
 from roundtable_tui.cli.output import has_terminal
-from roundtable_tui.engine.choices import Choices, Question
 from roundtable_tui.errors import InputError
+from roundtable_tui.setup.run_options import Choices, Question
 
 
 def app_or_headless(choices: Choices, question: Question, *, as_json: bool) -> None:

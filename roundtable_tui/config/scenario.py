@@ -7,10 +7,10 @@ from typing import Annotated
 
 from pydantic import Field
 
-from roundtable_tui.config.algorithms import SUFFIXES
-from roundtable_tui.config.documents import Document, Keys, read_document
-from roundtable_tui.config.language import FEW, MAX_ENTRIES, Written
-from roundtable_tui.config.seating import MAX_SEATS
+from roundtable_tui.config.algorithms.load import SUFFIXES
+from roundtable_tui.config.algorithms.schema import FEW, MAX_ENTRIES, Written
+from roundtable_tui.config.constitution.seating import MAX_SEATS
+from roundtable_tui.config.yaml.document import Document, Keys, read_document
 from roundtable_tui.consensus.algorithm import find_name
 from roundtable_tui.consensus.facts import (
     ABSTAIN,

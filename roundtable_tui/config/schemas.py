@@ -12,12 +12,12 @@ from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
-from roundtable_tui.config.constitution import ConstitutionFile
-from roundtable_tui.config.documents import write_file
-from roundtable_tui.config.fitting import spellings
-from roundtable_tui.config.language import AlgorithmFile
+from roundtable_tui.config.algorithms.schema import AlgorithmFile
+from roundtable_tui.config.constitution.load import ConstitutionFile
 from roundtable_tui.config.scenario import ScenarioFile
 from roundtable_tui.config.settings import Settings
+from roundtable_tui.config.yaml.document import write_file
+from roundtable_tui.config.yaml.validate import spellings
 
 _MODELS: dict[str, type[BaseModel]] = {
     "algorithm": AlgorithmFile,

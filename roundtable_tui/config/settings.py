@@ -4,8 +4,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from roundtable_tui.config.documents import read_document, set_value
 from roundtable_tui.config.paths import settings_file
+from roundtable_tui.config.yaml.document import read_document, set_value
 from roundtable_tui.consensus.facts import Frozen
 from roundtable_tui.providers.specs import Endpoint, Harness
 

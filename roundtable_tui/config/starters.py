@@ -5,8 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 from string import Template
 
-from roundtable_tui.config.documents import create_file
 from roundtable_tui.config.paths import config_folder
+from roundtable_tui.config.yaml.document import create_file
 from roundtable_tui.errors import RoundtableError
 from roundtable_tui.text import clean, one_line
 

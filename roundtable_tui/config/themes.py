@@ -5,8 +5,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from roundtable_tui.config.documents import read_document
 from roundtable_tui.config.paths import bundled_folder, config_folder
+from roundtable_tui.config.yaml.document import read_document
 from roundtable_tui.consensus.facts import Frozen
 from roundtable_tui.errors import InputError, suggest
 from roundtable_tui.text import clean

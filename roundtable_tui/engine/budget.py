@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from roundtable_tui.config.settings import Limits
-from roundtable_tui.providers.interface import Price, Spent
+from roundtable_tui.providers.base import Price, Spent
 from roundtable_tui.session.events import Usage
 from roundtable_tui.session.state import Session
 

@@ -8,18 +8,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from roundtable_tui.config import paths
-from roundtable_tui.config.constitution import project_folder
+from roundtable_tui.config.constitution.load import project_folder
 from roundtable_tui.config.settings import Settings
 from roundtable_tui.engine.executor import Executor
 from roundtable_tui.engine.journal import Journal
 from roundtable_tui.engine.listener import Listener
-from roundtable_tui.engine.models import Models, Route
-from roundtable_tui.engine.opening import Question
-from roundtable_tui.providers.routes import Routes
+from roundtable_tui.engine.models import Models
+from roundtable_tui.providers.routes import Route, Routes
 from roundtable_tui.session.events import Event, Noted, Recollection
 from roundtable_tui.session.fold import fold
+from roundtable_tui.setup.run_options import Question
 from roundtable_tui.store.sessions import Store
-from roundtable_tui.workflows import person
+from roundtable_tui.workflows import user_actions
 from roundtable_tui.workspace.attachments import attach, mentions
 
 if TYPE_CHECKING:
@@ -70,7 +70,7 @@ class Engine:
             for event in session.log:
                 listener.on_event(event)
             journal = Journal(self.store, id, session, len(session.log), listener)
-            await journal.record(*person.take_over(session))
+            await journal.record(*user_actions.take_over(session))
             async with self._driving(journal, None) as run:
                 yield run
 
@@ -78,7 +78,7 @@ class Engine:
     async def _driving(self, journal: Journal, route: Route | None) -> AsyncIterator[Executor]:
         start = journal.session.start
         if start.scripted and route is None:
-            from roundtable_tui.engine.demo import demo_route
+            from roundtable_tui.setup.demo import demo_route
 
             route = demo_route(start.workflow)
         executor = Executor(journal, Models(route) if route else self._models, self.settings)
@@ -95,12 +95,12 @@ class Engine:
         text, files, options = question.text, question.files, question.options
         attached = await asyncio.to_thread(lambda: attach([*files, *mentions(text, here)], here))
         notes = [Noted(text=note) for note in attached.notes]
-        if not (new_topic or person.opens_topic(session)):
-            return [*person.say(session, text, attached.files), *notes]
+        if not (new_topic or user_actions.opens_topic(session)):
+            return [*user_actions.say(session, text, attached.files), *notes]
         recalled: Sequence[Recollection] = ()
         if self.settings.recall and not session.start.scripted:
             recalled = await self.store.recall(session.start.project, text, exclude=executor.id)
-        return [*person.ask(session, text, options, attached.files, recalled), *notes]
+        return [*user_actions.ask(session, text, options, attached.files, recalled), *notes]
 
     async def offers(self) -> "list[Offer]":
         """The models that this machine could seat. Nothing is spent or downloaded."""

@@ -5,17 +5,17 @@ from collections.abc import Iterable, Sequence
 
 from roundtable_tui.config.settings import Settings
 from roundtable_tui.engine.budget import Budget, BudgetReached
+from roundtable_tui.engine.build_runner import JobTaker, Site
 from roundtable_tui.engine.journal import Journal, heed
 from roundtable_tui.engine.models import Models
-from roundtable_tui.engine.site import JobTaker, Site
-from roundtable_tui.engine.turns import Means, TurnTaker
+from roundtable_tui.engine.turn.runner import Means, TurnTaker
 from roundtable_tui.errors import RoundtableError
-from roundtable_tui.reports.summary import session_summary
+from roundtable_tui.reports.text.summary import session_summary
 from roundtable_tui.session.events import Event, SessionEnded, Stopped, TurnId
 from roundtable_tui.session.state import Session
 from roundtable_tui.text import clean
-from roundtable_tui.workflows import person
-from roundtable_tui.workflows.agenda import next_steps
+from roundtable_tui.workflows import user_actions
+from roundtable_tui.workflows.registry import next_steps
 from roundtable_tui.workflows.steps import Ask, Chore
 
 _Key = TurnId | Chore
@@ -65,7 +65,7 @@ class Executor:
         """Stop what is under way, keeping all that was said."""
         if self.busy:
             try:
-                await self.submit(person.interrupt(self.session))
+                await self.submit(user_actions.interrupt(self.session))
             finally:
                 await self.rest()
 
@@ -73,7 +73,7 @@ class Executor:
         """`/done`: stop at once, record what is undecided as such, and give the summary."""
         await self.stop()
         if self.session.topics and self.session.summary is None:
-            await self._journal.record(*person.leave(self.session, "You ended the session"))
+            await self._journal.record(*user_actions.leave(self.session, "You ended the session"))
             await self._journal.record(SessionEnded(summary=session_summary(self.session)))
         return self.session.summary or ""
 

@@ -1,6 +1,6 @@
 """How a session is watched."""
 
-from roundtable_tui.providers.interface import Progress
+from roundtable_tui.providers.base import Progress
 from roundtable_tui.session.events import Event, Piece
 
 __all__ = ["Listener", "Progress"]

@@ -5,10 +5,11 @@ from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass
 
-from roundtable_tui.providers.failures import unexpected
-from roundtable_tui.providers.interface import Price, Progress, Provider
+from roundtable_tui.providers.base import Price, Progress, Provider
+from roundtable_tui.providers.errors import unexpected
+from roundtable_tui.providers.routes import Route
 
-Route = Callable[[str], tuple[Provider, str]]
+__all__ = ["Model", "Models", "Route"]
 
 
 @dataclass(slots=True)

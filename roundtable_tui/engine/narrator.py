@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 
 from roundtable_tui.engine.listener import Listener
-from roundtable_tui.reports.narration import Entry, narrate
+from roundtable_tui.reports.text.narration import Entry, narrate
 from roundtable_tui.session.events import Event
 from roundtable_tui.session.fold import apply, fold
 from roundtable_tui.session.state import Session

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from roundtable_tui.providers.agent_cli.cli import describe
 from roundtable_tui.providers.embedded import models
-from roundtable_tui.providers.endpoint import list_models
-from roundtable_tui.providers.harness.cli import describe
+from roundtable_tui.providers.openai.provider import list_models
 from roundtable_tui.providers.routes import AGENT_CLIS, with_built_in
 from roundtable_tui.providers.specs import Endpoint, Harness
 

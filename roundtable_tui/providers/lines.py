@@ -1,6 +1,6 @@
 """Bytes that arrive in any pieces, as lines."""
 
-from roundtable_tui.providers.interface import ProviderError
+from roundtable_tui.providers.base import ProviderError
 
 MAX_LINE_BYTES = 16 * 2**20
 

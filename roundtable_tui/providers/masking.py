@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable
 
-from roundtable_tui.providers.interface import Chunk, Text, Thinking
+from roundtable_tui.providers.base import Chunk, Text, Thinking
 
 # Anything shorter is a placeholder such as "ollama", and may well be a word of the reply.
 _SHORTEST_KEY = 8

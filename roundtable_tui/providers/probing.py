@@ -7,18 +7,18 @@ from typing import NamedTuple
 import httpx
 
 from roundtable_tui.errors import suggest
+from roundtable_tui.providers.agent_cli.provider import HarnessProvider
+from roundtable_tui.providers.base import Provider, ProviderError
 from roundtable_tui.providers.embedded import models
 from roundtable_tui.providers.embedded.provider import EmbeddedProvider
-from roundtable_tui.providers.endpoint import (
+from roundtable_tui.providers.errors import advised, shown
+from roundtable_tui.providers.json_access import list_at, parsed, text_at
+from roundtable_tui.providers.openai.provider import (
     EndpointProvider,
     address,
     authorization,
     client_for,
 )
-from roundtable_tui.providers.failures import advised, shown
-from roundtable_tui.providers.harness.provider import HarnessProvider
-from roundtable_tui.providers.interface import Provider, ProviderError
-from roundtable_tui.providers.shapes import list_at, parsed, text_at
 
 _LISTING_SECONDS = 10
 _PREPARING_SECONDS = 90

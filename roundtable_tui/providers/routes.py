@@ -4,10 +4,13 @@ import asyncio
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from roundtable_tui.providers.interface import Provider
+from roundtable_tui.providers.base import Provider
 from roundtable_tui.providers.specs import Endpoint, Harness, Rates
 
 AGENT_CLIS = ("claude", "codex", "gemini", "opencode", "auggie")
+
+# Maps a seat to its provider, and to the model to ask that provider for.
+Route = Callable[[str], tuple[Provider, str]]
 
 
 def with_built_in(endpoints: Mapping[str, Endpoint]) -> dict[str, Endpoint]:
@@ -70,12 +73,12 @@ class Routes:
         return self._providers[key]
 
     def _endpoint(self, name: str) -> Provider:
-        from roundtable_tui.providers.endpoint import EndpointProvider
+        from roundtable_tui.providers.openai.provider import EndpointProvider
 
         return EndpointProvider(name, self._endpoints[name])
 
     def _harness(self, name: str) -> Provider:
-        from roundtable_tui.providers.harness.provider import HarnessProvider
+        from roundtable_tui.providers.agent_cli.provider import HarnessProvider
 
         return HarnessProvider(name, self._harnesses.get(name), self._project)
 
@@ -85,6 +88,6 @@ class Routes:
         return EmbeddedProvider(name, self._cache, self._project)
 
     def _litellm(self, _name: str) -> Provider:
-        from roundtable_tui.providers.hosted.provider import LitellmProvider
+        from roundtable_tui.providers.litellm.provider import LitellmProvider
 
         return LitellmProvider()

@@ -7,7 +7,7 @@ from collections.abc import AsyncGenerator, Callable, Mapping
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from roundtable_tui.providers.interface import (
+from roundtable_tui.providers.base import (
     Activity,
     Chunk,
     Price,

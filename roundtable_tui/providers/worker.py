@@ -17,8 +17,8 @@ from functools import partial
 from typing import Any
 
 from roundtable_tui.child import Child
-from roundtable_tui.providers.failures import shown, unexpected
-from roundtable_tui.providers.interface import ProviderError
+from roundtable_tui.providers.base import ProviderError
+from roundtable_tui.providers.errors import shown, unexpected
 from roundtable_tui.providers.masking import keys_in_environment
 
 Send = Callable[[object], None]

@@ -4,8 +4,8 @@ from typing import Any
 
 from roundtable_tui.consensus.facts import Facts
 from roundtable_tui.consensus.verdict import Verdict
-from roundtable_tui.reports.builds import branch_of
-from roundtable_tui.reports.summary import backers, card, whole_answer
+from roundtable_tui.reports.text.builds import branch_of
+from roundtable_tui.reports.text.summary import backers, card, whole_answer
 from roundtable_tui.session.state import Session, Topic
 
 EXIT_STATUS = {"decided": 0, "synthesized": 0, "failed": 1}

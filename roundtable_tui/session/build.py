@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from roundtable_tui.session.events import BuildEnded, BuildEscalated, Inspected
-from roundtable_tui.session.readings import Change, Plan
+from roundtable_tui.session.parsed_replies import Change, Plan
 from roundtable_tui.session.table import Crew
 from roundtable_tui.text import one_line
 

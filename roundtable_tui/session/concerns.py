@@ -3,7 +3,7 @@
 import re
 
 from roundtable_tui.consensus.facts import SEVERITIES, Concern, Exchange
-from roundtable_tui.session.readings import Ballot, RaisedConcern
+from roundtable_tui.session.parsed_replies import Ballot, RaisedConcern
 from roundtable_tui.session.state import Topic
 
 

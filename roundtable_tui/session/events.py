@@ -8,7 +8,7 @@ from pydantic import Field, TypeAdapter
 from roundtable_tui.consensus.algorithm import Algorithm
 from roundtable_tui.consensus.facts import Frozen, Ruling
 from roundtable_tui.consensus.verdict import Verdict
-from roundtable_tui.session.readings import Commit, Plan, Proposal, Reading
+from roundtable_tui.session.parsed_replies import Commit, Plan, Proposal, Reading
 from roundtable_tui.session.table import Crew, QuorumRules, Seat, Table, Workflow
 
 Task = Literal[

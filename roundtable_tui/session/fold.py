@@ -10,7 +10,7 @@ from roundtable_tui.consensus.facts import Exchange
 from roundtable_tui.session import concerns
 from roundtable_tui.session import events as e
 from roundtable_tui.session.build import Build, Job
-from roundtable_tui.session.readings import (
+from roundtable_tui.session.parsed_replies import (
     Answer,
     Ballot,
     Change,

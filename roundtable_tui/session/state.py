@@ -19,7 +19,7 @@ from roundtable_tui.session.events import (
     TurnId,
     Usage,
 )
-from roundtable_tui.session.readings import Ballot, Reading
+from roundtable_tui.session.parsed_replies import Ballot, Reading
 from roundtable_tui.session.table import Crew, Table
 
 PERSON = "you"

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from roundtable_tui.session.events import Recollection
 from roundtable_tui.session.state import Topic
 from roundtable_tui.store.listing import headline
-from roundtable_tui.store.passages import UNSPACED
+from roundtable_tui.store.search_index import UNSPACED
 
 # How many of a project's latest decisions are looked at.
 REACH = 2000

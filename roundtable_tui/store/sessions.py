@@ -28,8 +28,8 @@ from roundtable_tui.store.batches import Batch, pack, unpack
 from roundtable_tui.store.database import Database
 from roundtable_tui.store.forks import streamed_by
 from roundtable_tui.store.listing import COLUMNS, Hit, Listing, listing_of, read_listing
-from roundtable_tui.store.passages import SEQUENCE_BITS, passages, query, snippet
 from roundtable_tui.store.recall import REACH, bearing_on, remember
+from roundtable_tui.store.search_index import SEQUENCE_BITS, passages, query, snippet
 from roundtable_tui.text import clean, one_line, plural
 
 ID_PATTERN = r"[a-z0-9][a-z0-9_-]{0,31}"

@@ -9,12 +9,12 @@ from textual.app import App
 from textual.binding import Binding
 from textual.notifications import SeverityLevel
 
-from roundtable_tui.config.seating import NoModel
+from roundtable_tui.config.constitution.seating import NoModel
 from roundtable_tui.config.settings import load_settings, save_setting
-from roundtable_tui.engine.choices import Choices, Question
 from roundtable_tui.engine.models import Route
 from roundtable_tui.errors import RoundtableError
 from roundtable_tui.session.table import Workflow
+from roundtable_tui.setup.run_options import Choices, Question
 from roundtable_tui.text import clean, one_line
 from roundtable_tui.tui.clipboard import copy
 from roundtable_tui.tui.driver import Driver
@@ -121,7 +121,7 @@ class RoundtableApp(App[None], inherit_bindings=False):
 
     async def new_session(self, question: Question, choices: Choices | None = None) -> bool:
         """Switch to a new session. False if it needed a model and the person chose none."""
-        from roundtable_tui.tui.joining import opening_with_offer
+        from roundtable_tui.tui.missing_panels import opening_with_offer
 
         choices = choices or self.choices
         try:
@@ -154,12 +154,12 @@ class RoundtableApp(App[None], inherit_bindings=False):
         return bool(await self.push_screen_wait(Browser(self, words)))
 
     async def start_demo(self, workflow: Workflow = "debate") -> None:
-        from roundtable_tui.engine.demo import demo_opening
+        from roundtable_tui.setup.demo import demo_opening
 
         await self.driver.start(*demo_opening(workflow), self._script)
 
     async def _choose_model(self, question: Question, choices: Choices, problem: str = "") -> bool:
-        from roundtable_tui.tui.screens.first_run import DEMO, SESSIONS, FirstRun, calls_for
+        from roundtable_tui.tui.dialogs.first_run import DEMO, SESSIONS, FirstRun, calls_for
 
         calls = calls_for(choices, question, self.settings)
         # A question that waits for a model would be lost on the way to another session.
@@ -232,7 +232,7 @@ class RoundtableApp(App[None], inherit_bindings=False):
         self.attempt(self.browse_sessions)
 
     def action_help(self) -> None:
-        from roundtable_tui.tui.screens.help import Help
+        from roundtable_tui.tui.dialogs.help import Help
 
         if not isinstance(self.screen, Help):
             parts = (self.focused or self.screen).ancestors_with_self

@@ -10,11 +10,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from roundtable_tui.config.settings import Settings
-from roundtable_tui.engine.choices import Question
 from roundtable_tui.engine.models import Route
 from roundtable_tui.errors import InputError, RoundtableError
 from roundtable_tui.session.events import Event
 from roundtable_tui.session.state import Session
+from roundtable_tui.setup.run_options import Question
 from roundtable_tui.tui.feed import Feed
 
 if TYPE_CHECKING:
@@ -126,9 +126,9 @@ class Driver:
 
     async def go_on(self) -> None:
         """After a fault the log shows no stop, and what was under way only needs starting."""
-        from roundtable_tui.workflows import person
+        from roundtable_tui.workflows import user_actions
 
-        await self.act(person.resume if self._feed.fault else person.go_on)
+        await self.act(user_actions.resume if self._feed.fault else user_actions.go_on)
 
     async def end(self) -> str:
         async with self._in_turn:

@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterable
 from roundtable_tui.consensus.judge import judge
 from roundtable_tui.consensus.verdict import Verdict
 from roundtable_tui.engine.listener import Listener, Progress
-from roundtable_tui.reports.narration import Entry, narrate
+from roundtable_tui.replies.extract import preview
+from roundtable_tui.reports.text.narration import Entry, narrate
 from roundtable_tui.session import events as e
 from roundtable_tui.session.fold import apply, fold
 from roundtable_tui.session.state import Session, Topic
-from roundtable_tui.workflows.replies import preview
 
 FRAME_SECONDS = 1 / 10
 _THOUGHT_KEPT = 4000

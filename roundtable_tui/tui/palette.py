@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, cast
 from textual.command import DiscoveryHit, Hit, Hits, Provider
 from textual.content import Content
 
-from roundtable_tui.tui.screens.dialog import noted
+from roundtable_tui.tui.dialogs.dialog import noted
 from roundtable_tui.tui.slash import Command, registry
 
 if TYPE_CHECKING:

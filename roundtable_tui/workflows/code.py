@@ -6,11 +6,12 @@ from functools import partial
 
 from roundtable_tui.consensus.algorithm import Algorithm, ProjectLevel, WithinPanel
 from roundtable_tui.consensus.facts import ABSTAIN
+from roundtable_tui.replies import formats
 from roundtable_tui.session.state import Session, Topic
 from roundtable_tui.session.table import Seat
-from roundtable_tui.workflows import briefing, forms
-from roundtable_tui.workflows.prompt import Prompt, Section
-from roundtable_tui.workflows.rounds import ballot_after_others, deliberate, opening_options
+from roundtable_tui.workflows.prompts import briefing
+from roundtable_tui.workflows.prompts.prompt import Prompt, Section
+from roundtable_tui.workflows.shared.rounds import ballot_after_others, deliberate, opening_options
 from roundtable_tui.workflows.steps import Ask, Step, outstanding
 
 ALGORITHM = Algorithm(
@@ -36,7 +37,7 @@ _ALTERNATIVE = (
 
 def next_steps(session: Session, topic: Topic) -> Sequence[Step]:
     if not topic.options:
-        return opening_options(session, topic, _PROPOSE, forms.proposals(3, 3, _DETAILS))
+        return opening_options(session, topic, _PROPOSE, formats.proposals(3, 3, _DETAILS))
     return deliberate(
         session,
         topic,
@@ -74,4 +75,4 @@ def _prompt(session: Session, topic: Topic, seat: Seat) -> Prompt:
         Section("The others argued", briefing.arguments(session, topic, seat, signals), True),
         Section("Concerns", briefing.concerns(topic.concerns.values()), elastic=True),
     ]
-    return Prompt(briefing.system(seat), sections, _ALTERNATIVE, forms.proposals(1, 1, _DETAILS))
+    return Prompt(briefing.system(seat), sections, _ALTERNATIVE, formats.proposals(1, 1, _DETAILS))

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from functools import partial
 
 from roundtable_tui.consensus.verdict import Verdict
+from roundtable_tui.replies import formats
+from roundtable_tui.replies.extract import without_thinking
 from roundtable_tui.session.events import Judged, TurnId
 from roundtable_tui.session.state import Session, Topic, Turn
 from roundtable_tui.session.table import Seat
-from roundtable_tui.workflows import briefing, forms
-from roundtable_tui.workflows.prompt import Prompt, Section, clip
-from roundtable_tui.workflows.replies import without_thinking
-from roundtable_tui.workflows.rounds import ballot_prompt, deliberate, stand_ins
+from roundtable_tui.workflows.prompts import briefing
+from roundtable_tui.workflows.prompts.prompt import Prompt, Section, clip
+from roundtable_tui.workflows.shared.rounds import ballot_prompt, deliberate, stand_ins
 from roundtable_tui.workflows.steps import (
     Ask,
     Step,
@@ -99,7 +100,7 @@ def _framing_prompt(session: Session, topic: Topic, drafts: list[Turn]) -> Promp
         briefing.system(moderator),
         [*briefing.background(session, topic, moderator), *sections],
         _FRAME + (_MAY_ASK if may_ask else ""),
-        forms.proposals(1, 5, may_ask=may_ask),
+        formats.proposals(1, 5, may_ask=may_ask),
     )
 
 
@@ -136,5 +137,5 @@ def _compromise_prompt(session: Session, topic: Topic) -> Prompt:
             Section("Concerns", briefing.concerns(topic.concerns.values()), elastic=True),
         ],
         _COMPROMISE,
-        forms.proposals(1, 1),
+        formats.proposals(1, 1),
     )

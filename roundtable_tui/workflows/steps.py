@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from roundtable_tui.session.events import Event, Stopped, TurnId
 from roundtable_tui.session.state import Topic, Turn
 from roundtable_tui.session.table import Seat
-from roundtable_tui.workflows.prompt import Prompt
+from roundtable_tui.workflows.prompts.prompt import Prompt
 
 
 @dataclass(frozen=True, slots=True)

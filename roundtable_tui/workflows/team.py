@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from roundtable_tui.consensus.algorithm import Algorithm, WithinPanel
+from roundtable_tui.replies import formats
 from roundtable_tui.session.events import TopicOpened
 from roundtable_tui.session.state import Session, Topic
 from roundtable_tui.session.table import Seat
-from roundtable_tui.workflows import briefing, forms
-from roundtable_tui.workflows.prompt import Prompt
-from roundtable_tui.workflows.rounds import (
+from roundtable_tui.workflows.prompts import briefing
+from roundtable_tui.workflows.prompts.prompt import Prompt
+from roundtable_tui.workflows.shared.rounds import (
     ballot_after_others,
     deliberate,
     judged,
@@ -39,7 +40,7 @@ _MAY_ADD = (
 
 def next_steps(session: Session, topic: Topic) -> Sequence[Step]:
     if not topic.options:
-        return opening_options(session, topic, _OPEN, forms.proposals(1, 4))
+        return opening_options(session, topic, _OPEN, formats.proposals(1, 4))
     return deliberate(
         session, topic, ballots=lambda: _next_speaker(session, topic), before_revote=lambda _: []
     )
@@ -73,7 +74,7 @@ def _speech(session: Session, topic: Topic, seat: Seat) -> Ask:
     def prompt() -> Prompt:
         usual = ask.prompt()
         titles = {id: option.title for id, option in topic.options.items()}
-        form = forms.ballot_with_option(titles, briefing.rule_names(session, seat))
+        form = formats.ballot_with_option(titles, briefing.rule_names(session, seat))
         return replace(usual, task=usual.task + _MAY_ADD, form=form)
 
     return replace(ask, prompt=prompt)

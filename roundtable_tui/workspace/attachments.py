@@ -16,9 +16,9 @@ from pathlib import Path
 from roundtable_tui.errors import InputError
 from roundtable_tui.session.events import Attachment
 from roundtable_tui.text import clean, one_line
-from roundtable_tui.workspace.confidential import has_secret_name, holds_secret
 from roundtable_tui.workspace.decoding import decode
-from roundtable_tui.workspace.ignores import Ignores
+from roundtable_tui.workspace.files import Ignores
+from roundtable_tui.workspace.secrets import has_secret_name, holds_secret
 
 MAX_FILE_CHARACTERS = 100_000
 MAX_CHARACTERS = 400_000

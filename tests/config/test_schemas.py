@@ -4,10 +4,10 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from roundtable_tui.config.algorithms import built_in_files
-from roundtable_tui.config.documents import read_document
+from roundtable_tui.config.algorithms.load import built_in_files
 from roundtable_tui.config.schemas import write_schemas
 from roundtable_tui.config.starters import TEMPLATES, start_constitution
+from roundtable_tui.config.yaml.document import read_document
 from tests.support.judging import SCENARIOS
 
 SHIPPED = Path(__file__).parents[2] / "schemas"

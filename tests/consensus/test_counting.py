@@ -1,6 +1,6 @@
 import pytest
 
-from roundtable_tui.config.algorithms import load_algorithm
+from roundtable_tui.config.algorithms.load import load_algorithm
 from roundtable_tui.consensus.algorithm import Algorithm, WithinPanel
 from roundtable_tui.consensus.judge import judge
 from tests.support.judging import facts, summary, written

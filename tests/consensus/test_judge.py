@@ -1,6 +1,6 @@
 import pytest
 
-from roundtable_tui.config.algorithms import load_algorithm
+from roundtable_tui.config.algorithms.load import load_algorithm
 from roundtable_tui.config.scenario import load_scenario, scenario_files
 from roundtable_tui.consensus.facts import Constraint, Policy, Ruling
 from roundtable_tui.consensus.judge import judge, missing_panels, vetoes

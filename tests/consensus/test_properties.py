@@ -3,7 +3,7 @@ from functools import cache
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from roundtable_tui.config.algorithms import built_in_files, load_algorithm
+from roundtable_tui.config.algorithms.load import built_in_files, load_algorithm
 from roundtable_tui.consensus.facts import SEVERITIES, Constraint, Exchange, Policy
 from roundtable_tui.consensus.judge import judge
 from tests.support.judging import concern, facts

@@ -8,12 +8,12 @@ import pytest
 
 from benchmarks.faults import store_refuses
 from roundtable_tui.config.settings import load_settings
-from roundtable_tui.engine.choices import Choices, Question
 from roundtable_tui.engine.engine import Engine
 from roundtable_tui.engine.listener import Listener
-from roundtable_tui.engine.opening import opening
 from roundtable_tui.errors import RoundtableError
-from roundtable_tui.providers.interface import Provider, Text
+from roundtable_tui.providers.base import Provider, Text
+from roundtable_tui.setup.run_options import Choices, Question
+from roundtable_tui.setup.session_setup import opening
 from tests.support import repository
 from tests.support.mock_server import KEY, Reply, until
 from tests.support.repository import BUILD, THREE, worktrees_left

@@ -12,7 +12,7 @@ from roundtable_tui.errors import InputError
 from roundtable_tui.session.events import TurnFinished
 from roundtable_tui.session.fold import fold
 from roundtable_tui.store.sessions import Store
-from roundtable_tui.workflows import person
+from roundtable_tui.workflows import user_actions
 from tests.support.mock_server import MockServer, Reply, wait_until
 from tests.support.table import (
     OPTIONS,
@@ -57,7 +57,7 @@ async def test_every_prefix_of_a_log_resumes_to_the_same_verdict_with_no_call_ma
             async with Store(database_file()) as store:
                 fork = await store.fork(id, length)
             server.calls.clear()
-            resumed = await act(fork, person.resume)
+            resumed = await act(fork, user_actions.resume)
             assert resumed.topic.verdict == whole.topic.verdict, length
             assert len(server.calls) == whole.usage.calls - fold(whole.log[:length]).usage.calls
 
@@ -108,11 +108,11 @@ async def test_ctrl_c_pauses_the_session_which_nobody_else_could_drive_meanwhile
         with subprocess.Popen(command, stderr=subprocess.PIPE, stdout=subprocess.PIPE) as run:
             await asyncio.to_thread(lambda: [run.stderr.readline() for _ in range(6)])
             with pytest.raises(InputError, match="open elsewhere"):
-                await act("last", person.resume)
+                await act("last", user_actions.resume)
             run.send_signal(signal.SIGINT)
             out, err = run.communicate()
         result = json.loads(out)
         assert (run.returncode, result["outcome"]) == (130, "paused")
         assert f"roundtable resume {result['session']}" in err.decode()
-        assert (await act("last", person.resume)).outcome == "decided"
+        assert (await act("last", user_actions.resume)).outcome == "decided"
     assert len(server.calls) == 4

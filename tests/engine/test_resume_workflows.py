@@ -9,7 +9,7 @@ from roundtable_tui.engine.engine import Engine
 from roundtable_tui.engine.listener import Listener
 from roundtable_tui.reports.result import session_result
 from roundtable_tui.session.events import ApprovalSet, TopicOpened, TurnFinished
-from roundtable_tui.workflows import person
+from roundtable_tui.workflows import user_actions
 from tests.support import repository
 from tests.support.repository import BUILD, THREE, builders, git, run, worktrees_left
 from tests.support.table import ballot, block, proposals, task_of
@@ -66,7 +66,7 @@ async def test_it_resumes_from_every_prefix(server, agent, project, name):
             async with engine.reopen(fork, Listener()) as executor:
                 session = executor.session
                 assert session.approval is None, length
-                await executor.submit([*person.resume(session), ApprovalSet(scope="run")])
+                await executor.submit([*user_actions.resume(session), ApprovalSet(scope="run")])
                 await executor.rest()
             assert essence(project, fork, session) == expected, length
             assert finished(session.log) == turns, length

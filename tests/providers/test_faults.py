@@ -11,7 +11,7 @@ from unittest.mock import patch
 import pytest
 import pytest_asyncio
 
-from roundtable_tui.providers.interface import Price, ProviderError, Text, Thinking, WindowExceeded
+from roundtable_tui.providers.base import Price, ProviderError, Text, Thinking, WindowExceeded
 from roundtable_tui.providers.routes import Routes
 from roundtable_tui.providers.specs import Endpoint
 from tests.support.calls import ask, prepare, stream

@@ -7,7 +7,7 @@ from contextlib import aclosing
 
 import pytest
 
-from roundtable_tui.providers.interface import ProviderError
+from roundtable_tui.providers.base import ProviderError
 from roundtable_tui.providers.worker import Worker
 from tests.support.calls import running
 from tests.support.mock_server import wait_until

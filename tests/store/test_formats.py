@@ -9,11 +9,11 @@ from pathlib import Path
 import pytest
 
 from roundtable_tui.config.paths import database_file
-from roundtable_tui.reports.export import export
+from roundtable_tui.reports.export.formats import export
 from roundtable_tui.reports.result import session_result
 from roundtable_tui.store.migrations import FORMAT
 from roundtable_tui.store.sessions import Store
-from roundtable_tui.workflows import person
+from roundtable_tui.workflows import user_actions
 from tests.support.table import act
 
 FORMATS = Path(__file__).with_name("formats")
@@ -55,5 +55,5 @@ async def test_a_stored_escalation_is_found_and_can_be_decided(recorded):
     async with Store(database_file()) as store:
         [hit] = await store.search("basements")
     assert hit.listing.outcome == "escalated"
-    session = await act(hit.listing.session, person.choose, "B")
+    session = await act(hit.listing.session, user_actions.choose, "B")
     assert session.topic.decision.title == "HTTP-only cookies"

@@ -12,8 +12,8 @@ from contextlib import asynccontextmanager
 
 from textual._context import visible_screen_stack
 
-from roundtable_tui.engine.demo import demo_route
-from roundtable_tui.engine.opening import Choices, Question
+from roundtable_tui.setup.demo import demo_route
+from roundtable_tui.setup.run_options import Choices, Question
 from roundtable_tui.tui.app import Launch, RoundtableApp
 
 SMALL, LARGE = (80, 24), (160, 48)

@@ -4,7 +4,7 @@ import subprocess
 from contextlib import aclosing
 from dataclasses import dataclass
 
-from roundtable_tui.providers.interface import Activity, ProviderError, Request, Spent, Text
+from roundtable_tui.providers.base import Activity, ProviderError, Request, Spent, Text
 
 
 @dataclass

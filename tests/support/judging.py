@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from roundtable_tui.config.algorithms import algorithm_in
-from roundtable_tui.config.documents import parse_document
+from roundtable_tui.config.algorithms.load import algorithm_in
+from roundtable_tui.config.yaml.document import parse_document
 from roundtable_tui.consensus.facts import ABSTAIN, Concern, Exchange, Facts
 
 SCENARIOS = Path(__file__).with_name("scenarios")

@@ -1,12 +1,12 @@
 """Sessions written event by event and judged by the real judge, for what reads a record."""
 
-from roundtable_tui.config.algorithms import load_algorithm
+from roundtable_tui.config.algorithms.load import load_algorithm
 from roundtable_tui.consensus.algorithm import Algorithm
 from roundtable_tui.consensus.facts import Constraint, Ruling
 from roundtable_tui.consensus.judge import judge
 from roundtable_tui.session import events as e
 from roundtable_tui.session.fold import apply, fold
-from roundtable_tui.session.readings import Answer, Ballot, Proposal, RaisedConcern
+from roundtable_tui.session.parsed_replies import Answer, Ballot, Proposal, RaisedConcern
 from roundtable_tui.session.table import Seat, Table
 
 PANELS = {"Sam": "security", "Morgan": "architecture", "Alex": "ux", "Pat": "product"}

@@ -19,7 +19,8 @@ from roundtable_tui.config.paths import settings_file
 from roundtable_tui.config.settings import load_settings
 from roundtable_tui.engine.engine import Engine
 from roundtable_tui.engine.listener import Listener
-from roundtable_tui.engine.opening import Choices, Question, opening
+from roundtable_tui.setup.run_options import Choices, Question
+from roundtable_tui.setup.session_setup import opening
 
 OPTIONS = ("PostgreSQL", "MongoDB", "SQLite")
 # The key of the block that a prompt asks for tells its task.

@@ -4,8 +4,8 @@ import pytest
 
 from roundtable_tui.config.paths import settings_file
 from roundtable_tui.config.settings import load_settings
-from roundtable_tui.engine.opening import Choices
 from roundtable_tui.errors import InputError, RoundtableError
+from roundtable_tui.setup.run_options import Choices
 from tests.support.app import SMALL, make_app, running
 from tests.support.mock_server import Reply
 from tests.support.table import OPTIONS, Seats, ballot, debate, seat_table

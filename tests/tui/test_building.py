@@ -1,9 +1,9 @@
 import pytest
 
-from roundtable_tui.engine.demo import demo_route
-from roundtable_tui.engine.opening import Choices
-from roundtable_tui.tui.view.diff import diff_rows, extent
-from roundtable_tui.tui.view.lines import width_of
+from roundtable_tui.setup.demo import demo_route
+from roundtable_tui.setup.run_options import Choices
+from roundtable_tui.tui.drawing.diff import diff_rows, extent
+from roundtable_tui.tui.drawing.lines import width_of
 from tests.support import repository
 from tests.support.app import SMALL, running
 from tests.support.repository import FIVE, THREE, builders, commits, our_branches, persons_bytes

@@ -1,7 +1,7 @@
 import pytest
 
-from roundtable_tui.config.constitution import load_constitution
-from roundtable_tui.engine.opening import Choices
+from roundtable_tui.config.constitution.load import load_constitution
+from roundtable_tui.setup.run_options import Choices
 from tests.support.app import LARGE, SMALL, Person, make_app, running
 from tests.support.table import OPTIONS, Seats, ballot, block, concern, seat_table
 

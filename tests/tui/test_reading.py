@@ -1,7 +1,7 @@
 import pytest
 
 from roundtable_tui.engine.listener import Progress
-from roundtable_tui.reports.narration import Entry, entries
+from roundtable_tui.reports.text.narration import Entry, entries
 from roundtable_tui.session import events as e
 from roundtable_tui.tui.feed import Feed
 from tests.support.app import LARGE, SMALL, running

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from roundtable_tui.engine.opening import Choices
+from roundtable_tui.setup.run_options import Choices
 from tests.support.app import LARGE, SMALL, Person, make_app
 from tests.support.mock_server import Reply
 from tests.support.table import OPTIONS, Seats, block, concern, seat_table, write_settings

@@ -4,10 +4,10 @@ import asyncio
 
 import pytest
 
-from roundtable_tui.engine.demo import demo_route
-from roundtable_tui.engine.opening import Choices
 from roundtable_tui.providers.scripted import ScriptedProvider
-from roundtable_tui.session.readings import Change
+from roundtable_tui.session.parsed_replies import Change
+from roundtable_tui.setup.demo import demo_route
+from roundtable_tui.setup.run_options import Choices
 from tests.support.app import LARGE, SMALL, Person, make_app
 
 pytestmark = pytest.mark.parametrize("size", [SMALL, LARGE], ids=["80x24", "160x48"])

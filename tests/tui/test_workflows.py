@@ -1,5 +1,5 @@
-from roundtable_tui.engine.opening import Choices
-from roundtable_tui.reports.summary import card
+from roundtable_tui.reports.text.summary import card
+from roundtable_tui.setup.run_options import Choices
 from tests.support.app import SMALL, running
 from tests.support.repository import THREE, builders, replying
 from tests.support.table import OPTIONS, Seats, ballot, block, concern

@@ -1,7 +1,7 @@
 """The code workflow, through the real engine and seats on loopback."""
 
 from roundtable_tui.reports.result import session_result
-from roundtable_tui.reports.summary import card
+from roundtable_tui.reports.text.summary import card
 from tests.support import repository
 from tests.support.mock_server import Reply
 from tests.support.repository import builders, run

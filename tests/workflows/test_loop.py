@@ -4,8 +4,8 @@ import pytest
 
 from roundtable_tui.errors import InputError
 from roundtable_tui.reports.result import exit_status
-from roundtable_tui.reports.summary import card
-from roundtable_tui.workflows import person
+from roundtable_tui.reports.text.summary import card
+from roundtable_tui.workflows import user_actions
 from tests.support import repository
 from tests.support.repository import BUILD, commits, our_branches, replying, run
 from tests.support.table import act
@@ -45,7 +45,7 @@ async def test_a_later_conflict_stops_the_writing(server, agent):
 
 async def test_each_iteration_is_approved_and_to_stop_between_them_is_no_success(server, agent):
     id, _ = await loop(server, yes=False)
-    session = await act(id, person.approve)
+    session = await act(id, user_actions.approve)
     assert (session.needs_approval, exit_status(session), len(agent.prompts)) == (True, 3, 1)
 
 

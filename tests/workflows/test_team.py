@@ -3,8 +3,8 @@
 import shutil
 
 from roundtable_tui.reports.result import session_result
-from roundtable_tui.reports.summary import card
-from roundtable_tui.workflows import person
+from roundtable_tui.reports.text.summary import card
+from roundtable_tui.workflows import user_actions
 from tests.support import repository
 from tests.support.mock_server import Reply
 from tests.support.repository import BUILD, FIVE, builders, commits, our_branches, plan, run
@@ -99,7 +99,7 @@ async def test_after_three_returns_the_person_decides(server, agent):
     server.answer = builders(review=lambda call: REFUSE if call.model == "cy" else ACCEPT)
     id, session = await run("team", seats=FIVE, cycles=2, **BUILD)
     assert (session.outcome, len(agent.prompts), len(session.topics)) == ("escalated", 4, 1)
-    session = await act(id, person.choose, "accept")
+    session = await act(id, user_actions.choose, "accept")
     assert session.topics[0].build.ending.result == "done"
     assert (len(session.topics), session.needs_approval, len(agent.prompts)) == (2, True, 4)
 

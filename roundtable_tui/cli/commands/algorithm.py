@@ -5,15 +5,15 @@ from pathlib import Path
 import click
 from rich.table import Table
 
+from roundtable_tui.cli.algorithm_test import print_trials, run_trials
 from roundtable_tui.cli.output import console, print_json
-from roundtable_tui.cli.trials import print_trials, run_trials
-from roundtable_tui.config import sharing
-from roundtable_tui.config.algorithms import DEFAULT_ALGORITHM, installed_files, load_algorithm
+from roundtable_tui.config.algorithms import sharing
+from roundtable_tui.config.algorithms.load import DEFAULT_ALGORITHM, installed_files, load_algorithm
 from roundtable_tui.config.settings import load_settings
 from roundtable_tui.config.starters import start_algorithm
 from roundtable_tui.consensus.algorithm import Algorithm, find_name
 from roundtable_tui.errors import InputError
-from roundtable_tui.reports.diagram import decision_tree, describe
+from roundtable_tui.reports.text.diagram import decision_tree, describe
 from roundtable_tui.text import clean, one_line
 
 _as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")

@@ -7,10 +7,10 @@ import click
 
 from roundtable_tui.cli import options as shared
 from roundtable_tui.cli.headless import run_new
-from roundtable_tui.engine.opening import Choices, Question
 from roundtable_tui.errors import InputError
 from roundtable_tui.session.state import Session, option_id
-from roundtable_tui.workflows.person import find_option
+from roundtable_tui.setup.run_options import Choices, Question
+from roundtable_tui.workflows.user_actions import find_option
 
 OTHER_OPTION_WON = 4
 

@@ -4,20 +4,17 @@ import time
 
 import click
 
+from roundtable_tui.cli.open_store import with_store
 from roundtable_tui.cli.output import has_terminal
-from roundtable_tui.cli.stored import with_store
-from roundtable_tui.config.algorithms import (
-    check_roster,
-    load_algorithm,
-)
-from roundtable_tui.config.amending import save_algorithm
-from roundtable_tui.config.constitution import load_constitution
+from roundtable_tui.config.algorithms.load import check_roster, load_algorithm
+from roundtable_tui.config.constitution.edit import save_algorithm
+from roundtable_tui.config.constitution.load import load_constitution
 from roundtable_tui.consensus.algorithm import Algorithm
 from roundtable_tui.session.fold import apply
 from roundtable_tui.session.state import Session
 from roundtable_tui.store.sessions import Store
 from roundtable_tui.text import clean, one_line
-from roundtable_tui.workflows.person import switch_algorithm
+from roundtable_tui.workflows.user_actions import switch_algorithm
 
 _session = click.option(
     "--session", "id", metavar="ID", help="That session's algorithm, in place of the project's."

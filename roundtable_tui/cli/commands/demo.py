@@ -5,8 +5,8 @@ from typing import get_args
 import click
 
 from roundtable_tui.cli.terminal import open_app
-from roundtable_tui.engine.choices import Choices, Question
 from roundtable_tui.session.table import Workflow
+from roundtable_tui.setup.run_options import Choices, Question
 
 
 @click.command("demo")

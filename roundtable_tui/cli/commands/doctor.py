@@ -9,11 +9,11 @@ import click
 
 from roundtable_tui.cli import options as shared
 from roundtable_tui.cli.output import print_json
-from roundtable_tui.engine.choices import Choices
+from roundtable_tui.setup.run_options import Choices
 from roundtable_tui.text import clean, one_line, plural, redact
 
 if TYPE_CHECKING:
-    from roundtable_tui.engine.checkup import Check
+    from roundtable_tui.doctor import Check
 
 _MARKS = {
     "ok": ("ok  ", "green"),
@@ -57,7 +57,7 @@ def command(call: bool, as_json: bool, **choices: Any) -> None:
 
 async def _check(choices: Choices, *, call: bool, quiet: bool) -> "list[Check]":
     # It loads every provider, which `roundtable --help` must not wait for.
-    from roundtable_tui.engine.checkup import check_up
+    from roundtable_tui.doctor import check_up
 
     checks = []
     async for found in check_up(choices, call=call):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from roundtable_tui.config.constitution import FILE_NAME, load_constitution
+from roundtable_tui.config.constitution.load import FILE_NAME, load_constitution
 from roundtable_tui.config.starters import TEMPLATES, start_constitution
 
 

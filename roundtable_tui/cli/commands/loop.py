@@ -6,7 +6,7 @@ import click
 
 from roundtable_tui.cli import options as shared
 from roundtable_tui.cli.headless import run_and_exit
-from roundtable_tui.engine.choices import Choices, Question
+from roundtable_tui.setup.run_options import Choices, Question
 
 
 @click.command("loop")

@@ -3,7 +3,7 @@
 import click
 
 from roundtable_tui.cli.terminal import open_app
-from roundtable_tui.engine.choices import Choices, Question
+from roundtable_tui.setup.run_options import Choices, Question
 
 
 @click.command("replay")

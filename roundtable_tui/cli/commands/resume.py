@@ -11,17 +11,18 @@ from roundtable_tui.cli import options as shared
 from roundtable_tui.cli.output import has_terminal
 from roundtable_tui.cli.progress import ProgressLines
 from roundtable_tui.cli.terminal import open_app
-from roundtable_tui.config.algorithms import check_roster, load_algorithm
-from roundtable_tui.config.constitution import project_folder
+from roundtable_tui.config.algorithms.load import check_roster, load_algorithm
+from roundtable_tui.config.constitution.load import project_folder
 from roundtable_tui.config.settings import load_settings
 from roundtable_tui.engine.engine import Engine
 from roundtable_tui.engine.executor import Executor
-from roundtable_tui.engine.opening import Choices, Question, crew_for
 from roundtable_tui.errors import InputError
 from roundtable_tui.session.events import ApprovalSet, BudgetSet, Event, Resumed
 from roundtable_tui.session.fold import fold
 from roundtable_tui.session.state import Session
-from roundtable_tui.workflows import person
+from roundtable_tui.setup.run_options import Choices, Question
+from roundtable_tui.setup.session_setup import crew_for
+from roundtable_tui.workflows import user_actions
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,7 @@ async def _resume(id: str, wishes: _Wishes) -> int:
         events = [*_new_terms(session, wishes), *await _action(engine, executor, wishes)]
         if wishes.implement:
             crew = crew_for(session, engine.settings, wishes.implementer, wishes.check)
-            events += person.implement(fold([*session.log, *events]), crew)
+            events += user_actions.implement(fold([*session.log, *events]), crew)
         if wishes.yes:
             if await engine.store.is_imported(executor.id):
                 _refuse_unseen_terms(session, wishes)
@@ -116,7 +117,7 @@ def _new_terms(session: Session, wishes: _Wishes) -> list[Event]:
     if wishes.algorithm:
         algorithm = load_algorithm(wishes.algorithm)
         check_roster(algorithm, session.table.panels)
-        events += person.switch_algorithm(session, algorithm)
+        events += user_actions.switch_algorithm(session, algorithm)
     if wishes.budget is not None or wishes.budget_tokens is not None:
         events.append(BudgetSet(usd=wishes.budget, tokens=wishes.budget_tokens))
     return events
@@ -125,11 +126,11 @@ def _new_terms(session: Session, wishes: _Wishes) -> list[Event]:
 async def _action(engine: Engine, executor: Executor, wishes: _Wishes) -> list[Event]:
     session = executor.session
     if wishes.choose is not None:
-        return person.choose(session, wishes.choose, wishes.reason or "")
+        return user_actions.choose(session, wishes.choose, wishes.reason or "")
     if wishes.say is not None:
         said = Question(shared.text_or_stdin(wishes.say), wishes.files)
         return await engine.message(executor, said)
     # A new algorithm applies from the next round, so an undecided topic gets one.
     if wishes.go_on or (wishes.algorithm and session.topic and not session.topic.decision):
-        return person.go_on(session)
+        return user_actions.go_on(session)
     return [Resumed()] if session.stop else []

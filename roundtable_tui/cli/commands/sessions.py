@@ -9,15 +9,15 @@ from typing import Any, TypeVar
 import click
 
 from roundtable_tui.cli import options as shared
+from roundtable_tui.cli.open_store import with_store
 from roundtable_tui.cli.output import console, has_terminal, print_card, print_json, print_result
-from roundtable_tui.cli.stored import with_store
-from roundtable_tui.config.algorithms import check_roster, load_algorithm
-from roundtable_tui.config.constitution import project_folder
-from roundtable_tui.reports.comparison import Comparison, compare
-from roundtable_tui.reports.export import FORMATS, export, format_of, save
-from roundtable_tui.reports.provenance import SCRIPTED, title
+from roundtable_tui.config.algorithms.load import check_roster, load_algorithm
+from roundtable_tui.config.constitution.load import project_folder
+from roundtable_tui.reports.export.formats import FORMATS, export, format_of, save
+from roundtable_tui.reports.export.provenance import SCRIPTED, title
 from roundtable_tui.reports.result import session_result
-from roundtable_tui.reports.summary import card
+from roundtable_tui.reports.text.comparison import Comparison, compare
+from roundtable_tui.reports.text.summary import card
 from roundtable_tui.session.state import Session
 from roundtable_tui.store.forks import length_at_round
 from roundtable_tui.store.listing import Listing
@@ -226,7 +226,7 @@ async def import_(store: Store, file: Path) -> None:
     Example:
       roundtable sessions import tokens.json
     """
-    from roundtable_tui.reports.archive import read_archive
+    from roundtable_tui.reports.export.archive import read_archive
 
     archived = read_archive(file)
     id, is_new = await store.adopt(*archived)

@@ -2,9 +2,9 @@
 
 import click
 
-from roundtable_tui.cli.stored import with_store
-from roundtable_tui.config.constitution import load_constitution
-from roundtable_tui.reports.spec import spec
+from roundtable_tui.cli.open_store import with_store
+from roundtable_tui.config.constitution.load import load_constitution
+from roundtable_tui.reports.export.spec import spec
 from roundtable_tui.store.sessions import Store
 
 

@@ -6,7 +6,7 @@ import click
 
 from roundtable_tui.cli import options as shared
 from roundtable_tui.cli.terminal import app_or_headless
-from roundtable_tui.engine.choices import Choices, Question
+from roundtable_tui.setup.run_options import Choices, Question
 
 
 @click.command("team", short_help="Have five personas choose, build and review work.")

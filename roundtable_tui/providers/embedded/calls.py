@@ -10,9 +10,9 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from roundtable_tui.providers.base import Progress, ProviderError
 from roundtable_tui.providers.embedded.models import DEFAULT, Model, Room
-from roundtable_tui.providers.failures import advised, root_cause, shown
-from roundtable_tui.providers.interface import Progress, ProviderError
+from roundtable_tui.providers.errors import advised, root_cause, shown
 from roundtable_tui.providers.masking import keys_in_environment
 from roundtable_tui.providers.worker import Send
 

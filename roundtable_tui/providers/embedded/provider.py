@@ -9,16 +9,9 @@ from os.path import expanduser
 from pathlib import Path
 from typing import Any
 
+from roundtable_tui.providers.base import Chunk, Price, Progress, Provider, ProviderError, Request
 from roundtable_tui.providers.embedded import models
-from roundtable_tui.providers.endpoint import EndpointProvider
-from roundtable_tui.providers.interface import (
-    Chunk,
-    Price,
-    Progress,
-    Provider,
-    ProviderError,
-    Request,
-)
+from roundtable_tui.providers.openai.provider import EndpointProvider
 from roundtable_tui.providers.specs import Endpoint, Rates
 from roundtable_tui.providers.worker import Worker
 

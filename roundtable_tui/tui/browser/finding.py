@@ -8,8 +8,8 @@ from textual.content import Content
 from roundtable_tui.store.listing import Hit
 from roundtable_tui.store.sessions import Store
 from roundtable_tui.text import one_line, plural
-from roundtable_tui.tui.screens.dialog import plain
-from roundtable_tui.tui.view.marks import outcome_mark
+from roundtable_tui.tui.dialogs.dialog import plain
+from roundtable_tui.tui.drawing.marks import outcome_mark
 
 MOST = 100
 _AGES = (("year", 365 * 86400), ("month", 30 * 86400), ("day", 86400), ("hour", 3600))

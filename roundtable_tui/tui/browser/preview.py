@@ -3,16 +3,16 @@
 from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 
-from roundtable_tui.reports.summary import usage_line
+from roundtable_tui.reports.text.summary import usage_line
 from roundtable_tui.session.events import Event, Stopped
 from roundtable_tui.text import one_line, plural
+from roundtable_tui.tui.drawing import banners
+from roundtable_tui.tui.drawing.lines import BLANK, Line, cut, paragraph
+from roundtable_tui.tui.drawing.marks import heading
+from roundtable_tui.tui.drawing.welcome import roster
 from roundtable_tui.tui.feed import Feed
-from roundtable_tui.tui.view import banners
-from roundtable_tui.tui.view.canvas import Canvas, Sheet
-from roundtable_tui.tui.view.lines import BLANK, Line, cut, paragraph
-from roundtable_tui.tui.view.marks import heading
-from roundtable_tui.tui.view.verdict import VerdictCard
-from roundtable_tui.tui.view.welcome import roster
+from roundtable_tui.tui.widgets.canvas import Canvas, Sheet
+from roundtable_tui.tui.widgets.verdict_card import VerdictCard
 
 
 class Preview(VerticalScroll, can_focus=False, can_focus_children=False):

@@ -11,18 +11,18 @@ from textual.containers import Container
 from textual.widgets import Label, TextArea
 from textual.widgets.option_list import Option
 
-from roundtable_tui.config.constitution import project_folder
+from roundtable_tui.config.constitution.load import project_folder
 from roundtable_tui.errors import InputError, RoundtableError
 from roundtable_tui.store.listing import Hit, Listing
 from roundtable_tui.text import one_line, plural
 from roundtable_tui.tui.browser.finding import MOST, find, row
 from roundtable_tui.tui.browser.preview import Preview
+from roundtable_tui.tui.dialogs.choices import Choices
+from roundtable_tui.tui.dialogs.dialog import Dialog, plain
+from roundtable_tui.tui.dialogs.export import export_session
+from roundtable_tui.tui.dialogs.questions import Confirm
 from roundtable_tui.tui.keys import bind, key_for
 from roundtable_tui.tui.prompt.editor import Editor
-from roundtable_tui.tui.screens.choices import Choices
-from roundtable_tui.tui.screens.dialog import Dialog, plain
-from roundtable_tui.tui.screens.export import export_session
-from roundtable_tui.tui.screens.questions import Confirm
 
 if TYPE_CHECKING:
     from roundtable_tui.tui.app import RoundtableApp

@@ -4,31 +4,31 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from roundtable_tui.config.algorithms import (
+from roundtable_tui.config.algorithms.load import (
     built_in_files,
     installed_files,
     list_algorithms,
     load_algorithm,
 )
-from roundtable_tui.config.amending import save_algorithm, save_panels
-from roundtable_tui.config.constitution import Panel, load_constitution
-from roundtable_tui.config.seating import Agent
+from roundtable_tui.config.constitution.edit import save_algorithm, save_panels
+from roundtable_tui.config.constitution.load import Panel, load_constitution
+from roundtable_tui.config.constitution.seating import Agent
 from roundtable_tui.consensus.algorithm import Algorithm
 from roundtable_tui.consensus.judge import missing_panels
 from roundtable_tui.errors import InputError
-from roundtable_tui.reports.comparison import Comparison, compare
+from roundtable_tui.reports.text.comparison import Comparison, compare
 from roundtable_tui.session.state import Session, Topic
 from roundtable_tui.text import one_line
 from roundtable_tui.tui.app import RoundtableApp
-from roundtable_tui.tui.joining import joining, offer
-from roundtable_tui.tui.screens.algorithms import AlgorithmPicker
-from roundtable_tui.tui.screens.questions import AskWhich
-from roundtable_tui.tui.screens.viewer import Viewer
+from roundtable_tui.tui.dialogs.algorithms import AlgorithmPicker
+from roundtable_tui.tui.dialogs.questions import AskWhich
+from roundtable_tui.tui.dialogs.viewer import Viewer
+from roundtable_tui.tui.drawing.algorithms import glance, side_by_side
+from roundtable_tui.tui.drawing.lines import BLANK, Line, fit, paragraph
+from roundtable_tui.tui.drawing.marks import heading, sentence
+from roundtable_tui.tui.missing_panels import joining, offer
 from roundtable_tui.tui.slash import Command
-from roundtable_tui.tui.view.comparing import glance, side_by_side
-from roundtable_tui.tui.view.lines import BLANK, Line, fit, paragraph
-from roundtable_tui.tui.view.marks import heading, sentence
-from roundtable_tui.workflows import person
+from roundtable_tui.workflows import user_actions
 
 # Keys for algorithms that no name loads. Neither can be typed.
 _PROJECT, _SESSION = " project", " session"
@@ -98,7 +98,7 @@ async def _switch(app: RoundtableApp, key: str, algorithm: Algorithm) -> bool:
         return False
     if answer == "save":
         _save(app, key, algorithm)
-    switch = partial(person.switch_algorithm, algorithm=algorithm, joining=seats)
+    switch = partial(user_actions.switch_algorithm, algorithm=algorithm, joining=seats)
     if app.driver.session.topics:
         await app.driver.act(switch)
         app.notify("It applies from the next round. /continue starts one.", title="Switched")

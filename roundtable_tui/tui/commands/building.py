@@ -1,13 +1,13 @@
 """From a decision to a branch."""
 
-from roundtable_tui.engine.opening import crew_for, implementers
 from roundtable_tui.errors import InputError
 from roundtable_tui.session.table import Crew
+from roundtable_tui.setup.session_setup import crew_for, implementers
 from roundtable_tui.tui.app import RoundtableApp
-from roundtable_tui.tui.screens.form import Field, Form
-from roundtable_tui.tui.screens.questions import Picker
+from roundtable_tui.tui.dialogs.form import Field, Form
+from roundtable_tui.tui.dialogs.questions import Picker
 from roundtable_tui.tui.slash import Command
-from roundtable_tui.workflows import person
+from roundtable_tui.workflows import user_actions
 
 _PLAN_ONLY = "plan only"
 
@@ -17,7 +17,7 @@ async def _implement(app: RoundtableApp, name: str) -> None:
         raise InputError("The seats are still at work. Wait for them, or /stop first.")
     session = app.driver.session
     # With no decision, say so before asking who should build it.
-    person.implement(session, session.crew)
+    user_actions.implement(session, session.crew)
     crew: Crew | None = crew_for(session, app.settings, name or None)
     if crew and not (crew.implementer or session.start.scripted):
         crew = await _pick_crew(app, crew)
@@ -27,7 +27,7 @@ async def _implement(app: RoundtableApp, name: str) -> None:
     if build and build.crew == crew and build.ending and build.ending.result == "done":
         raise InputError("This decision is built already. /diff shows the changes.")
     app.live.ask_again()
-    await app.driver.act(lambda now: person.implement(now, crew))
+    await app.driver.act(lambda now: user_actions.implement(now, crew))
 
 
 async def _pick_crew(app: RoundtableApp, usual: Crew) -> Crew | None:

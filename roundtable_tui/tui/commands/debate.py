@@ -6,7 +6,7 @@ import re
 from roundtable_tui.errors import InputError
 from roundtable_tui.tui.app import RoundtableApp
 from roundtable_tui.tui.slash import Command
-from roundtable_tui.workflows import person
+from roundtable_tui.workflows import user_actions
 
 _BUDGET = re.compile(r"\$?(\d{1,3}(?:,\d{3})+|\d*\.?\d+) *([km]?) *(tokens?|usd|)", re.IGNORECASE)
 _SCALES = {"": 1, "k": 1000, "m": 1_000_000}
@@ -39,11 +39,11 @@ async def _decide(app: RoundtableApp, _: str) -> None:
 
 
 async def _reopen(app: RoundtableApp, text: str) -> None:
-    await app.driver.act(lambda session: person.reopen(session, text))
+    await app.driver.act(lambda session: user_actions.reopen(session, text))
 
 
 async def _option(app: RoundtableApp, text: str) -> None:
-    await app.driver.act(lambda session: person.add_option(session, text))
+    await app.driver.act(lambda session: user_actions.add_option(session, text))
 
 
 async def _budget(app: RoundtableApp, text: str) -> None:
@@ -52,10 +52,10 @@ async def _budget(app: RoundtableApp, text: str) -> None:
     if not (found and amount < 1e15):
         raise InputError("Give dollars or tokens, as in /budget 10 or /budget 500k tokens.")
     if found[3].lower().startswith("token"):
-        await app.driver.act(lambda session: person.set_budget(session, None, int(amount)))
+        await app.driver.act(lambda session: user_actions.set_budget(session, None, int(amount)))
         app.notify(f"This session may now use {int(amount):,} tokens in all.")
     else:
-        await app.driver.act(lambda session: person.set_budget(session, amount))
+        await app.driver.act(lambda session: user_actions.set_budget(session, amount))
         app.notify(f"This session may now spend ${amount:,.2f} in all.")
 
 

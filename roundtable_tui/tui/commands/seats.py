@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from roundtable_tui.config.constitution import load_constitution
-from roundtable_tui.engine.choices import Question
+from roundtable_tui.config.constitution.load import load_constitution
+from roundtable_tui.setup.run_options import Question
 from roundtable_tui.tui.app import RoundtableApp
-from roundtable_tui.tui.screens.questions import AskWhich
-from roundtable_tui.tui.screens.seats import SeatsEditor
+from roundtable_tui.tui.dialogs.questions import AskWhich
+from roundtable_tui.tui.dialogs.seats import SeatsEditor
 from roundtable_tui.tui.slash import Command
 
 

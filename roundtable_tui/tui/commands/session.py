@@ -3,12 +3,13 @@
 from dataclasses import replace
 
 from roundtable_tui.config.settings import Settings
-from roundtable_tui.engine.opening import Choices, Question, implementers
 from roundtable_tui.errors import InputError, RoundtableError, suggest
 from roundtable_tui.session.table import Workflow
+from roundtable_tui.setup.run_options import Choices, Question
+from roundtable_tui.setup.session_setup import implementers
 from roundtable_tui.tui.app import RoundtableApp
-from roundtable_tui.tui.screens.form import Field, Form
-from roundtable_tui.tui.screens.questions import Picker
+from roundtable_tui.tui.dialogs.form import Field, Form
+from roundtable_tui.tui.dialogs.questions import Picker
 from roundtable_tui.tui.slash import Command
 
 _WORKFLOWS: dict[Workflow, str] = {

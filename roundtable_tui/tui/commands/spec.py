@@ -1,10 +1,10 @@
 """What has been decided, as one document."""
 
-from roundtable_tui.config.constitution import load_constitution
+from roundtable_tui.config.constitution.load import load_constitution
 from roundtable_tui.errors import InputError
-from roundtable_tui.reports.spec import spec
+from roundtable_tui.reports.export.spec import spec
 from roundtable_tui.tui.app import RoundtableApp
-from roundtable_tui.tui.screens.spec import SpecViewer
+from roundtable_tui.tui.dialogs.spec import SpecViewer
 from roundtable_tui.tui.slash import Command
 
 _SCOPES = ("session", "project")

@@ -1,7 +1,7 @@
 """Stored sessions: finding, replaying, forking and exporting them."""
 
 from roundtable_tui.errors import InputError
-from roundtable_tui.reports.export import FORMATS
+from roundtable_tui.reports.export.formats import FORMATS
 from roundtable_tui.tui.app import RoundtableApp
 from roundtable_tui.tui.slash import Command
 
@@ -25,7 +25,7 @@ async def _fork(app: RoundtableApp, _: str) -> None:
 
 
 async def _export(app: RoundtableApp, typed: str) -> None:
-    from roundtable_tui.tui.screens.export import export_session
+    from roundtable_tui.tui.dialogs.export import export_session
 
     await export_session(app, _open_session(app), typed)
 

@@ -3,7 +3,7 @@
 from roundtable_tui.config.settings import save_setting
 from roundtable_tui.config.themes import theme_files
 from roundtable_tui.tui.app import RoundtableApp
-from roundtable_tui.tui.screens.themes import ThemePicker
+from roundtable_tui.tui.dialogs.themes import ThemePicker
 from roundtable_tui.tui.slash import Command
 
 

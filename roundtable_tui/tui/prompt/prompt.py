@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 from textual import events
 
+from roundtable_tui.tui.drawing.lines import Line, fit, inked, width_of
 from roundtable_tui.tui.keys import bind
 from roundtable_tui.tui.prompt.completion import Completion
 from roundtable_tui.tui.prompt.editor import Editor
-from roundtable_tui.tui.view.canvas import Canvas
-from roundtable_tui.tui.view.lines import Line, fit, inked, width_of
+from roundtable_tui.tui.widgets.canvas import Canvas
 
 _MENU_ROWS = 8
 

@@ -10,14 +10,14 @@ from textual.widgets import Footer
 
 from roundtable_tui.errors import InputError, RoundtableError
 from roundtable_tui.session.events import TopicOpened
+from roundtable_tui.tui.drawing.lines import Line
 from roundtable_tui.tui.feed import FRAME_SECONDS
 from roundtable_tui.tui.keys import bind, key_for
 from roundtable_tui.tui.replay.playhead import Playhead
 from roundtable_tui.tui.replay.timeline import Place, Step, Timeline
 from roundtable_tui.tui.replay.track import Track
-from roundtable_tui.tui.screens.watching import Watching
-from roundtable_tui.tui.view.lines import Line
-from roundtable_tui.tui.view.stage import Stage
+from roundtable_tui.tui.screens.session_screen import Watching
+from roundtable_tui.tui.widgets.stage import Stage
 
 if TYPE_CHECKING:
     from roundtable_tui.tui.app import RoundtableApp

@@ -6,7 +6,7 @@ from itertools import accumulate
 from typing import Literal, NamedTuple
 
 from roundtable_tui.session import events as e
-from roundtable_tui.session.readings import Ballot
+from roundtable_tui.session.parsed_replies import Ballot
 
 # In seconds. No silence is played for longer.
 LONGEST_WAIT = 2.0

@@ -8,11 +8,11 @@ from textual import events
 from textual.message import Message
 
 from roundtable_tui.consensus.facts import ABSTAIN
+from roundtable_tui.tui.drawing.lines import Line, Span, box, spread, width_of
+from roundtable_tui.tui.drawing.marks import option_ink, outcome_mark
 from roundtable_tui.tui.replay.playhead import Playhead
 from roundtable_tui.tui.replay.timeline import Kind, Mark, Place
-from roundtable_tui.tui.view.canvas import Canvas
-from roundtable_tui.tui.view.lines import Line, Span, box, spread, width_of
-from roundtable_tui.tui.view.marks import option_ink, outcome_mark
+from roundtable_tui.tui.widgets.canvas import Canvas
 
 _WORDS: dict[Kind, str] = {"escalated": "escalation", "halted": "veto"}
 _GLYPHS: dict[Kind, Span] = {"switch": ("⇄", "primary bold"), "ruling": ("★", "primary bold")}

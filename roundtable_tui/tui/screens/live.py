@@ -9,13 +9,13 @@ from textual.containers import Vertical
 from textual.content import Content
 from textual.widgets import Footer
 
-from roundtable_tui.reports.builds import has_diff
+from roundtable_tui.reports.text.builds import has_diff
 from roundtable_tui.tui.keys import bind, key_for
 from roundtable_tui.tui.prompt.completion import completions
 from roundtable_tui.tui.prompt.editor import Editor
 from roundtable_tui.tui.prompt.prompt import Prompt
-from roundtable_tui.tui.screens.watching import Watching
-from roundtable_tui.tui.view.stage import Stage
+from roundtable_tui.tui.screens.session_screen import Watching
+from roundtable_tui.tui.widgets.stage import Stage
 
 if TYPE_CHECKING:
     from roundtable_tui.tui.app import RoundtableApp
@@ -151,8 +151,8 @@ class Live(Watching):
                 self.escalate()
 
     def escalate(self) -> None:
-        from roundtable_tui.tui.screens.approval import Approval, Refusal
-        from roundtable_tui.tui.screens.escalation import Escalation
+        from roundtable_tui.tui.dialogs.approval import Approval, Refusal
+        from roundtable_tui.tui.dialogs.escalation import Escalation
 
         feed, driver = self.feed, self._app.driver
         self.stage.paint()

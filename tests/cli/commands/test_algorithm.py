@@ -7,8 +7,8 @@ import pytest
 from click.testing import CliRunner
 
 from roundtable_tui.cli.main import roundtable
-from roundtable_tui.config.algorithms import built_in_files, check_roster, load_algorithm
-from roundtable_tui.config.constitution import load_constitution
+from roundtable_tui.config.algorithms.load import built_in_files, check_roster, load_algorithm
+from roundtable_tui.config.constitution.load import load_constitution
 from roundtable_tui.config.settings import Settings
 from roundtable_tui.config.starters import TEMPLATES
 from tests.support.judging import SCENARIOS

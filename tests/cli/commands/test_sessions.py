@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from roundtable_tui.cli.main import roundtable
-from roundtable_tui.cli.stored import with_store
+from roundtable_tui.cli.open_store import with_store
 from roundtable_tui.config.paths import database_file
 from roundtable_tui.store.sessions import Store
 from tests.support.mock_server import MockServer

@@ -9,8 +9,8 @@ import httpx
 import pytest
 
 from roundtable_tui.config.paths import cache_folder
+from roundtable_tui.providers.base import Price, ProviderError, WindowExceeded
 from roundtable_tui.providers.embedded.models import DEFAULT
-from roundtable_tui.providers.interface import Price, ProviderError, WindowExceeded
 from tests.support.calls import ask, prepare, running
 from tests.support.mock_server import Reply, until
 from tests.support.real_models import tiny_model  # noqa: F401

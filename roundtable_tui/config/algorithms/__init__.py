@@ -1,0 +1,1 @@
+"""Load, resolve and share consensus algorithms."""

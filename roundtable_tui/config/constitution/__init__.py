@@ -1,0 +1,1 @@
+"""A project's constitution: its panels, seats, constraints and policies."""

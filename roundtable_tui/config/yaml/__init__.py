@@ -1,0 +1,1 @@
+"""Parse, validate and edit the YAML and JSON files that users write."""

@@ -1,0 +1,1 @@
+"""Run one seat's turn: its model calls, retries and repair."""

@@ -1,0 +1,25 @@
+"""Seats that go to litellm, which is never imported in this process."""
+
+from collections.abc import AsyncGenerator, Callable
+from dataclasses import replace
+
+from roundtable_tui.providers.base import Chunk, Price, Progress, Provider, Request
+from roundtable_tui.providers.worker import Worker
+
+
+class LitellmProvider(Provider):
+    def __init__(self) -> None:
+        self.worker = Worker("litellm's process", "roundtable_tui.providers.litellm.calls")
+
+    async def prepare(self, model: str, report: Callable[[Progress], None]) -> Price | None:
+        if self.worker.pid is None:
+            report(Progress("Loading litellm"))
+        prices = [price async for price in self.worker.call("prepare", model)]
+        return prices[0] if prices else None
+
+    def stream(self, request: Request) -> AsyncGenerator[Chunk, None]:
+        schema = None if request.schema is None else dict(request.schema)
+        return self.worker.call("stream", replace(request, schema=schema))
+
+    async def aclose(self) -> None:
+        await self.worker.aclose()

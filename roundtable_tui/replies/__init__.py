@@ -1,0 +1,1 @@
+"""Parse the JSON block that ends a model's reply."""

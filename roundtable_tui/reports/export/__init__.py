@@ -1,0 +1,1 @@
+"""Export a session as Markdown, HTML, JSON, an ADR or a spec."""

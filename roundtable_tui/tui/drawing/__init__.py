@@ -1,0 +1,1 @@
+"""Functions that turn session state into lines of styled text."""

@@ -1,0 +1,1 @@
+"""How each workflow is shown in the app."""

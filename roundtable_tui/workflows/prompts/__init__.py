@@ -1,0 +1,1 @@
+"""Build the prompts that seats are sent."""

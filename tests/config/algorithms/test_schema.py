@@ -1,0 +1,25 @@
+import re
+from pathlib import Path
+
+from roundtable_tui.config.algorithms.load import load_algorithm
+from roundtable_tui.config.algorithms.schema import presets
+from roundtable_tui.config.scenario import load_scenario
+from roundtable_tui.consensus.judge import judge
+from tests.support.judging import written
+
+MANUAL = (Path(__file__).parents[3] / "docs" / "algorithms.md").read_text("utf-8")
+
+
+def test_the_manual_names_every_preset():
+    sections = (names for section, names in presets().items() if section != "rows")
+    names = {name.replace("N_", "3_") for section in sections for name in section}
+    assert {name for name in names if f"`{name}`" not in MANUAL} == set()
+
+
+def test_the_manuals_examples_hold(project):
+    *algorithms, example = re.findall(r"```yaml\n(.*?)```", MANUAL, re.DOTALL)
+    assert [written(text).rows[0].exchanges for text in algorithms] == [1, 2, 0, 2]
+    (project / "s.yaml").write_text(example)
+    scenario = load_scenario(project / "s.yaml")
+    misses = [scenario.misses(judge(load_algorithm(n), scenario.facts)) for n in scenario.expect]
+    assert misses == [[], []]

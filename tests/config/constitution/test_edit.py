@@ -1,0 +1,65 @@
+import pytest
+
+from roundtable_tui.config.constitution.edit import save_panels
+from roundtable_tui.config.constitution.load import load_constitution
+from roundtable_tui.config.constitution.roster import Roster
+from roundtable_tui.config.constitution.seating import Agent
+from roundtable_tui.config.settings import Settings
+from roundtable_tui.config.starters import TEMPLATES, start_constitution
+from roundtable_tui.errors import InputError
+
+COMMENTED = """\
+# top
+constitution:
+  panels:  # who
+    # before
+    security:
+      description: "a # b"
+      agents:
+        - lab/a  # first
+        # between
+        - name: Noor  # inside
+          persona: |
+            Careful.
+    data: {agents: [lab/b]}  # flow
+    ux:
+  # after
+  name: Orders
+"""
+
+
+def change():
+    constitution = load_constitution()
+    roster = Roster(constitution, Settings())
+    panel, agents = next(iter(roster.panels.items()))
+    roster.put(panel, Agent(name="山田: #1", model="lab/x"), agents[0])
+    roster.put(panel, Agent(persona="no"))
+    roster.put("legal", Agent(model="lab/y"))
+    save_panels(constitution, roster.written())
+    assert load_constitution().charter.panels == roster.written()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [COMMENTED, COMMENTED.replace("\n", "\r\n"), "# only", "constitution:\n  name: x  # kept", ""],
+)
+def test_comments_and_line_endings_are_kept(project, text):
+    (path := project / "roundtable.yaml").write_bytes(text.encode())
+    change()
+    after = path.read_bytes().decode()
+    assert all(line[line.index("#") :] in after for line in text.splitlines() if "#" in line)
+    assert ("\r\n" in after) == ("\r\n" in text)
+
+
+@pytest.mark.parametrize("template", TEMPLATES)
+def test_every_template_can_be_changed(project, template):
+    start_constitution(project / "roundtable.yaml", template)
+    change()
+
+
+@pytest.mark.parametrize("text", ['{"constitution": {"panels": {"a": {}}}}', "constitution: {}"])
+def test_a_layout_that_cannot_be_edited_is_left_alone(project, text):
+    (path := project / "roundtable.yaml").write_text(text)
+    with pytest.raises(InputError, match="left as it is"):
+        change()
+    assert path.read_text() == text

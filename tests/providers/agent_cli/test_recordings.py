@@ -1,0 +1,127 @@
+"""Output of the real CLIs, played back by a program of the same name."""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from roundtable_tui.providers.agent_cli.output import READERS
+from roundtable_tui.providers.base import Spent, Text
+from tests.support.calls import ask
+
+RECORDINGS = Path(__file__).with_name("recordings")
+HELLO = "Hello from the mock."
+GOOD = {
+    "claude-ok": ([], Spent(111, 22, 0.000884)),
+    "claude-write": (["Edit /project/out.txt"], Spent(222, 44, 0.001768)),
+    "claude-denied": (["Edit /project/out.txt"], Spent(222, 44, 0.001768)),
+    "codex-ok": ([], Spent(111, 22)),
+    "codex-write": (["run /bin/bash -lc 'echo written by mock > out.txt'"], Spent(222, 44)),
+    "codex-denied": ([], Spent(222, 44)),
+    "gemini-ok": ([], Spent(111, 22)),
+    "gemini-write": (["write_file /project/out.txt"], Spent(222, 44)),
+    "gemini-denied": (["write_file /project/out.txt"], Spent(222, 44)),
+    "opencode-ok": ([], Spent(111, 22)),
+    "opencode-write": (["write /project/out.txt"], Spent(222, 44)),
+    "opencode-denied": (["invalid"], Spent(222, 44)),
+}
+BAD = {
+    "claude-error": "401: Invalid API key · Fix external API key. Run claude once and sign in",
+    "claude-error-retrying": "401: authentication_failed. Run claude once and sign in",
+    "codex-error": "Incorrect API key provided, url: http://mock.invalid/v1/responses. Run: codex",
+    "gemini-error": "[API Error: Invalid API key]. Run gemini once and sign in",
+    "opencode-error": "401: Incorrect API key provided. Run: opencode auth login",
+}
+
+
+def recording(name):
+    return (RECORDINGS / f"{name}.jsonl").read_text("utf-8")
+
+
+@pytest.fixture
+def play(routes, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+
+    def play(seat, output, **options):
+        (tmp_path / "output").write_text(output, "utf-8")
+        program = tmp_path / seat.partition(":")[0]
+        program.write_text(f'#!/bin/sh\necho "$@" >{tmp_path}/arguments\ncat {tmp_path}/output\n')
+        program.chmod(0o755)
+        return ask(routes, seat, **options)
+
+    return play
+
+
+def test_every_recording_is_tested():
+    assert {path.stem for path in RECORDINGS.iterdir()} == {*GOOD, *BAD}
+
+
+@pytest.mark.parametrize("name", GOOD)
+@pytest.mark.parametrize("noise", ["", 'Loaded credentials.\r\n{"level": "info"}\n[1, 2]\n{oops\n'])
+async def test_a_good_run(play, name, noise):
+    got = await play(name.split("-")[0], noise + recording(name).replace("\n", f"\n{noise}"))
+    assert (got.error, got.text, got.activity, got.spent) == (None, HELLO, *GOOD[name])
+
+
+@pytest.mark.parametrize("name", BAD)
+async def test_a_failed_run_though_it_exits_0(play, name):
+    got = await play(name.split("-")[0], recording(name))
+    assert BAD[name] in got.error.message
+    assert (got.text, got.spent, got.error.retryable) == ("", None, False)
+
+
+@pytest.mark.parametrize("cli", ["claude", "codex", "gemini", "opencode"])
+async def test_a_run_without_its_last_event_is_no_reply(play, cli):
+    got = await play(cli, "\n".join(recording(f"{cli}-write").splitlines()[:-1]))
+    assert "stopped before its reply was whole" in got.error.message
+
+
+async def test_an_overloaded_server_behind_a_cli_can_be_retried(play):
+    assert (await play("claude", recording("claude-error").replace(":401", ":529"))).error.retryable
+
+
+async def test_messages_become_paragraphs(play):
+    lines = recording("codex-ok").splitlines()
+    assert (await play("codex", "\n".join(lines[:4] + lines[3:]))).text == f"{HELLO}\n\n{HELLO}"
+
+
+async def test_auggie(play, tmp_path):
+    result = {"type": "result", "result": "Take A", "is_error": False}
+    assert (await play("auggie", json.dumps(result))).text == "Take A"
+    assert (tmp_path / "arguments").read_text().endswith("prompt.md --ask\n")
+    assert (await play("auggie", json.dumps(result | {"is_error": True}))).error.message == "Take A"
+
+
+@pytest.mark.parametrize(
+    ("cli", "read", "write"),
+    [
+        ("claude", "dontAsk", "acceptEdits"),
+        ("codex", "read-only", "workspace-write"),
+        ("gemini", "--approval-mode default", "--approval-mode auto_edit"),
+    ],
+)
+async def test_the_mode_and_the_model_reach_the_cli(play, tmp_path, cli, read, write):
+    arguments = tmp_path / "arguments"
+    await play(cli, "")
+    assert [word in arguments.read_text() for word in (read, write, "--model")] == [1, 0, 0]
+    await play(f"{cli}:big", "", write_in=tmp_path)
+    assert [word in arguments.read_text() for word in (read, write, "--model=big")] == [0, 1, 1]
+    assert "not the name of a model" in (await play(f"{cli}:--yolo", "")).error.message
+
+
+@given(st.sampled_from(sorted(GOOD)), st.integers(1, 200), st.data())
+def test_a_recording_may_be_cut_up_anyhow_and_damaged_anywhere(name, size, data):
+    def read(printed):
+        output = READERS[name.split("-")[0]]()
+        pieces = (printed[at : at + size] for at in range(0, len(printed), size))
+        chunks = [chunk for piece in pieces for chunk in output.feed(piece)] + output.end()
+        return "".join(chunk.text for chunk in chunks if isinstance(chunk, Text))
+
+    printed = recording(name).encode()
+    assert read(printed) == HELLO
+    at = data.draw(st.integers(0, len(printed)))
+    damaged = read(printed[:at] + data.draw(st.binary(max_size=4)) + printed[at + 3 :])
+    assert damaged.count(HELLO) <= 1

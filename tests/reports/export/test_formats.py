@@ -1,0 +1,137 @@
+import re
+from base64 import b64encode
+from hashlib import sha256
+from html.parser import HTMLParser
+
+import pytest
+import yaml
+from markdown_it import MarkdownIt
+
+from roundtable_tui.errors import InputError
+from roundtable_tui.reports.export.formats import FORMATS, export, save
+from roundtable_tui.reports.export.spec import spec
+from roundtable_tui.reports.text.tallies import tallies
+from roundtable_tui.session import events as e
+from roundtable_tui.session.fold import fold
+from tests.support.records import Record, hostile, mitigated
+
+DOCUMENTS = ("markdown", "adr", "html")
+ATTACKS = (
+    '"><script>alert(1)</script></style></title><img src=x onerror=alert(1)>',
+    "[a](javascript:alert(1)) ![b](https://example.org/b.png) <javascript:alert(1)>",
+    "[a]\n\n[a]: javascript:alert(1)\n\n```\n<script>",
+    '```" onmouseover="alert(1)\n{{ 7 * 7 }} \x1b]52;c;AAAA\x07',
+)
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.attributes, self.links, self.text = set(), {}, [], ""
+        self.feed(html)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.attributes |= dict(attributes)
+        self.links += [value for name, value in attributes if name == "href"]
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def rendered(markdown):
+    reader = MarkdownIt("commonmark").enable("table")
+    reader.validateLink = lambda url: True
+    return reader.render(markdown)
+
+
+@pytest.mark.parametrize("format", [*DOCUMENTS, "spec"])
+@pytest.mark.parametrize("attack", ATTACKS)
+def test_outside_text_is_inert(format, attack):
+    session = hostile(attack).session
+    written = spec(attack, {"k3": session}) if format == "spec" else export("k3", session, format)
+    page = Page(written if format == "html" else rendered(written))
+    assert page.tags.isdisjoint({"script", "img", "iframe", "link"})
+    assert page.attributes.keys().isdisjoint({"src", "onerror", "onmouseover"})
+    assert all(link.startswith("https://") for link in page.links)
+    assert "alert(1)" in page.text
+    assert "\x1b" not in written
+
+
+@pytest.mark.parametrize("format", DOCUMENTS)
+def test_dissent_conditions_failed_seats_and_a_script_are_all_named(format):
+    record = Record(scripted=True).ask().round("AAA-", concern="Injection").mitigate("Add a CSP")
+    written = export("k3", record.session, format)
+    for words in ("Pat: 401: invalid key", "Add a CSP", "Scripted session"):
+        assert words in written
+    written = export("k3", mitigated().session, format)
+    assert "Sam (security) holds B" in written
+    assert "Scripted" not in written
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_session_exports_from_any_moment(format):
+    log = mitigated().ask("And the queue?").round("AABB").rule("B", "Cheaper").session.log
+    for length in range(2, len(log) + 1):
+        assert "auth tokens" in export("k3", fold(log[:length]), format)
+
+
+def test_the_transcript_gives_the_result_then_the_votes_then_what_was_said():
+    written = export("k3", mitigated().session, "markdown")
+    marks = ("**Decided: A", "| Morgan | B | A (changed) |", "#### Round 1", "> That is simplest.")
+    places = [written.index(mark) for mark in marks]
+    assert places == sorted(places)
+
+
+def test_the_tally_marks_changed_carried_and_failed_seats():
+    record = Record().ask().round("AAB-").round("B-B-").add(e.PersonSpoke(text="New facts"))
+    rounds = tallies(record.round("B-BB").session.topic)
+    assert [list(each.marks.values()) for each in rounds[1:]] == [
+        [("B", "changed"), ("A", "failed, carried"), ("B", ""), (None, "failed")],
+        [("B", ""), (None, "failed"), ("B", ""), ("B", "")],
+    ]
+
+
+def test_an_adr_has_the_madr_layout_and_records_the_last_decision():
+    record = mitigated()
+    record.at += 3 * 86_400
+    session = record.ask("And the queue?").round("AABB").session
+    _, front, body = export("k3", session, "adr").split("---\n", 2)
+    assert yaml.safe_load(front)["status"] == "accepted"
+    assert "date: 2026-09-21" in front
+    assert re.findall(r"(?m)^##? (.*)", body) == [
+        "Where should auth tokens live?",
+        "Context and Problem Statement",
+        "Considered Options",
+        "Decision Outcome",
+        "Pros and Cons of the Options",
+        "More Information",
+    ]
+    assert 'Chosen option: "localStorage", because' in body
+    undecided = export("k3", session, "adr", topic=2)
+    assert "status: proposed\ndate: 2026-09-24" in undecided
+    assert "Chosen option" not in undecided
+    with pytest.raises(InputError, match="has 2 topics"):
+        export("k3", session, "adr", topic=3)
+
+
+def test_the_page_allows_only_its_own_style_and_shows_each_round():
+    html = export("k3", mitigated().session, "html")
+    style = re.search(r"(?s)<style>(.*)</style>", html)[1]
+    digest = b64encode(sha256(style.encode()).digest()).decode()
+    assert f"default-src 'none'; style-src 'sha256-{digest}';" in html
+    assert re.findall(r"</svg>\s*(\d) of 4", html) == ["1", "3", "2", "1"]
+
+
+def test_the_page_renders_a_replys_markdown():
+    says = "**Bold** and [docs](https://example.org/)"
+    page = Page(export("k3", Record().ask().round(says=says).session, "html"))
+    assert "strong" in page.tags
+    assert set(page.links) == {"https://example.org/"}
+
+
+def test_saving_into_a_folder_names_the_file(project):
+    assert save("é", "k3", "adr", project).name == "roundtable-k3.adr.md"
+    assert (project / "roundtable-k3.adr.md").read_bytes() == "é".encode()
+    with pytest.raises(InputError, match="Did you mean 'html'"):
+        export("k3", Record().session, "htm")

@@ -1,0 +1,60 @@
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from roundtable_tui.reports.export import markup
+
+# A reader that allows raw HTML and any link, as the worst that an export may meet.
+READER = MarkdownIt("commonmark").enable("table")
+READER.validateLink = lambda url: True
+
+FRAGMENTS = [
+    *'`|\\[]()!:<>*~"\n\t ',
+    *("``", "```", "~~~", "\n\n", "    ", "- ", "> ", "# ", "|-|-|\n", "[x]", "](", "[x]: "),
+    *("<script>", "<!--", "<img src=x>", "javascript:alert(1)", "https://example.org/", "a@b.c"),
+]
+hostile = st.lists(st.sampled_from(FRAGMENTS), max_size=25).map("".join)
+
+
+def active(document):
+    """Whatever in the document would run, load or lead anywhere but the web."""
+    tokens = [each for block in READER.parse(document) for each in (block, *(block.children or ()))]
+    return [
+        token
+        for token in tokens
+        if token.type in ("html_block", "html_inline", "image")
+        or (token.type == "link_open" and not token.attrs["href"].startswith("https://"))
+    ]
+
+
+@settings(max_examples=150)
+@given(hostile)
+@example("[x](javascript:alert(1)) <javascript:alert(1)> ![x](https://example.org/)")
+@example("[x]\n\n[x]:\njavascript:alert(1)")
+@example('[x](https://example.org/ "`") <script> `')
+@example("a|b\n-|-\n`a|<script>`")
+@example("- ```\n<script>\n```\n<script>")
+def test_no_text_is_active_or_swallows_what_follows(text):
+    blocks = (markup.quote(text), markup.line(text), markup.bullets([text, text]))
+    table = markup.table([text, "b"], [[text, text]])
+    document = markup.document(markup.heading(1, text), *blocks, table, markup.heading(2, "End"))
+    assert active(document) == []
+    assert READER.render(document).endswith("<h2>End</h2>\n")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Use **`List<int>`** or list[int] where a < b; see [the docs](https://example.org/a?b=c).",
+        "```html\n<script>go()</script>\n```",
+        "1. one\n2. two",
+    ],
+)
+def test_ordinary_formatting_is_untouched(text):
+    assert markup.quote(text) == "\n".join(f"> {line}" for line in text.split("\n"))
+
+
+def test_what_is_disarmed_still_reads_as_it_was_written():
+    shown = READER.render(markup.line("<b>x</b> [a](javascript:b) \x1b[0m"))
+    assert shown == "<p>&lt;b&gt;x&lt;/b&gt; [a](javascript:b) ␛[0m</p>\n"

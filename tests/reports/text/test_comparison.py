@@ -1,0 +1,44 @@
+from copy import deepcopy
+
+from roundtable_tui.config.algorithms.load import load_algorithm
+from roundtable_tui.reports.text.comparison import compare
+from roundtable_tui.session import events as e
+from tests.support.records import Record, mitigated
+
+
+def test_a_fact_that_was_never_asked_for_is_said_to_be_missing():
+    session = mitigated().session
+    before = deepcopy(session)
+    comparison = compare(session, load_algorithm("security_first_veto"))
+    assert (comparison.verdict.outcome, comparison.verdict.next) == ("open", "review")
+    assert comparison.changed
+    assert "never asked for" in comparison.upshot
+    assert comparison.rows()[0][1:] == (
+        "Recorded: democratic_majority",
+        "Under security_first_veto",
+    )
+    assert ("Conditions", "Ship a strict content security policy", "none") in comparison.rows()
+    assert session == before
+
+
+def test_the_same_algorithm_changes_nothing():
+    session = mitigated().session
+    comparison = compare(session, session.algorithm)
+    assert comparison.verdict == session.topic.verdict
+    assert (comparison.changed, comparison.upshot) == (False, "The same decision.")
+
+
+def test_neither_a_veto_nor_a_ruling_carries_over():
+    record = Record("security_first_veto").ask().round("BAAA", concern="Injection")
+    record.turn("exchange", "Alex", "", error="down", subject="c1/1")
+    record.add(e.ExchangeLapsed(concern="c1")).judge()
+    assert record.session.outcome == "halted"
+    comparison = compare(record.rule("B").session, load_algorithm("comprehensive_synthesis"))
+    assert (comparison.old.outcome, comparison.new.outcome) == ("decided", "deferred")
+
+
+def test_an_earlier_topic_and_a_session_without_ballots_can_be_compared():
+    session, strict = mitigated().ask("And the queue?").session, load_algorithm("consensus_first")
+    assert compare(session, strict, session.topics[0]).upshot == "It would need another vote."
+    assert compare(session, strict).upshot == "There is no ballot to judge."
+    assert compare(Record().session, strict).upshot == "There is no ballot to judge."

@@ -1,0 +1,38 @@
+"""Each demo plays to its end through the real engine, and never in the person's project."""
+
+import pytest
+
+from roundtable_tui.config.settings import Settings
+from roundtable_tui.engine.engine import Engine
+from roundtable_tui.engine.listener import Listener
+from roundtable_tui.reports.export.markdown import transcript
+from roundtable_tui.setup.demo import demo_opening, demo_route
+from roundtable_tui.workflows import user_actions
+from tests.support.repository import make_repository, our_branches
+
+
+@pytest.mark.parametrize(
+    ("workflow", "builds"),
+    [
+        ("debate", []),
+        ("quorum", []),
+        ("code", ["done"]),
+        ("team", ["done", "done"]),
+        ("loop", ["failed", "done"]),
+    ],
+)
+async def test_it_plays_to_its_end(workflow, builds, project):
+    make_repository(project)
+    start, question = demo_opening(workflow)
+    route = demo_route(workflow, pace=0)
+    async with Engine(Settings()) as engine, engine.start(start, Listener(), route) as executor:
+        session, events = executor.session, await engine.message(executor, question)
+        while events:
+            await executor.submit(events)
+            await executor.rest()
+            events = user_actions.approve(session) if session.needs_approval else []
+    assert session.topic.verdict.outcome != "open"
+    assert not any(topic.failures() for topic in session.topics)
+    assert [topic.build.ending.result for topic in session.topics if topic.build] == builds
+    assert "Scripted session" in transcript(executor.id, session)
+    assert our_branches(project) == []
