@@ -11,7 +11,7 @@ from roundtable_tui.errors import InputError
 from roundtable_tui.providers.base import ProviderError
 from roundtable_tui.providers.openai.stream import StreamReader
 from roundtable_tui.replies import formats
-from roundtable_tui.replies.extract import Unreadable, preview, prose
+from roundtable_tui.replies.extract import UnreadableReply, preview, prose
 from roundtable_tui.workflows.quorum import similarity
 
 _SMALL, _TIMES = 16_000, 8
@@ -99,7 +99,7 @@ _ALGORITHMS = [
 
 def _read_reply(text):
     for form in (formats.ballot(_OPTIONS, []), formats.proposals(1, 5), formats.plan()):
-        with suppress(Unreadable):
+        with suppress(UnreadableReply):
             form.read(text)
 
 

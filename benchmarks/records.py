@@ -13,7 +13,7 @@ from benchmarks.scratch import ROUNDTABLE, Mock
 from benchmarks.terminal import Terminal
 from roundtable_tui.config.algorithms.load import load_algorithm
 from roundtable_tui.config.paths import database_file
-from roundtable_tui.session.events import Piece, TurnFinished
+from roundtable_tui.session.events import StreamDelta, TurnFinished
 from roundtable_tui.session.table import Seat, Table
 from roundtable_tui.store.sessions import Store
 from tests.support.mock_server import Reply
@@ -30,7 +30,7 @@ def _long_record(replies):
     for number in range(replies // len(_SEATS)):
         record.round("AAAAAAAABB", says=f"For round {number + 1}.\n\n{prose()}")
     record.pieces = [
-        Piece(event.attempt, event.at - 1 + count / len(words), "text", word)
+        StreamDelta(event.attempt, event.at - 1 + count / len(words), "text", word)
         for event in record.session.log
         if isinstance(event, TurnFinished) and (words := Reply(event.text).pieces())
         for count, word in enumerate(words)

@@ -20,8 +20,8 @@ from roundtable_tui.engine.engine import Engine
 from roundtable_tui.engine.listener import Listener
 from roundtable_tui.errors import RoundtableError
 from roundtable_tui.session import events as e
-from roundtable_tui.setup.run_options import Choices, Question
-from roundtable_tui.setup.session_setup import opening
+from roundtable_tui.setup.run_options import Question, RunOptions
+from roundtable_tui.setup.session_setup import start_events
 from roundtable_tui.workflows import user_actions
 from roundtable_tui.workflows.registry import next_steps
 from tests.support.mock_server import MockServer
@@ -104,8 +104,8 @@ class _Run(Listener):
     def _opened(self, engine):
         if self._id:
             return engine.reopen(self._id, self)
-        choices = Choices(self._workflow, **_WORKFLOWS[self._workflow])
-        return engine.start(opening(choices, engine.settings), self)
+        choices = RunOptions(self._workflow, **_WORKFLOWS[self._workflow])
+        return engine.start(start_events(choices, engine.settings), self)
 
     async def _is_due(self, executor):
         while executor.busy and not self._due.is_set():

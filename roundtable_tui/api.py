@@ -29,8 +29,8 @@ from roundtable_tui.engine.narrator import Narrator
 from roundtable_tui.errors import InputError, RoundtableError
 from roundtable_tui.reports.result import session_result, verdict_result
 from roundtable_tui.reports.text.narration import Entry
-from roundtable_tui.setup.run_options import Choices, Question
-from roundtable_tui.setup.session_setup import opening
+from roundtable_tui.setup.run_options import Question, RunOptions
+from roundtable_tui.setup.session_setup import start_events
 
 __all__ = ["InputError", "Result", "RoundtableError", "debate", "judge", "quorum"]
 
@@ -69,7 +69,7 @@ async def debate(
     `on_progress` is given a line of text for each thing that happens, and must not block.
     Cancelling stops the calls and keeps the session.
     """
-    choices = Choices(
+    choices = RunOptions(
         algorithm=None if algorithm is None else os.fspath(algorithm),
         constitution=None if constitution is None else Path(constitution),
         model=model,
@@ -96,7 +96,7 @@ async def quorum(
     `strategy` is `any`, `majority`, `unanimous` or a number of seats. What is left out comes from
     `quorum` in the settings. Errors, progress and cancelling are as for `debate`.
     """
-    choices = Choices(
+    choices = RunOptions(
         "quorum",
         seats=_several("seats", seats),
         strategy=None if strategy is None else str(strategy),
@@ -109,13 +109,13 @@ async def quorum(
 
 
 async def _run(
-    choices: Choices, question: Question, on_progress: Callable[[str], object] | None
+    choices: RunOptions, question: Question, on_progress: Callable[[str], object] | None
 ) -> Result:
     if choices.budget is not None and not 0 <= choices.budget < math.inf:
         raise InputError(f"{choices.budget} is no budget. Give US dollars, from 0 up.")
     engine = Engine(choices.applied_to(load_settings()))
     try:
-        start = opening(choices, engine.settings)
+        start = start_events(choices, engine.settings)
     except NoModel:
         raise InputError(
             f"No model is set. Give one, or set 'model' in {settings_file()}."

@@ -24,7 +24,7 @@ from roundtable_tui.providers.probing import Unlisted, probe
 from roundtable_tui.providers.routes import AGENT_CLIS, Routes, is_harness
 from roundtable_tui.replies.extract import without_thinking
 from roundtable_tui.reports.text.summary import usage_line
-from roundtable_tui.setup.run_options import Choices
+from roundtable_tui.setup.run_options import RunOptions
 from roundtable_tui.store.integrity import examine
 from roundtable_tui.text import plural
 from roundtable_tui.workspace.worktree import git, require_repository
@@ -42,7 +42,7 @@ class Check:
     seat: str | None = None
 
 
-async def check_up(choices: Choices, *, call: bool = False) -> AsyncIterator[Check]:
+async def check_up(choices: RunOptions, *, call: bool = False) -> AsyncIterator[Check]:
     """Each check as it is done. With `call`, each distinct model is asked for one word."""
     settings = constitution = None
     try:

@@ -14,7 +14,7 @@ HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent))
 
 from roundtable_tui.setup.demo import demo_route  # noqa: E402
-from roundtable_tui.setup.run_options import Choices  # noqa: E402
+from roundtable_tui.setup.run_options import RunOptions  # noqa: E402
 from tests.support.app import running  # noqa: E402
 
 SIZE = (150, 42)
@@ -58,7 +58,7 @@ async def replay():
 
 async def diff():
     script = demo_route("code", pace=0)
-    async with running(demo=True, choices=Choices("code"), script=script, size=SIZE) as table:
+    async with running(demo=True, choices=RunOptions("code"), script=script, size=SIZE) as table:
         await table.opens("Approval")
         await table.press("down", "enter", "enter")
         await table.sees("Built:", "git merge")

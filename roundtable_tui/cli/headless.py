@@ -21,11 +21,11 @@ from roundtable_tui.errors import InputError
 from roundtable_tui.reports.result import UNDECIDED, exit_status
 from roundtable_tui.session.events import Event
 from roundtable_tui.session.state import Session
-from roundtable_tui.setup.run_options import Choices, Question
-from roundtable_tui.setup.session_setup import opening
+from roundtable_tui.setup.run_options import Question, RunOptions
+from roundtable_tui.setup.session_setup import start_events
 
 
-async def run_new(choices: Choices, question: Question, *, as_json: bool) -> tuple[int, Session]:
+async def run_new(choices: RunOptions, question: Question, *, as_json: bool) -> tuple[int, Session]:
     """Start a session, and run it until it ends or needs the person."""
     engine = Engine(choices.applied_to(load_settings()))
     start = await _opening(engine, choices)
@@ -35,19 +35,19 @@ async def run_new(choices: Choices, question: Question, *, as_json: bool) -> tup
         return report(executor, status, as_json=as_json), executor.session
 
 
-async def check_model(choices: Choices) -> None:
+async def check_model(choices: RunOptions) -> None:
     """Raise the list of models to choose from, if none is set."""
     await _opening(Engine(load_settings()), choices)
 
 
-async def _opening(engine: Engine, choices: Choices) -> list[Event]:
+async def _opening(engine: Engine, choices: RunOptions) -> list[Event]:
     try:
-        return opening(choices, engine.settings)
+        return start_events(choices, engine.settings)
     except NoModel:
         raise InputError(await _how_to_choose(engine)) from None
 
 
-def run_and_exit(choices: Choices, question: Question, *, as_json: bool) -> NoReturn:
+def run_and_exit(choices: RunOptions, question: Question, *, as_json: bool) -> NoReturn:
     raise SystemExit(asyncio.run(run_new(choices, question, as_json=as_json))[0])
 
 

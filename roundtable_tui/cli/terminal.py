@@ -6,10 +6,10 @@ import click
 
 from roundtable_tui.cli.output import has_terminal
 from roundtable_tui.errors import InputError
-from roundtable_tui.setup.run_options import Choices, Question
+from roundtable_tui.setup.run_options import Question, RunOptions
 
 
-def app_or_headless(choices: Choices, question: Question, *, as_json: bool) -> None:
+def app_or_headless(choices: RunOptions, question: Question, *, as_json: bool) -> None:
     if as_json or not has_terminal():
         from roundtable_tui.cli import headless
 
@@ -18,7 +18,7 @@ def app_or_headless(choices: Choices, question: Question, *, as_json: bool) -> N
 
 
 def open_app(
-    choices: Choices,
+    choices: RunOptions,
     question: Question,
     *,
     demo: bool = False,

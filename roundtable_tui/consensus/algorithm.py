@@ -34,7 +34,7 @@ class ProjectLevel(Frozen):
     otherwise: Literal["escalate", "defer"] = "escalate"
 
 
-class Row(Frozen):
+class ConcernRule(Frozen):
     """What becomes of the concerns that match. The defaults are the collaborative row."""
 
     # Whose concerns match. Empty means any panel's.
@@ -52,9 +52,11 @@ class Row(Frozen):
     preempts: bool = False
 
     @staticmethod
-    def of_policy(policy: Policy) -> "Row":
+    def of_policy(policy: Policy) -> "ConcernRule":
         """The row of a concern that violates the policy, under every algorithm."""
-        return Row(severity="low", exchanges=1, settled_by="acceptance", then=policy.on_violation)
+        return ConcernRule(
+            severity="low", exchanges=1, settled_by="acceptance", then=policy.on_violation
+        )
 
 
 class Algorithm(Frozen):
@@ -66,7 +68,7 @@ class Algorithm(Frozen):
     within_panel: WithinPanel = WithinPanel()
     project_level: ProjectLevel = ProjectLevel()
     weights: dict[str, float] = {}
-    rows: tuple[Row, ...] = (Row(),)
+    rows: tuple[ConcernRule, ...] = (ConcernRule(),)
     agreement: dict[Agreement, Reaction] = {}
     policies: tuple[Policy, ...] = ()
     # Each section's `logic:`, which is for the reader and is never executed.

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from roundtable_tui.consensus.algorithm import Action, Algorithm, Row, find_name
+from roundtable_tui.consensus.algorithm import Action, Algorithm, ConcernRule, find_name
 from roundtable_tui.consensus.facts import SEVERITIES, Concern, Exchange, Facts
-from roundtable_tui.consensus.verdict import Condition, Finding, Standing
+from roundtable_tui.consensus.verdict import ConcernStanding, Condition, Standing
 
 _ENDINGS: dict[Action, tuple[Standing, str]] = {
     "halt": ("halted", "it is a veto"),
@@ -21,8 +21,8 @@ class Weighed:
     """A concern under the row that it matched."""
 
     concern: Concern
-    finding: Finding
-    row: Row | None = None
+    finding: ConcernStanding
+    row: ConcernRule | None = None
     condition: Condition | None = None
 
 
@@ -43,7 +43,7 @@ def weigh(algorithm: Algorithm, facts: Facts, concern: Concern) -> Weighed:
         standing, words = "settled", f"is settled by a {settling.response}{accepted}"
     else:
         standing, words = _unsettled(row, concern)
-    finding = Finding(
+    finding = ConcernStanding(
         concern=concern.id,
         standing=standing,
         reason=f"{subject(concern)}{breach} {words}",
@@ -53,12 +53,12 @@ def weigh(algorithm: Algorithm, facts: Facts, concern: Concern) -> Weighed:
     return Weighed(concern, finding, row, condition)
 
 
-def _match(algorithm: Algorithm, facts: Facts, concern: Concern) -> tuple[Row | None, str]:
+def _match(algorithm: Algorithm, facts: Facts, concern: Concern) -> tuple[ConcernRule | None, str]:
     """The first row that matches, policies first; and words for what the concern violates."""
     policies = (*facts.policies, *algorithm.policies)
     for policy in policies:
         if policy.rule and find_name(concern.violates, [policy.id]):
-            return Row.of_policy(policy), f" (it violates the policy {policy.id})"
+            return ConcernRule.of_policy(policy), f" (it violates the policy {policy.id})"
     constraint = find_name(concern.violates, (each.name for each in facts.constraints))
     breach = ""
     if constraint:
@@ -76,17 +76,17 @@ def _match(algorithm: Algorithm, facts: Facts, concern: Concern) -> tuple[Row | 
     return next(rows, None), breach
 
 
-def _looked_at(row: Row, concern: Concern) -> tuple[Exchange, ...]:
+def _looked_at(row: ConcernRule, concern: Concern) -> tuple[Exchange, ...]:
     return concern.exchanges[: row.exchanges]
 
 
-def _settles(row: Row, exchange: Exchange) -> bool:
+def _settles(row: ConcernRule, exchange: Exchange) -> bool:
     if exchange.response == "objection":
         return False
     return bool(exchange.accepted) or exchange.response == row.settled_by == "mitigation"
 
 
-def _unsettled(row: Row, concern: Concern) -> tuple[Standing, str]:
+def _unsettled(row: ConcernRule, concern: Concern) -> tuple[Standing, str]:
     exchanges = _looked_at(row, concern)
     unreviewed = [e for e in exchanges if e.response != "objection" and e.accepted is None]
     if any(exchange.review_unanswered for exchange in unreviewed):

@@ -9,7 +9,7 @@ from roundtable_tui.consensus.concerns import Weighed, subject, weigh
 from roundtable_tui.consensus.counting import Count, count, explain_panels, explain_winner
 from roundtable_tui.consensus.facts import ABSTAIN, Concern, Facts, Ruling
 from roundtable_tui.consensus.threshold import support
-from roundtable_tui.consensus.verdict import Finding, Next, Outcome, Standing, Verdict
+from roundtable_tui.consensus.verdict import ConcernStanding, Next, Outcome, Standing, Verdict
 
 # Gravest first.
 _RESULTS: dict[Standing, tuple[Outcome, Next | None]] = {
@@ -114,15 +114,15 @@ def _record_of_votes(facts: Facts, result: Count, option: str | None) -> dict[st
     }
 
 
-def _finding(weighed: Weighed, option: str | None, ruling: Ruling | None) -> Finding:
+def _finding(weighed: Weighed, option: str | None, ruling: Ruling | None) -> ConcernStanding:
     concern, finding = weighed.concern, weighed.finding
     if concern.option != option:
         reason = f"{subject(concern)} is only recorded, as {concern.option} has not won"
-        return Finding(concern=concern.id, standing="recorded", reason=reason)
+        return ConcernStanding(concern=concern.id, standing="recorded", reason=reason)
     if ruling and finding.standing in _RESULTS:
         state = "a veto that the person overrode" if finding.standing == "halted" else "unsettled"
         reason = f"{subject(concern)} is {state}, and stays as a risk"
-        return Finding(concern=concern.id, standing="documented", reason=reason)
+        return ConcernStanding(concern=concern.id, standing="documented", reason=reason)
     return finding
 
 

@@ -29,7 +29,7 @@ class Position(Frozen):
     state: Literal["holds", "split", "absent", "abstains"]
 
 
-class Finding(Frozen):
+class ConcernStanding(Frozen):
     """Where one concern stands, and by which rule."""
 
     concern: str
@@ -65,7 +65,7 @@ class Verdict(Frozen):
     carried: tuple[str, ...] = ()
     # The seats that voted for another option than `option`, and for which.
     dissent: dict[str, str] = {}
-    findings: tuple[Finding, ...] = ()
+    findings: tuple[ConcernStanding, ...] = ()
     conditions: tuple[Condition, ...] = ()
     unresolved_rounds: int = 0
     ruled: bool = False

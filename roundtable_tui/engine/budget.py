@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from roundtable_tui.config.settings import Limits
-from roundtable_tui.providers.base import Price, Spent
+from roundtable_tui.providers.base import Price, TokenUsage
 from roundtable_tui.session.events import Usage
 from roundtable_tui.session.state import Session
 
@@ -17,12 +17,12 @@ class BudgetReached(Exception):
     """The next call would pass the budget, and no call is in flight."""
 
 
-def estimate(prompt_length: int, reply_length: int = _USUAL_REPLY_TOKENS * 4) -> Spent:
+def estimate(prompt_length: int, reply_length: int = _USUAL_REPLY_TOKENS * 4) -> TokenUsage:
     """Tokens from characters, before a call or where a provider reports none."""
-    return Spent(prompt_length // _CHARACTERS_PER_TOKEN, reply_length // _CHARACTERS_PER_TOKEN)
+    return TokenUsage(prompt_length // _CHARACTERS_PER_TOKEN, reply_length // _CHARACTERS_PER_TOKEN)
 
 
-def usage_of(spent: Spent, price: Price | None) -> Usage:
+def usage_of(spent: TokenUsage, price: Price | None) -> Usage:
     cost = spent.cost_usd
     if cost is None and price:
         cost = spent.prompt_tokens * price.prompt + spent.reply_tokens * price.reply

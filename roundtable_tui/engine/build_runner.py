@@ -8,7 +8,7 @@ from roundtable_tui.config.paths import data_folder
 from roundtable_tui.config.settings import Settings
 from roundtable_tui.engine.journal import Journal
 from roundtable_tui.engine.turn.attempt import Attempt
-from roundtable_tui.engine.turn.runner import Means, TurnTaker
+from roundtable_tui.engine.turn.runner import TurnContext, TurnRunner
 from roundtable_tui.errors import RoundtableError
 from roundtable_tui.providers.base import Request
 from roundtable_tui.providers.masking import keys_in_environment
@@ -17,14 +17,14 @@ from roundtable_tui.session.events import BranchOpened, Event, Inspected, Noted,
 from roundtable_tui.session.parsed_replies import Change
 from roundtable_tui.text import clean, one_line, redact, without_secrets
 from roundtable_tui.workflows.prompts.prompt import Prompt
-from roundtable_tui.workflows.steps import Ask, Chore
+from roundtable_tui.workflows.steps import Ask, RepoStep
 from roundtable_tui.workspace.programs import run
 from roundtable_tui.workspace.worktree import Worktree
 
 _TRACKER_SECONDS = 20
 
 
-class Site:
+class BuildRunner:
     """Anything here may raise `RoundtableError`, which stops the run so that it can be resumed."""
 
     def __init__(self, journal: Journal, settings: Settings) -> None:
@@ -41,7 +41,7 @@ class Site:
         assert self._journal.session.build
         return self._journal.session.build
 
-    async def do(self, chore: Chore) -> None:
+    async def do(self, chore: RepoStep) -> None:
         await (self._open_branch() if chore.name == "open_branch" else self._inspect())
 
     async def ready(self) -> Path:
@@ -106,10 +106,10 @@ class Site:
             await self._journal.record(Noted(text=f"The tracker is told no more: {words}"))
 
 
-class JobTaker(TurnTaker):
+class JobRunner(TurnRunner):
     """An implementer's turn. It starts from a clean tree, and is over only once it is committed."""
 
-    def __init__(self, ask: Ask, means: Means, site: Site) -> None:
+    def __init__(self, ask: Ask, means: TurnContext, site: BuildRunner) -> None:
         super().__init__(ask, means)
         self._site = site
         self._build = site.build

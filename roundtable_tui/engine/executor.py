@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 
 from roundtable_tui.config.settings import Settings
 from roundtable_tui.engine.budget import Budget, BudgetReached
-from roundtable_tui.engine.build_runner import JobTaker, Site
+from roundtable_tui.engine.build_runner import BuildRunner, JobRunner
 from roundtable_tui.engine.journal import Journal, heed
 from roundtable_tui.engine.models import Models
-from roundtable_tui.engine.turn.runner import Means, TurnTaker
+from roundtable_tui.engine.turn.runner import TurnContext, TurnRunner
 from roundtable_tui.errors import RoundtableError
 from roundtable_tui.reports.text.summary import session_summary
 from roundtable_tui.session.events import Event, SessionEnded, Stopped, TurnId
@@ -16,9 +16,9 @@ from roundtable_tui.session.state import Session
 from roundtable_tui.text import clean
 from roundtable_tui.workflows import user_actions
 from roundtable_tui.workflows.registry import next_steps
-from roundtable_tui.workflows.steps import Ask, Chore
+from roundtable_tui.workflows.steps import Ask, RepoStep
 
-_Key = TurnId | Chore
+_Key = TurnId | RepoStep
 
 
 class Executor:
@@ -27,8 +27,8 @@ class Executor:
     def __init__(self, journal: Journal, models: Models, settings: Settings) -> None:
         self._journal = journal
         limits = settings.limits
-        self._means = Means(journal, models, Budget(journal.session, limits), limits)
-        self._site = Site(journal, settings)
+        self._means = TurnContext(journal, models, Budget(journal.session, limits), limits)
+        self._site = BuildRunner(journal, settings)
         self._running: dict[_Key, asyncio.Task[None]] = {}
         self._driver: asyncio.Task[None] | None = None
         self._changed = asyncio.Event()
@@ -106,8 +106,8 @@ class Executor:
             if not (task := self._running.pop(key)).cancelled():
                 task.result()
         steps = next_steps(self.session)
-        wanted = {_key(step): step for step in steps if isinstance(step, Ask | Chore)}
-        if events := [step for step in steps if not isinstance(step, Ask | Chore)]:
+        wanted = {_key(step): step for step in steps if isinstance(step, Ask | RepoStep)}
+        if events := [step for step in steps if not isinstance(step, Ask | RepoStep)]:
             await self._journal.record(*events)
         elif unwanted := {key for key in self._running.keys() - wanted if not self._is_over(key)}:
             await self._cancel(unwanted)
@@ -126,7 +126,7 @@ class Executor:
         turn = self.session.turn(key) if isinstance(key, TurnId) else None
         return turn is not None and turn.is_over
 
-    def _launch(self, steps: Iterable[Ask | Chore]) -> None:
+    def _launch(self, steps: Iterable[Ask | RepoStep]) -> None:
         for step in steps:
             task = self._running[_key(step)] = asyncio.create_task(self._take(step))
             task.add_done_callback(self._notice)
@@ -136,14 +136,14 @@ class Executor:
         heed(task)
         self._changed.set()
 
-    async def _take(self, step: Ask | Chore) -> None:
+    async def _take(self, step: Ask | RepoStep) -> None:
         try:
-            if isinstance(step, Chore):
+            if isinstance(step, RepoStep):
                 await self._site.do(step)
             elif step.id.task == "job":
-                await JobTaker(step, self._means, self._site).take()
+                await JobRunner(step, self._means, self._site).take()
             else:
-                await TurnTaker(step, self._means).take()
+                await TurnRunner(step, self._means).take()
         except BudgetReached as reached:
             if not self.session.stop:
                 await self._journal.record(Stopped(cause="budget", detail=str(reached)))
@@ -160,5 +160,5 @@ class Executor:
         await self._journal.record()
 
 
-def _key(step: Ask | Chore) -> _Key:
+def _key(step: Ask | RepoStep) -> _Key:
     return step.id if isinstance(step, Ask) else step

@@ -4,7 +4,7 @@ import asyncio
 import time
 
 from roundtable_tui.engine.listener import Listener
-from roundtable_tui.session.events import Event, Piece
+from roundtable_tui.session.events import Event, StreamDelta
 from roundtable_tui.session.fold import apply
 from roundtable_tui.session.state import Session
 from roundtable_tui.store.sessions import Store
@@ -33,7 +33,7 @@ class Journal:
         self.listener = listener
         self._store = store
         self._stored = stored
-        self._pieces: list[Piece] = []
+        self._pieces: list[StreamDelta] = []
         self._writing = asyncio.Lock()
 
     async def record(self, *events: Event) -> None:
@@ -45,7 +45,7 @@ class Journal:
         # Shielded: a turn that is cancelled must not take the others' commit with it.
         await asyncio.shield(commit)
 
-    def stream(self, piece: Piece) -> None:
+    def stream(self, piece: StreamDelta) -> None:
         self._pieces.append(piece)
         self.listener.on_piece(piece)
 

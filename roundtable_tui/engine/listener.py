@@ -1,7 +1,7 @@
 """How a session is watched."""
 
 from roundtable_tui.providers.base import Progress
-from roundtable_tui.session.events import Event, Piece
+from roundtable_tui.session.events import Event, StreamDelta
 
 __all__ = ["Listener", "Progress"]
 
@@ -12,7 +12,7 @@ class Listener:
     def on_event(self, event: Event) -> None:
         """An event has been committed. Events come in the order of the log."""
 
-    def on_piece(self, piece: Piece) -> None:
+    def on_piece(self, piece: StreamDelta) -> None:
         """Text has streamed in, for an attempt whose `TurnStarted` was heard before."""
 
     def on_progress(self, progress: Progress | None) -> None:

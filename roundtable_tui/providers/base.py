@@ -48,7 +48,7 @@ class Activity:
 
 
 @dataclass(frozen=True, slots=True)
-class Spent:
+class TokenUsage:
     """What the call used, as the provider counts it. The cost is None where it is unknown."""
 
     prompt_tokens: int
@@ -56,7 +56,7 @@ class Spent:
     cost_usd: float | None = None
 
 
-Chunk = Text | Thinking | Activity | Spent
+Chunk = Text | Thinking | Activity | TokenUsage
 
 
 @dataclass(frozen=True, slots=True)

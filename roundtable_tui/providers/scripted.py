@@ -15,8 +15,8 @@ from roundtable_tui.providers.base import (
     Provider,
     ProviderError,
     Request,
-    Spent,
     Text,
+    TokenUsage,
 )
 
 
@@ -53,4 +53,4 @@ class ScriptedProvider(Provider):
             yield Text(word)
             await asyncio.sleep(pace)
         yield Text(line.block)
-        yield Spent(0, 0, cost_usd=0)
+        yield TokenUsage(0, 0, cost_usd=0)

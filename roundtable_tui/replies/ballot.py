@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from roundtable_tui.consensus.facts import ABSTAIN, SEVERITIES
 from roundtable_tui.replies.concerns import read_concerns
-from roundtable_tui.replies.extract import Unreadable, last_block, own_words
+from roundtable_tui.replies.extract import UnreadableReply, last_block, own_words
 from roundtable_tui.replies.option_ids import option_named, plain, text_of
 from roundtable_tui.session.parsed_replies import Ballot
 from roundtable_tui.text import one_line
@@ -35,7 +35,7 @@ def ballot_fields(reply: str, options: Mapping[str, str]) -> dict[str, Any]:
         # The concerns of this form are notes, whatever they call themselves.
         fields = lines | {"concerns": {"text": lines.get("concerns")}}
     if "vote" not in fields:
-        raise Unreadable("it holds no ballot")
+        raise UnreadableReply("it holds no ballot")
     # To state the vote again, or the concerns apart from it, withdraws none of them.
     raising = last_block(words, "concerns", "concern")
     raised = raising.fields() if raising else {}
@@ -50,7 +50,7 @@ def ballot_from(
     if vote is None:
         choices = ", ".join([*options, ABSTAIN])
         stated = one_line(text_of(fields["vote"]), 40)
-        raise Unreadable(f"its vote, '{stated}', is not exactly one of {choices}")
+        raise UnreadableReply(f"its vote, '{stated}', is not exactly one of {choices}")
     return Ballot(
         vote=vote,
         confidence=_confidence(fields.get("confidence")),

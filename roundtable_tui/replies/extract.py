@@ -48,7 +48,7 @@ _SPOKEN_FIELD = re.compile(
 )
 
 
-class Unreadable(ValueError):
+class UnreadableReply(ValueError):
     """A reply does not hold what was asked for. The message says why."""
 
 
@@ -67,7 +67,7 @@ class Block:
         try:
             fields: dict[str, Any] = json.loads(mended, strict=False, object_pairs_hook=_by_key)
         except (ValueError, RecursionError) as error:
-            raise Unreadable("its block is not valid JSON") from error
+            raise UnreadableReply("its block is not valid JSON") from error
         return fields
 
 
@@ -176,7 +176,7 @@ def last_block(words: str, *keys: str) -> Block | None:
             try:
                 if not block.fields().keys() & set(keys):
                     continue
-            except Unreadable:
+            except UnreadableReply:
                 pass
             return block
     return None

@@ -7,17 +7,17 @@ from typing import Any
 
 from roundtable_tui.consensus.facts import ABSTAIN, SEVERITIES, Response
 from roundtable_tui.replies.ballot import ballot_fields, ballot_from, read_ballot
-from roundtable_tui.replies.extract import Unreadable, last_block, own_words
+from roundtable_tui.replies.extract import UnreadableReply, last_block, own_words
 from roundtable_tui.replies.option_ids import text_of
 from roundtable_tui.session.parsed_replies import (
     Answer,
     Ballot,
     Likeness,
+    ParsedReply,
     Plan,
     Proposal,
     Proposals,
     Questions,
-    Reading,
     Review,
 )
 from roundtable_tui.session.state import option_id
@@ -27,13 +27,13 @@ Schema = Mapping[str, Any]
 
 
 @dataclass(frozen=True, slots=True)
-class Form:
+class ReplyFormat:
     """The block that a reply must end with."""
 
     example: str
     schema: Mapping[str, Any]
-    # Raises `Unreadable` with the reason.
-    read: Callable[[str], Reading]
+    # Raises `UnreadableReply` with the reason.
+    read: Callable[[str], ParsedReply]
 
 
 # Strings and lists are bounded because a small model under a schema never closes them otherwise.
@@ -66,7 +66,7 @@ def block_fields(reply: str, *keys: str) -> dict[str, Any]:
     """The fields of the reply's last block that has one of these keys."""
     if block := last_block(own_words(reply), *keys):
         return block.fields()
-    raise Unreadable(f"it holds no JSON block with '{keys[0]}'")
+    raise UnreadableReply(f"it holds no JSON block with '{keys[0]}'")
 
 
 def texts(value: object) -> tuple[str, ...]:
@@ -76,14 +76,14 @@ def texts(value: object) -> tuple[str, ...]:
     return tuple(filter(None, map(text_of, flat)))
 
 
-def ballot(options: Mapping[str, str], rules: Sequence[str]) -> Form:
+def ballot(options: Mapping[str, str], rules: Sequence[str]) -> ReplyFormat:
     """`rules` names the policies and constraints that a concern may say are violated."""
     concern = {"option": "ID", "severity": "low|medium|high", "text": "…"}
     concern_schema = {"option": one_of(*options), "severity": one_of(*SEVERITIES), "text": string()}
     if rules:
         concern["violates"] = "name of a broken policy or constraint, or none"
         concern_schema["violates"] = one_of("none", *rules)
-    return Form(
+    return ReplyFormat(
         example(vote="ID", confidence="low|medium|high", reasoning="…", concerns=[concern]),
         record(
             reasoning=string(),
@@ -95,7 +95,7 @@ def ballot(options: Mapping[str, str], rules: Sequence[str]) -> Form:
     )
 
 
-def ballot_with_option(options: Mapping[str, str], rules: Sequence[str]) -> Form:
+def ballot_with_option(options: Mapping[str, str], rules: Sequence[str]) -> ReplyFormat:
     """A ballot that may add one option, and back it as "new"."""
 
     def read(reply: str) -> Ballot:
@@ -113,7 +113,9 @@ def ballot_with_option(options: Mapping[str, str], rules: Sequence[str]) -> Form
     return replace(ballot(options, rules), read=read)
 
 
-def proposals(least: int, most: int, details: Sequence[str] = (), *, may_ask: bool = False) -> Form:
+def proposals(
+    least: int, most: int, details: Sequence[str] = (), *, may_ask: bool = False
+) -> ReplyFormat:
     """Between `least` and `most` options; with `may_ask`, questions for the person instead."""
 
     def read(reply: str) -> Proposals | Questions:
@@ -122,11 +124,11 @@ def proposals(least: int, most: int, details: Sequence[str] = (), *, may_ask: bo
             return Proposals(options=tuple(offered[:most]))
         if may_ask and (questions := texts(fields.get("questions"))):
             return Questions(questions=questions[:5])
-        raise Unreadable("its block has no option with a title")
+        raise UnreadableReply("its block has no option with a title")
 
     keys = ("description", *details)
     option = record(title=string(60), **dict.fromkeys(keys, string(200)))
-    return Form(
+    return ReplyFormat(
         example(options=[dict.fromkeys(("title", *keys), "…")]),
         record(options=array(option, least, most)),
         read,
@@ -149,7 +151,7 @@ def _proposal(item: object) -> Proposal | None:
     return Proposal(title=title, description=description, details=details) if title else None
 
 
-def answer(offer: Response) -> Form:
+def answer(offer: Response) -> ReplyFormat:
     """`offer` is what a constructive answer counts as: first a mitigation, later a compromise."""
 
     def read(reply: str) -> Answer:
@@ -158,34 +160,34 @@ def answer(offer: Response) -> Form:
         if response == "objection":
             return Answer(response="objection", text=text)
         if response not in ("mitigation", "compromise"):
-            raise Unreadable(f"its response is neither '{offer}' nor 'objection'")
+            raise UnreadableReply(f"its response is neither '{offer}' nor 'objection'")
         if not text:
-            raise Unreadable(f"its {offer} has no text")
+            raise UnreadableReply(f"its {offer} has no text")
         return Answer(response=offer, text=text)
 
-    return Form(
+    return ReplyFormat(
         example(response=f"{offer}|objection", text="…"),
         record(response=one_of(offer, "objection"), text=string()),
         read,
     )
 
 
-def review() -> Form:
+def review() -> ReplyFormat:
     def read(reply: str) -> Review:
         fields = block_fields(reply, "accepted")
         accepted = text_of(fields["accepted"]).lower()
         if accepted not in ("true", "yes", "false", "no"):
-            raise Unreadable("'accepted' is neither true nor false")
+            raise UnreadableReply("'accepted' is neither true nor false")
         return Review(accepted=accepted in ("true", "yes"), text=text_of(fields.get("text")))
 
-    return Form(
+    return ReplyFormat(
         '{"accepted": true|false, "text": "…"}',
         record(text=string(), accepted={"type": "boolean"}),
         read,
     )
 
 
-def likeness(seats: Sequence[str]) -> Form:
+def likeness(seats: Sequence[str]) -> ReplyFormat:
     """Scores for the replies of these seats, which the judge knows as 1, 2, 3…"""
     numbered = {str(number): seat for number, seat in enumerate(seats, 1)}
 
@@ -197,31 +199,33 @@ def likeness(seats: Sequence[str]) -> Form:
                 for row in fields["scores"]
             )
         except (KeyError, OverflowError, TypeError, ValueError):
-            raise Unreadable("each score needs the reply numbers a and b, and a score") from None
+            raise UnreadableReply(
+                "each score needs the reply numbers a and b, and a score"
+            ) from None
         if not all(0 <= score <= 1 for _, _, score in scores):
-            raise Unreadable("a score is not between 0 and 1")
+            raise UnreadableReply("a score is not between 0 and 1")
         return Likeness(scores=scores, differences=texts(fields.get("differences"))[:10])
 
     score = {"type": "number", "enum": [tenth / 10 for tenth in range(11)]}
     row = record(a=one_of(*numbered), b=one_of(*numbered), score=score)
-    return Form(
+    return ReplyFormat(
         example(scores=[{"a": 1, "b": 2, "score": 0.5}], differences=["…"]),
         record(scores=array(row, 0, len(seats) ** 2 // 2), differences=array(string(), 0, 5)),
         read,
     )
 
 
-def plan() -> Form:
+def plan() -> ReplyFormat:
     lists, strings = ("components", "steps", "dependencies"), ("summary", "testing", "rollback")
 
     def read(reply: str) -> Plan:
         fields = block_fields(reply, "steps")
         if not 0 < len(texts(fields["steps"])) <= 20:
-            raise Unreadable("a plan needs five to ten steps")
+            raise UnreadableReply("a plan needs five to ten steps")
         listed = {key: texts(fields.get(key)) for key in lists}
         return Plan.model_validate(listed | {key: text_of(fields.get(key)) for key in strings})
 
-    return Form(
+    return ReplyFormat(
         example(
             summary="…", components=["…"], steps=["…"], dependencies=[], testing="…", rollback="…"
         ),

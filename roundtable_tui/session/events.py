@@ -8,7 +8,7 @@ from pydantic import Field, TypeAdapter
 from roundtable_tui.consensus.algorithm import Algorithm
 from roundtable_tui.consensus.facts import Frozen, Ruling
 from roundtable_tui.consensus.verdict import Verdict
-from roundtable_tui.session.parsed_replies import Commit, Plan, Proposal, Reading
+from roundtable_tui.session.parsed_replies import Commit, ParsedReply, Plan, Proposal
 from roundtable_tui.session.table import Crew, QuorumRules, Seat, Table, Workflow
 
 Task = Literal[
@@ -50,7 +50,7 @@ class TurnId(NamedTuple):
         return "/".join(map(str, self))
 
 
-class Piece(NamedTuple):
+class StreamDelta(NamedTuple):
     """Streamed text. It is stored beside the events, and state never depends on it."""
 
     attempt: int
@@ -207,7 +207,7 @@ class AttemptLost(_AttemptEnded):
 class TurnFinished(_AttemptEnded):
     kind: Literal["turn_finished"] = "turn_finished"
     # None where the task asks for prose alone.
-    reading: Reading | None = None
+    reading: ParsedReply | None = None
 
 
 class TurnFailed(_AttemptEnded):

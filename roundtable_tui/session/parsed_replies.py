@@ -94,7 +94,7 @@ class Change(Frozen):
     after: Commit
 
 
-Reading = Annotated[
+ParsedReply = Annotated[
     Ballot | Proposals | Questions | Answer | Review | Likeness | Plan | Change,
     Field(discriminator="kind"),
 ]

@@ -19,7 +19,7 @@ from roundtable_tui.session.events import (
     TurnId,
     Usage,
 )
-from roundtable_tui.session.parsed_replies import Ballot, Reading
+from roundtable_tui.session.parsed_replies import Ballot, ParsedReply
 from roundtable_tui.session.table import Crew, Table
 
 PERSON = "you"
@@ -59,7 +59,7 @@ class Turn:
     status: Literal["running", "retrying", "waiting", "finished", "failed"] = "running"
     # The whole reply, or as much as the last attempt gave.
     text: str = ""
-    reading: Reading | None = None
+    reading: ParsedReply | None = None
     error: str = ""
     # When the next attempt is due, while it is retrying.
     retry_at: float = 0

@@ -28,7 +28,7 @@ _MODEL = "scripted"
 _LABEL = "This is a demo: the seats read from a script. The counting and the verdict are real."
 
 
-def demo_opening(workflow: Workflow = "debate") -> tuple[list[Event], Question]:
+def demo_start(workflow: Workflow = "debate") -> tuple[list[Event], Question]:
     """The events that start the demo's session, and its question."""
     script, settings = _script(workflow), Settings(model=_MODEL)
     panels = [(name, [Agent(name=n) for n in names]) for name, names in script["panels"].items()]

@@ -8,7 +8,7 @@ from roundtable_tui.session.table import Workflow
 
 
 @dataclass(frozen=True)
-class Choices:
+class RunOptions:
     """How a new session is set up. What is left out comes from the settings and constitution."""
 
     workflow: Workflow = "debate"

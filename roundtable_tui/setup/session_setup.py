@@ -16,7 +16,7 @@ from roundtable_tui.providers.routes import AGENT_CLIS, is_harness
 from roundtable_tui.session.events import ApprovalSet, BudgetSet, Event, Noted, SessionStarted
 from roundtable_tui.session.state import Session
 from roundtable_tui.session.table import Crew, QuorumRules, Seat, Table
-from roundtable_tui.setup.run_options import Choices
+from roundtable_tui.setup.run_options import RunOptions
 from roundtable_tui.text import clean, plural
 from roundtable_tui.workflows import code, team
 from roundtable_tui.workflows.quorum import steps
@@ -27,7 +27,7 @@ _TINY = "local:tiny proves that the install works. It is too small to give advic
 _IMPLEMENTER = "Implementer"
 
 
-def opening(choices: Choices, settings: Settings) -> list[Event]:
+def start_events(choices: RunOptions, settings: Settings) -> list[Event]:
     """Raises `NoModel` if a seat is left without one, and `InputError` for any other mistake."""
     constitution = load_constitution(choices.constitution)
     if len(choices.seats) > MAX_SEATS:
@@ -67,14 +67,14 @@ def implementers(settings: Settings) -> list[str]:
     return [name for name in names if _can_write(name, settings)]
 
 
-def _debate(choices: Choices, constitution: Constitution, settings: Settings) -> SessionStarted:
+def _debate(choices: RunOptions, constitution: Constitution, settings: Settings) -> SessionStarted:
     named = choices.algorithm
     algorithm = load_algorithm(named) if named else constitution.algorithm()
     check_roster(algorithm, constitution.panels)
     return SessionStarted(table=constitution.table(settings), algorithm=algorithm)
 
 
-def _code(choices: Choices, constitution: Constitution, settings: Settings) -> SessionStarted:
+def _code(choices: RunOptions, constitution: Constitution, settings: Settings) -> SessionStarted:
     if choices.seats:
         seats = _named_as_written(choices.seats, settings, "code", "generalist")
     else:
@@ -87,7 +87,7 @@ def _code(choices: Choices, constitution: Constitution, settings: Settings) -> S
     )
 
 
-def _team(choices: Choices, constitution: Constitution, settings: Settings) -> SessionStarted:
+def _team(choices: RunOptions, constitution: Constitution, settings: Settings) -> SessionStarted:
     """Five personas take the given seats in turn; seats beyond five join as they are."""
     if not (written := choices.seats or tuple(filter(None, [settings.model]))):
         raise NoModel("No model is set.")
@@ -110,7 +110,7 @@ def _team(choices: Choices, constitution: Constitution, settings: Settings) -> S
     return SessionStarted(table=table, algorithm=team.ALGORITHM, crew=crew)
 
 
-def _quorum(choices: Choices, constitution: Constitution, settings: Settings) -> SessionStarted:
+def _quorum(choices: RunOptions, constitution: Constitution, settings: Settings) -> SessionStarted:
     if not (written := choices.seats or settings.quorum.seats[:MAX_SEATS]):
         raise InputError(
             "A quorum needs seats. Name them with --harnesses A,B,C, or under quorum.seats in "
@@ -146,7 +146,7 @@ def _strategy(written: str, table: Table) -> str:
     return strategy
 
 
-def _quorum_rules(choices: Choices, table: Table, settings: Settings) -> QuorumRules:
+def _quorum_rules(choices: RunOptions, table: Table, settings: Settings) -> QuorumRules:
     usual, moderator = settings.quorum, table.moderator.model
     judge = choices.judge or usual.judge or moderator
     synthesizer = seat(usual.synthesizer or moderator, "Synthesizer", settings)

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from operator import attrgetter
 from typing import Literal
 
-from roundtable_tui.session.events import Piece
+from roundtable_tui.session.events import StreamDelta
 
 # An attempt, its pieces' pace, and their text joined.
 Batch = tuple[int, bytes, str]
@@ -17,9 +17,9 @@ _PACE = struct.Struct("<dBI")
 _KINDS: tuple[Literal["text", "thinking", "activity"], ...] = ("text", "thinking", "activity")
 
 
-def pack(pieces: Iterable[Piece]) -> list[Batch]:
+def pack(pieces: Iterable[StreamDelta]) -> list[Batch]:
     """One batch for each attempt."""
-    attempts: dict[int, list[Piece]] = defaultdict(list)
+    attempts: dict[int, list[StreamDelta]] = defaultdict(list)
     for piece in pieces:
         attempts[piece.attempt].append(piece)
     return [
@@ -32,12 +32,14 @@ def pack(pieces: Iterable[Piece]) -> list[Batch]:
     ]
 
 
-def unpack(batches: Iterable[Batch]) -> list[Piece]:
+def unpack(batches: Iterable[Batch]) -> list[StreamDelta]:
     """The pieces in order of time. An attempt's own keep their order even if the clock jumped."""
-    attempts: dict[int, list[Piece]] = defaultdict(list)
+    attempts: dict[int, list[StreamDelta]] = defaultdict(list)
     for attempt, pace, text in batches:
         start = 0
         for at, kind, length in _PACE.iter_unpack(pace):
-            attempts[attempt].append(Piece(attempt, at, _KINDS[kind], text[start : start + length]))
+            attempts[attempt].append(
+                StreamDelta(attempt, at, _KINDS[kind], text[start : start + length])
+            )
             start += length
     return list(heapq.merge(*(attempts[each] for each in sorted(attempts)), key=attrgetter("at")))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from roundtable_tui.errors import InputError
-from roundtable_tui.session.events import Event, Judged, Piece
+from roundtable_tui.session.events import Event, Judged, StreamDelta
 from roundtable_tui.session.fold import apply, fold
 from roundtable_tui.session.state import Session
 
@@ -24,7 +24,7 @@ def length_at_round(log: Sequence[Event], number: int) -> int:
     return lengths[number]
 
 
-def streamed_by(session: Session, pieces: Iterable[Piece]) -> list[Piece]:
+def streamed_by(session: Session, pieces: Iterable[StreamDelta]) -> list[StreamDelta]:
     """The pieces that had arrived when the session stood as it does."""
     turns = (turn for topic in session.topics for turn in topic.turns.values())
     running = {turn.attempt for turn in turns if turn.status == "running"}

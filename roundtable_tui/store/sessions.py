@@ -17,8 +17,8 @@ from roundtable_tui.errors import InputError, RoundtableError
 from roundtable_tui.session.events import (
     Event,
     Noted,
-    Piece,
     Recollection,
+    StreamDelta,
     TopicOpened,
     event_reader,
 )
@@ -97,7 +97,7 @@ class Store:
             lock.release()
 
     async def append(
-        self, id: str, session: Session, events: Sequence[Event], pieces: Iterable[Piece] = ()
+        self, id: str, session: Session, events: Sequence[Event], pieces: Iterable[StreamDelta] = ()
     ) -> None:
         """Keep the session's latest events, and streamed pieces, in one transaction.
 
@@ -133,7 +133,9 @@ class Store:
             await self._mark_imported(fork)
         return fork
 
-    async def adopt(self, id: str, session: Session, pieces: Iterable[Piece]) -> tuple[str, bool]:
+    async def adopt(
+        self, id: str, session: Session, pieces: Iterable[StreamDelta]
+    ) -> tuple[str, bool]:
         """Keep a session from elsewhere, as `id` if that is free. Its id here, and if it is new."""
         while await self._has(id):
             if (await self.events(id))[: len(session.log)] == session.log:
@@ -174,7 +176,7 @@ class Store:
         with _readable(id):
             return [event_reader().validate_json(body) for (body,) in rows]
 
-    async def pieces(self, id: str, attempts: Iterable[int] | None = None) -> list[Piece]:
+    async def pieces(self, id: str, attempts: Iterable[int] | None = None) -> list[StreamDelta]:
         """What was streamed, in order of time: all of it, or that of some attempts."""
         chosen = [] if attempts is None else [json.dumps(list(attempts))]
         among = "AND attempt IN (SELECT value FROM json_each(?))" if chosen else ""

@@ -14,7 +14,7 @@ from roundtable_tui.config.settings import load_settings, save_setting
 from roundtable_tui.engine.models import Route
 from roundtable_tui.errors import RoundtableError
 from roundtable_tui.session.table import Workflow
-from roundtable_tui.setup.run_options import Choices, Question
+from roundtable_tui.setup.run_options import Question, RunOptions
 from roundtable_tui.text import clean, one_line
 from roundtable_tui.tui.clipboard import copy
 from roundtable_tui.tui.driver import Driver
@@ -30,7 +30,7 @@ from roundtable_tui.tui.theming import textual_theme
 class Launch:
     """What the app opens on."""
 
-    choices: Choices = field(default_factory=Choices)
+    choices: RunOptions = field(default_factory=RunOptions)
     question: Question = field(default_factory=Question)
     demo: bool = False
     resume: str | None = None
@@ -119,7 +119,7 @@ class RoundtableApp(App[None], inherit_bindings=False):
             # The listing shortens long questions, and half of one must not be sent again.
             self.live.prompt.sent[:0] = [text for text in asked if not text.endswith("…")]
 
-    async def new_session(self, question: Question, choices: Choices | None = None) -> bool:
+    async def new_session(self, question: Question, choices: RunOptions | None = None) -> bool:
         """Switch to a new session. False if it needed a model and the person chose none."""
         from roundtable_tui.tui.missing_panels import opening_with_offer
 
@@ -154,11 +154,13 @@ class RoundtableApp(App[None], inherit_bindings=False):
         return bool(await self.push_screen_wait(Browser(self, words)))
 
     async def start_demo(self, workflow: Workflow = "debate") -> None:
-        from roundtable_tui.setup.demo import demo_opening
+        from roundtable_tui.setup.demo import demo_start
 
-        await self.driver.start(*demo_opening(workflow), self._script)
+        await self.driver.start(*demo_start(workflow), self._script)
 
-    async def _choose_model(self, question: Question, choices: Choices, problem: str = "") -> bool:
+    async def _choose_model(
+        self, question: Question, choices: RunOptions, problem: str = ""
+    ) -> bool:
         from roundtable_tui.tui.dialogs.first_run import DEMO, SESSIONS, FirstRun, calls_for
 
         calls = calls_for(choices, question, self.settings)

@@ -26,7 +26,7 @@ class Stream:
         self.doing = "thinking"
         self._prose, self._read = "", 0
 
-    def add(self, piece: e.Piece) -> None:
+    def add(self, piece: e.StreamDelta) -> None:
         self.doing = piece.kind
         if piece.kind == "text":
             self.text += piece.text
@@ -74,7 +74,7 @@ class Feed(Listener):
         self.story: list[Entry | e.Event] = []
         self._provisional: Verdict | None = None
 
-    def reset(self, events: Iterable[e.Event] = (), pieces: Iterable[e.Piece] = ()) -> None:
+    def reset(self, events: Iterable[e.Event] = (), pieces: Iterable[e.StreamDelta] = ()) -> None:
         """Replace the whole state. Only the pieces of attempts that are still running matter."""
         self._clear()
         for event in events:
@@ -114,7 +114,7 @@ class Feed(Listener):
         if entry := narrate(session, event):
             self.story.append(entry)
 
-    def on_piece(self, piece: e.Piece) -> None:
+    def on_piece(self, piece: e.StreamDelta) -> None:
         if stream := self.streams.get(piece.attempt):
             stream.add(piece)
             self._want_frame()

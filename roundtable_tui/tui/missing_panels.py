@@ -13,8 +13,8 @@ from roundtable_tui.consensus.algorithm import Algorithm, plain_name
 from roundtable_tui.consensus.judge import missing_panels
 from roundtable_tui.session.events import Event, SessionStarted
 from roundtable_tui.session.table import Seat, Table
-from roundtable_tui.setup.run_options import Choices
-from roundtable_tui.setup.session_setup import opening
+from roundtable_tui.setup.run_options import RunOptions
+from roundtable_tui.setup.session_setup import start_events
 from roundtable_tui.text import plural
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def offer(seats: tuple[Seat, ...]) -> str:
     return f"It needs {plural(len(seats), 'panel')} that this table lacks:{''.join(rows)}"
 
 
-async def opening_with_offer(app: "RoundtableApp", choices: Choices) -> list[Event]:
+async def opening_with_offer(app: "RoundtableApp", choices: RunOptions) -> list[Event]:
     """As `opening`, but it offers to seat a lacking panel first. Call it in a worker."""
     if choices.workflow == "debate":
         constitution, named = load_constitution(choices.constitution), choices.algorithm
@@ -41,14 +41,14 @@ async def opening_with_offer(app: "RoundtableApp", choices: Choices) -> list[Eve
         if _lacking(algorithm, constitution.panels):
             from roundtable_tui.tui.dialogs.questions import AskWhich
 
-            start, *rest = opening(replace(choices, algorithm=DEFAULT_ALGORITHM), app.settings)
+            start, *rest = start_events(replace(choices, algorithm=DEFAULT_ALGORITHM), app.settings)
             assert isinstance(start, SessionStarted)
             seats = joining(algorithm, start.table, choices.applied_to(app.settings))
             answers = {"seat": "Seat them for this session", "": "Do not start"}
             if await app.push_screen_wait(AskWhich(algorithm.name, offer(seats), answers)):
                 table = start.table.model_copy(update={"seats": start.table.seats + seats})
                 return [start.model_copy(update={"table": table, "algorithm": algorithm}), *rest]
-    return opening(choices, app.settings)
+    return start_events(choices, app.settings)
 
 
 def _lacking(algorithm: Algorithm, panels: Iterable[str]) -> tuple[str, ...]:

@@ -19,14 +19,14 @@ class Ask:
     prompt: Callable[[], Prompt]
 
 
-class Chore(NamedTuple):
+class RepoStep(NamedTuple):
     """Work in the repository that needs no model."""
 
     name: Literal["open_branch", "inspect"]
     build: int
 
 
-Step = Event | Ask | Chore
+Step = Event | Ask | RepoStep
 
 
 def outstanding(topic: Topic, asks: Iterable[Ask]) -> list[Ask]:

@@ -12,8 +12,8 @@ from roundtable_tui.engine.engine import Engine
 from roundtable_tui.engine.listener import Listener
 from roundtable_tui.errors import RoundtableError
 from roundtable_tui.providers.base import Provider, Text
-from roundtable_tui.setup.run_options import Choices, Question
-from roundtable_tui.setup.session_setup import opening
+from roundtable_tui.setup.run_options import Question, RunOptions
+from roundtable_tui.setup.session_setup import start_events
 from tests.support import repository
 from tests.support.mock_server import KEY, Reply, until
 from tests.support.repository import BUILD, THREE, worktrees_left
@@ -39,7 +39,7 @@ async def test_a_bug_in_a_provider_fails_its_seat_and_not_the_run(server, monkey
     seat_table(server, {"review": ["early", "late", "ann", "bob", "cy"]})
     provider = Buggy()
     async with Engine(load_settings()) as engine:
-        start = opening(Choices(), engine.settings)
+        start = start_events(RunOptions(), engine.settings)
         async with engine.start(start, Listener(), lambda seat: (provider, seat)) as executor:
             await executor.submit(await engine.message(executor, QUESTION))
             await executor.rest()
@@ -56,7 +56,9 @@ async def test_stopping_while_the_store_fails_leaves_nothing_running_or_printed(
     tasks = asyncio.all_tasks()
     async with Engine(load_settings()) as engine:
         with pytest.raises(RoundtableError, match="outage"):
-            async with engine.start(opening(Choices(), engine.settings), Listener()) as executor:
+            async with engine.start(
+                start_events(RunOptions(), engine.settings), Listener()
+            ) as executor:
                 await executor.submit(await engine.message(executor, QUESTION))
                 await until(lambda: server.open_streams == 3)
                 await asyncio.to_thread(store_refuses, True)
@@ -73,7 +75,7 @@ async def test_stopping_while_the_store_fails_leaves_nothing_running_or_printed(
 async def test_a_store_that_fails_in_a_build_leaves_no_worktree(server, agent, project):
     agent.does("sleep 60")
     async with Engine(load_settings()) as engine:
-        start = opening(Choices("code", seats=THREE, **BUILD), engine.settings)
+        start = start_events(RunOptions("code", seats=THREE, **BUILD), engine.settings)
         async with engine.start(start, Listener()) as executor:
             await executor.submit(await engine.message(executor, Question("What now?")))
             await until(lambda: agent.prompts)

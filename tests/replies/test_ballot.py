@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from roundtable_tui.replies import formats
 from roundtable_tui.replies.ballot import read_ballot
-from roundtable_tui.replies.extract import Unreadable, preview, prose
+from roundtable_tui.replies.extract import UnreadableReply, preview, prose
 from tests.support.mock_server import MockServer, Reply
 from tests.support.table import Seats, block, debate, seat_table
 
@@ -18,7 +18,7 @@ OPTIONS = CASES["options"]
 def vote_in(reply, options=OPTIONS):
     try:
         return read_ballot(reply, options).vote
-    except Unreadable:
+    except UnreadableReply:
         return None
 
 
@@ -193,7 +193,7 @@ def test_the_markdown_form_gives_low_notes_and_its_other_fields():
 
 
 def test_the_example_copied_back_is_no_mitigation():
-    with pytest.raises(Unreadable, match="no text"):
+    with pytest.raises(UnreadableReply, match="no text"):
         formats.answer("mitigation").read(block(response="mitigation", text="…"))
 
 
@@ -247,6 +247,6 @@ def test_any_reply_is_read_or_called_unreadable(reply):
     for form in FORMS:
         try:
             reading = form.read(reply)
-        except Unreadable:
+        except UnreadableReply:
             continue
         assert reading == type(reading).model_validate_json(reading.model_dump_json())

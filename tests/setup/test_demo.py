@@ -6,7 +6,7 @@ from roundtable_tui.config.settings import Settings
 from roundtable_tui.engine.engine import Engine
 from roundtable_tui.engine.listener import Listener
 from roundtable_tui.reports.export.markdown import transcript
-from roundtable_tui.setup.demo import demo_opening, demo_route
+from roundtable_tui.setup.demo import demo_route, demo_start
 from roundtable_tui.workflows import user_actions
 from tests.support.repository import make_repository, our_branches
 
@@ -23,7 +23,7 @@ from tests.support.repository import make_repository, our_branches
 )
 async def test_it_plays_to_its_end(workflow, builds, project):
     make_repository(project)
-    start, question = demo_opening(workflow)
+    start, question = demo_start(workflow)
     route = demo_route(workflow, pace=0)
     async with Engine(Settings()) as engine, engine.start(start, Listener(), route) as executor:
         session, events = executor.session, await engine.message(executor, question)

@@ -49,10 +49,10 @@ async def test_pieces_keep_their_text_kind_and_exact_time(store):
     record = Record().ask()
     id = await record.keep(store)
     pieces = [
-        e.Piece(2, START + 0.123456, "thinking", "Hm 🤔"),
-        e.Piece(1, START + 0.2, "text", "a\0b"),
-        e.Piece(2, START + 0.3, "activity", ""),
-        e.Piece(2, START - 60, "text", "the clock went back"),
+        e.StreamDelta(2, START + 0.123456, "thinking", "Hm 🤔"),
+        e.StreamDelta(1, START + 0.2, "text", "a\0b"),
+        e.StreamDelta(2, START + 0.3, "activity", ""),
+        e.StreamDelta(2, START - 60, "text", "the clock went back"),
     ]
     await store.append(id, record.session, [], pieces[:3])
     await store.append(id, record.session, [], pieces[3:])

@@ -13,7 +13,7 @@ from contextlib import asynccontextmanager
 from textual._context import visible_screen_stack
 
 from roundtable_tui.setup.demo import demo_route
-from roundtable_tui.setup.run_options import Choices, Question
+from roundtable_tui.setup.run_options import Question, RunOptions
 from roundtable_tui.tui.app import Launch, RoundtableApp
 
 SMALL, LARGE = (80, 24), (160, 48)
@@ -23,7 +23,7 @@ def make_app(question="", options=(), files=(), choices=None, script=None, **lau
     """The app, with a clock that stands still and a demo that does not wait."""
     asked = Question(question, tuple(files), tuple(options))
     script = script or demo_route(pace=0)
-    app = RoundtableApp(Launch(choices or Choices(), asked, **launch), script)
+    app = RoundtableApp(Launch(choices or RunOptions(), asked, **launch), script)
     app.feed.clock = lambda: 0
     app.animation_level = "none"
     return app

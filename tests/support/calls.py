@@ -4,7 +4,7 @@ import subprocess
 from contextlib import aclosing
 from dataclasses import dataclass
 
-from roundtable_tui.providers.base import Activity, ProviderError, Request, Spent, Text
+from roundtable_tui.providers.base import Activity, ProviderError, Request, Text, TokenUsage
 
 
 @dataclass
@@ -25,7 +25,7 @@ class Outcome:
 
     @property
     def spent(self):
-        return next((chunk for chunk in self.chunks if isinstance(chunk, Spent)), None)
+        return next((chunk for chunk in self.chunks if isinstance(chunk, TokenUsage)), None)
 
 
 def stream(routes, seat, prompt="Which one?", **options):

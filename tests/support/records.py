@@ -40,8 +40,8 @@ class Record:
         self.add(e.TurnStarted(turn=id, attempt=attempt))
         if error:
             return self.add(e.TurnFailed(turn=id, attempt=attempt, error=error))
-        self.pieces.append(e.Piece(attempt, self.at + 0.1, "text", text[:5]))
-        self.pieces.append(e.Piece(attempt, self.at + 0.7, "text", text[5:]))
+        self.pieces.append(e.StreamDelta(attempt, self.at + 0.1, "text", text[:5]))
+        self.pieces.append(e.StreamDelta(attempt, self.at + 0.7, "text", text[5:]))
         usage = e.Usage(calls=1, tokens=100, unpriced=1)
         return self.add(
             e.TurnFinished(turn=id, attempt=attempt, text=text, reading=reading, usage=usage)

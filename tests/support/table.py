@@ -19,8 +19,8 @@ from roundtable_tui.config.paths import settings_file
 from roundtable_tui.config.settings import load_settings
 from roundtable_tui.engine.engine import Engine
 from roundtable_tui.engine.listener import Listener
-from roundtable_tui.setup.run_options import Choices, Question
-from roundtable_tui.setup.session_setup import opening
+from roundtable_tui.setup.run_options import Question, RunOptions
+from roundtable_tui.setup.session_setup import start_events
 
 OPTIONS = ("PostgreSQL", "MongoDB", "SQLite")
 # The key of the block that a prompt asks for tells its task.
@@ -115,7 +115,7 @@ def seat_table(server, panels=None, constitution=None, **settings):
 async def debate(question="Which database?", options=OPTIONS, files=(), **choices):
     """Run a new session until it rests, and give its id and state."""
     async with Engine(load_settings()) as engine:
-        start = opening(Choices(**choices), engine.settings)
+        start = start_events(RunOptions(**choices), engine.settings)
         async with engine.start(start, Listener()) as executor:
             asked = Question(question, tuple(files), tuple(options))
             await executor.submit(await engine.message(executor, asked))

@@ -5,7 +5,7 @@ import pytest
 from roundtable_tui.config.paths import settings_file
 from roundtable_tui.config.settings import load_settings
 from roundtable_tui.errors import InputError, RoundtableError
-from roundtable_tui.setup.run_options import Choices
+from roundtable_tui.setup.run_options import RunOptions
 from tests.support.app import SMALL, make_app, running
 from tests.support.mock_server import Reply
 from tests.support.table import OPTIONS, Seats, ballot, debate, seat_table
@@ -177,7 +177,7 @@ async def test_an_idle_screen_is_not_drawn(server):
         ({"resume": "zzzzzz"}, "zzzzzz"),
         ({"files": ["missing.md"]}, "Cannot attach 'missing.md'"),
         ({"options": ["x", "X"]}, "an option twice"),
-        ({"choices": Choices(algorithm="democratic")}, "democratic_majority"),
+        ({"choices": RunOptions(algorithm="democratic")}, "democratic_majority"),
     ],
 )
 async def test_a_mistake_at_launch_ends_the_app_with_its_error(server, launch, told):

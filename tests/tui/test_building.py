@@ -1,7 +1,7 @@
 import pytest
 
 from roundtable_tui.setup.demo import demo_route
-from roundtable_tui.setup.run_options import Choices
+from roundtable_tui.setup.run_options import RunOptions
 from roundtable_tui.tui.drawing.diff import diff_rows, extent
 from roundtable_tui.tui.drawing.lines import width_of
 from tests.support import repository
@@ -10,7 +10,7 @@ from tests.support.repository import FIVE, THREE, builders, commits, our_branche
 from tests.support.table import OPTIONS, block
 
 agent, server = repository.agent, repository.server
-CODE = Choices("code", seats=THREE, implementer="agent")
+CODE = RunOptions("code", seats=THREE, implementer="agent")
 
 
 async def take(table, dialog, way, text=""):
@@ -62,7 +62,7 @@ async def test_approval_comes_back_and_the_plan_can_be_the_result(server, agent,
 
 async def test_an_interrupted_step_asks_again_and_a_failed_check_shows(server, agent):
     agent.does("sleep 60")
-    choices = Choices("code", seats=THREE, implementer="agent", check="echo BRO''KEN; false")
+    choices = RunOptions("code", seats=THREE, implementer="agent", check="echo BRO''KEN; false")
     async with running("How?", choices=choices) as table:
         await take(table, "Approval", "Approve")
         await table.until(lambda: agent.prompts and table.dialog == "Live")
@@ -75,7 +75,7 @@ async def test_an_interrupted_step_asks_again_and_a_failed_check_shows(server, a
 
 async def test_refused_work_waits_for_the_person(server):
     server.answer = builders(review=block(accepted=False, text="No [b]tests."))
-    choices = Choices("team", seats=FIVE, implementer="agent", yes=True)
+    choices = RunOptions("team", seats=FIVE, implementer="agent", yes=True)
     async with running("What next?", choices=choices) as table:
         await table.opens("Refusal")
         await table.sees("No [b]tests.")
@@ -100,7 +100,9 @@ async def test_new_asks_for_what_a_quorum_needs(server):
 
 @pytest.mark.parametrize(("workflow", "approvals"), [("code", 1), ("team", 2), ("loop", 2)])
 async def test_a_demo_plays_to_its_end(workflow, approvals):
-    async with running(demo=True, choices=Choices(workflow), script=demo_route(workflow, 0)) as t:
+    async with running(
+        demo=True, choices=RunOptions(workflow), script=demo_route(workflow, 0)
+    ) as t:
         for number in range(1, approvals + 1):
             await t.until(lambda n=number: t.topic and t.topic.number == n)
             await take(t, "Approval", "Approve")
@@ -109,7 +111,9 @@ async def test_a_demo_plays_to_its_end(workflow, approvals):
 
 @pytest.mark.parametrize("workflow", ["debate", "quorum"])
 async def test_a_demo_without_an_implementer_ends_at_a_plan(workflow):
-    async with running(demo=True, choices=Choices(workflow), script=demo_route(workflow, 0)) as t:
+    async with running(
+        demo=True, choices=RunOptions(workflow), script=demo_route(workflow, 0)
+    ) as t:
         if workflow == "debate":
             await take(t, "Escalation", "Choose B", "It is safer.")
         await t.sees("Decided" if workflow == "debate" else "Quorum reached")

@@ -1,7 +1,7 @@
 import pytest
 
 from roundtable_tui.config.constitution.load import load_constitution
-from roundtable_tui.setup.run_options import Choices
+from roundtable_tui.setup.run_options import RunOptions
 from tests.support.app import LARGE, SMALL, Person, make_app, running
 from tests.support.table import OPTIONS, Seats, ballot, block, concern, seat_table
 
@@ -27,7 +27,7 @@ async def test_a_switch_leaves_earlier_verdicts_and_an_open_veto(server, project
     refusal = block(accepted=False, text="Not enough.")
     server.answer = Seats({"sam": ballot("B", concern("A"))}, review=refusal)
     async with running(
-        "Which?", OPTIONS, choices=Choices(algorithm="security_first_veto")
+        "Which?", OPTIONS, choices=RunOptions(algorithm="security_first_veto")
     ) as table:
         await table.opens("Escalation")
         await table.sees("Take nightly backups.", "Not enough.")
@@ -61,7 +61,7 @@ async def test_a_switch_leaves_earlier_verdicts_and_an_open_veto(server, project
 
 async def test_a_deferred_decision_keeps_every_position(server):
     server.answer = Seats({"sam": "B", "robin": "C"})
-    choices = Choices(algorithm="comprehensive_synthesis")
+    choices = RunOptions(algorithm="comprehensive_synthesis")
     async with running("Which?", OPTIONS, choices=choices) as table:
         await table.sees("Deferred")
         await table.rest()
@@ -84,7 +84,7 @@ async def test_a_lacking_panel_is_seated_and_saved_before_the_first_question(ser
 
 async def test_a_lacking_panel_is_offered_at_the_start(server):
     seat_table(server, {"data": ["jordan"]})
-    choices = Choices(algorithm="security_first_veto")
+    choices = RunOptions(algorithm="security_first_veto")
     async with running("Which?", OPTIONS, choices=choices) as table:
         await answer(table, "Seat them")
         await table.rest()

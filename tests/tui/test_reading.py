@@ -51,7 +51,7 @@ async def test_a_seat_shows_its_thinking_activity_and_retries(server, hold):
         await table.sees("thinking", "Hmm, indexes", "429: slow down")
         feed = table.app.feed
         feed.clock = lambda: table.topic.turns[feed.latest["Jordan"]].retry_at - 42
-        feed.on_piece(e.Piece(next(iter(feed.streams)), 0, "activity", "Read orders.py"))
+        feed.on_piece(e.StreamDelta(next(iter(feed.streams)), 0, "activity", "Read orders.py"))
         feed.on_progress(Progress("Downloading", 250_000_000, 1_000_000_000))
         await table.sees("retry 42s", "working", "▸ Read orders.py", "25% of 1,000 MB")
 
@@ -139,6 +139,6 @@ async def test_a_feed_can_be_set_to_any_point_of_a_record(server):
     assert [feed.entry(index) for index in range(len(feed.story))] == list(entries(session))
     assert feed.count is session.topic.verdict
     at, started = next(each for each in enumerate(session.log) if each[1].kind == "turn_started")
-    feed.reset(session.log[: at + 1], [e.Piece(started.attempt, 0, "text", "So far")])
+    feed.reset(session.log[: at + 1], [e.StreamDelta(started.attempt, 0, "text", "So far")])
     assert feed.under_way
     assert (feed.count, feed.streams[started.attempt].prose) == (None, "So far")

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from roundtable_tui.setup.run_options import Choices
+from roundtable_tui.setup.run_options import RunOptions
 from tests.support.app import LARGE, SMALL, Person, make_app
 from tests.support.mock_server import Reply
 from tests.support.table import OPTIONS, Seats, block, concern, seat_table, write_settings
@@ -91,7 +91,7 @@ def test_long_names_and_cjk_in_the_light_theme(matches, seat):
 
 def test_veto(matches, seat):
     seat({"sam": vote("B", concern("A")), "noor": vote("B")})
-    app = make_app(QUESTION, OPTIONS, choices=Choices(algorithm="security_first_veto"))
+    app = make_app(QUESTION, OPTIONS, choices=RunOptions(algorithm="security_first_veto"))
     assert matches(app, "Write your own answer", ["down"])
 
 

@@ -7,7 +7,7 @@ import pytest
 from roundtable_tui.providers.scripted import ScriptedProvider
 from roundtable_tui.session.parsed_replies import Change
 from roundtable_tui.setup.demo import demo_route
-from roundtable_tui.setup.run_options import Choices
+from roundtable_tui.setup.run_options import RunOptions
 from tests.support.app import LARGE, SMALL, Person, make_app
 
 pytestmark = pytest.mark.parametrize("size", [SMALL, LARGE], ids=["80x24", "160x48"])
@@ -36,7 +36,7 @@ def matches(snap_compare, size, monkeypatch):
             await person.settle()
 
         monkeypatch.setattr(ScriptedProvider, "stream", holding)
-        app = make_app(demo=True, choices=Choices(workflow), script=demo_route(workflow, pace=0))
+        app = make_app(demo=True, choices=RunOptions(workflow), script=demo_route(workflow, pace=0))
         return snap_compare(app, terminal_size=size, run_before=run)
 
     return matches

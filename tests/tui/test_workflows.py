@@ -1,5 +1,5 @@
 from roundtable_tui.reports.text.summary import card
-from roundtable_tui.setup.run_options import Choices
+from roundtable_tui.setup.run_options import RunOptions
 from tests.support.app import SMALL, running
 from tests.support.repository import THREE, builders, replying
 from tests.support.table import OPTIONS, Seats, ballot, block, concern
@@ -15,7 +15,7 @@ async def test_five_split_ballots_come_to_the_person(server):
     offers = [block(options=[approach(f"{HOSTILE} {n}") for n in range(3)])]
     offers += [block(options=[approach(f"Other {n}")]) for n in range(4)]
     server.answer = builders({"cy": "B"}, options=offers)
-    async with running("How?", choices=Choices("code", seats=THREE), size=SMALL) as table:
+    async with running("How?", choices=RunOptions("code", seats=THREE), size=SMALL) as table:
         await table.opens("Escalation")
         await table.sees("2 of 3 seats", "Choose G · Other 3")
         await table.press("escape")
@@ -32,7 +32,7 @@ async def test_five_split_ballots_come_to_the_person(server):
 
 async def test_a_conflict_shows_each_group_and_where_they_differ(server):
     server.answer = replying({"ann": "Use 3 shards.", "bob": "Use 4 shards.", "cy": HOSTILE})
-    choices = Choices("quorum", seats=THREE, judge="none")
+    choices = RunOptions("quorum", seats=THREE, judge="none")
     async with running("How many?", choices=choices, size=SMALL) as table:
         await table.opens("Escalation")
         await table.sees("lab/bob: Use 4 shards.", "DIFFERENCES", HOSTILE)
@@ -45,14 +45,16 @@ async def test_a_conflict_shows_each_group_and_where_they_differ(server):
 
 async def test_a_merged_answer_is_shown_and_is_no_agreement(server):
     server.answer = replying({"ann": "Three.", "bob": "Four.", "cy": "Five.", "chair": "Some."})
-    async with running("How many?", choices=Choices("quorum", seats=THREE, synthesize=True)) as t:
+    async with running(
+        "How many?", choices=RunOptions("quorum", seats=THREE, synthesize=True)
+    ) as t:
         await t.sees("Merged answer", "Some.", "Synthesizer", "Synthesized, not agreed")
 
 
 async def test_the_gravest_risk_comes_first(server):
     risks = concern("A", "low", "It is slow."), concern("A", "high", "It leaks.")
     server.answer = Seats({"sam": ballot("A", *risks)})
-    choices = Choices(algorithm="comprehensive_synthesis")
+    choices = RunOptions(algorithm="comprehensive_synthesis")
     async with running("Which?", OPTIONS, choices=choices) as table:
         await table.rest()
         listed = card(table.session, table.topic).parts["Risks"]

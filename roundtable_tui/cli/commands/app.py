@@ -7,7 +7,7 @@ import click
 from roundtable_tui.cli import options as shared
 from roundtable_tui.cli.output import has_terminal
 from roundtable_tui.cli.terminal import open_app
-from roundtable_tui.setup.run_options import Choices, Question
+from roundtable_tui.setup.run_options import Question, RunOptions
 
 
 @click.command("app")
@@ -31,4 +31,4 @@ def command(ctx: click.Context, /, **given: Any) -> None:
     text = shared.text_or_stdin(given.pop("question") or "")
     question = Question(text, given.pop("files"), given.pop("options"))
     del given["as_json"], given["require"]
-    open_app(Choices(**given), question)
+    open_app(RunOptions(**given), question)

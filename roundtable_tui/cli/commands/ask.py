@@ -9,7 +9,7 @@ from roundtable_tui.cli import options as shared
 from roundtable_tui.cli.headless import run_new
 from roundtable_tui.errors import InputError
 from roundtable_tui.session.state import Session, option_id
-from roundtable_tui.setup.run_options import Choices, Question
+from roundtable_tui.setup.run_options import Question, RunOptions
 from roundtable_tui.workflows.user_actions import find_option
 
 OTHER_OPTION_WON = 4
@@ -39,7 +39,7 @@ def command(
     """
     check_required(require, options)
     asked = Question(shared.text_or_stdin(question), files, options)
-    status, session = asyncio.run(run_new(Choices(**choices), asked, as_json=as_json))
+    status, session = asyncio.run(run_new(RunOptions(**choices), asked, as_json=as_json))
     raise SystemExit(status or required_status(require, session))
 
 

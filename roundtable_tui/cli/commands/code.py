@@ -6,7 +6,7 @@ import click
 
 from roundtable_tui.cli import options as shared
 from roundtable_tui.cli.terminal import app_or_headless
-from roundtable_tui.setup.run_options import Choices, Question
+from roundtable_tui.setup.run_options import Question, RunOptions
 
 
 @click.command("code", short_help="Agree on an approach, then plan and build it.")
@@ -25,4 +25,4 @@ def command(problem: str, files: tuple[str, ...], as_json: bool, **choices: Any)
       roundtable code "Fix the importer" --implementer claude --check pytest
     """
     question = Question(shared.text_or_stdin(problem), files)
-    app_or_headless(Choices("code", **choices), question, as_json=as_json)
+    app_or_headless(RunOptions("code", **choices), question, as_json=as_json)

@@ -6,7 +6,7 @@ import click
 
 from roundtable_tui.cli.terminal import open_app
 from roundtable_tui.session.table import Workflow
-from roundtable_tui.setup.run_options import Choices, Question
+from roundtable_tui.setup.run_options import Question, RunOptions
 
 
 @click.command("demo")
@@ -21,4 +21,4 @@ def command(workflow: Workflow) -> None:
       roundtable demo
       roundtable demo code
     """
-    open_app(Choices(workflow), Question(), demo=True)
+    open_app(RunOptions(workflow), Question(), demo=True)

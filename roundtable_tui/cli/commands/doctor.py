@@ -9,7 +9,7 @@ import click
 
 from roundtable_tui.cli import options as shared
 from roundtable_tui.cli.output import print_json
-from roundtable_tui.setup.run_options import Choices
+from roundtable_tui.setup.run_options import RunOptions
 from roundtable_tui.text import clean, one_line, plural, redact
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ def command(call: bool, as_json: bool, **choices: Any) -> None:
       roundtable doctor
       roundtable doctor --seats claude,ollama/qwen3 --call
     """
-    checks = asyncio.run(_check(Choices(**choices), call=call, quiet=as_json))
+    checks = asyncio.run(_check(RunOptions(**choices), call=call, quiet=as_json))
     failed = sum(check.status == "failed" for check in checks)
     if as_json:
         print_json({"ok": not failed, "checks": [asdict(check) for check in checks]})
@@ -55,7 +55,7 @@ def command(call: bool, as_json: bool, **choices: Any) -> None:
     raise SystemExit(1 if failed else 0)
 
 
-async def _check(choices: Choices, *, call: bool, quiet: bool) -> "list[Check]":
+async def _check(choices: RunOptions, *, call: bool, quiet: bool) -> "list[Check]":
     # It loads every provider, which `roundtable --help` must not wait for.
     from roundtable_tui.doctor import check_up
 

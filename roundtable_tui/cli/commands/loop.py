@@ -6,7 +6,7 @@ import click
 
 from roundtable_tui.cli import options as shared
 from roundtable_tui.cli.headless import run_and_exit
-from roundtable_tui.setup.run_options import Choices, Question
+from roundtable_tui.setup.run_options import Question, RunOptions
 
 
 @click.command("loop")
@@ -32,4 +32,4 @@ def command(task: str | None, files: tuple[str, ...], as_json: bool, **choices: 
     """
     if choices["synthesize"]:
         raise click.UsageError("A loop writes only on a quorum, and --synthesize gives none.")
-    run_and_exit(Choices("loop", **choices), Question(shared.task(task), files), as_json=as_json)
+    run_and_exit(RunOptions("loop", **choices), Question(shared.task(task), files), as_json=as_json)

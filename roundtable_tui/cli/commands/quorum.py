@@ -6,7 +6,7 @@ import click
 
 from roundtable_tui.cli import options as shared
 from roundtable_tui.cli.headless import run_and_exit
-from roundtable_tui.setup.run_options import Choices, Question
+from roundtable_tui.setup.run_options import Question, RunOptions
 
 
 @click.command("quorum", short_help="See whether several seats agree on a task.")
@@ -21,4 +21,6 @@ def command(task: str | None, files: tuple[str, ...], as_json: bool, **choices: 
       roundtable quorum --task "Is it safe?" --file m.sql --seats claude,codex
       roundtable quorum --seats claude@skeptic,codex --quorum any < task.md
     """
-    run_and_exit(Choices("quorum", **choices), Question(shared.task(task), files), as_json=as_json)
+    run_and_exit(
+        RunOptions("quorum", **choices), Question(shared.task(task), files), as_json=as_json
+    )

@@ -3,7 +3,7 @@
 import click
 
 from roundtable_tui.cli.terminal import open_app
-from roundtable_tui.setup.run_options import Choices, Question
+from roundtable_tui.setup.run_options import Question, RunOptions
 
 
 @click.command("replay")
@@ -17,4 +17,4 @@ def command(id: str) -> None:
     Example:
       roundtable replay last
     """
-    open_app(Choices(), Question(), replay=id)
+    open_app(RunOptions(), Question(), replay=id)

@@ -20,7 +20,7 @@ from roundtable_tui.errors import InputError
 from roundtable_tui.session.events import ApprovalSet, BudgetSet, Event, Resumed
 from roundtable_tui.session.fold import fold
 from roundtable_tui.session.state import Session
-from roundtable_tui.setup.run_options import Choices, Question
+from roundtable_tui.setup.run_options import Question, RunOptions
 from roundtable_tui.setup.session_setup import crew_for
 from roundtable_tui.workflows import user_actions
 
@@ -77,7 +77,7 @@ def command(id: str, **given: Any) -> None:
     if sum((wishes.choose is not None, wishes.say is not None, wishes.go_on)) > 1:
         raise click.UsageError("Give only one of --choose, --say and --continue.")
     if wishes == _Wishes() and has_terminal():
-        open_app(Choices(), Question(), resume=id)
+        open_app(RunOptions(), Question(), resume=id)
     else:
         raise SystemExit(asyncio.run(_resume(id, wishes)))
 

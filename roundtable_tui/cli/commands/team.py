@@ -6,7 +6,7 @@ import click
 
 from roundtable_tui.cli import options as shared
 from roundtable_tui.cli.terminal import app_or_headless
-from roundtable_tui.setup.run_options import Choices, Question
+from roundtable_tui.setup.run_options import Question, RunOptions
 
 
 @click.command("team", short_help="Have five personas choose, build and review work.")
@@ -32,4 +32,4 @@ def command(goal: str, files: tuple[str, ...], as_json: bool, **choices: Any) ->
       roundtable team "Add tests" --implementer opencode --check pytest --yes
     """
     question = Question(shared.text_or_stdin(goal), files)
-    app_or_headless(Choices("team", **choices), question, as_json=as_json)
+    app_or_headless(RunOptions("team", **choices), question, as_json=as_json)

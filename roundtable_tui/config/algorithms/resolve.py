@@ -20,9 +20,9 @@ from roundtable_tui.config.yaml.parse import fold
 from roundtable_tui.consensus.algorithm import (
     Agreement,
     Algorithm,
+    ConcernRule,
     ProjectLevel,
     Reaction,
-    Row,
     WithinPanel,
     find_name,
     plain_name,
@@ -163,7 +163,7 @@ class _Resolver:
             **self._about,
         )
 
-    def _row(self, slot: _Slot) -> Row | None:
+    def _row(self, slot: _Slot) -> ConcernRule | None:
         panels: list[str] = []
         for name in slot.values["panels"]:
             if not (tier := _TIER.fullmatch(plain_name(name))):
@@ -174,7 +174,7 @@ class _Resolver:
                 raise InputError(f"{slot.place}: there is no {name}. List it in 'panel_priority'.")
         if slot.values["panels"] and not panels:
             return None
-        return Row.model_validate(slot.values | {"panels": panels})
+        return ConcernRule.model_validate(slot.values | {"panels": panels})
 
     def _name_panel(self, layer: Layer, name: str | None, *keys: str | int) -> None:
         if name and not layer.built_in and not _TIER.fullmatch(plain_name(name)):

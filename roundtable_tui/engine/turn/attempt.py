@@ -14,12 +14,12 @@ from roundtable_tui.providers.base import (
     Chunk,
     ProviderError,
     Request,
-    Spent,
     Text,
     Thinking,
+    TokenUsage,
 )
 from roundtable_tui.providers.errors import unexpected
-from roundtable_tui.session.events import Piece, Usage
+from roundtable_tui.session.events import StreamDelta, Usage
 from roundtable_tui.text import clean
 
 _KINDS: dict[type, Literal["text", "thinking", "activity"]] = {
@@ -38,7 +38,7 @@ class Attempt:
         self._request = request
         self._parts: list[str] = []
         self._bytes = 0
-        self._spent: Spent | None = None
+        self._spent: TokenUsage | None = None
 
     @property
     def text(self) -> str:
@@ -48,10 +48,10 @@ class Attempt:
     def usage(self) -> Usage:
         asked = len(self._request.system) + len(self._request.prompt)
         # A call that was refused outright is not billed.
-        guessed = estimate(asked, self._bytes) if self._bytes else Spent(0, 0)
+        guessed = estimate(asked, self._bytes) if self._bytes else TokenUsage(0, 0)
         return usage_of(self._spent or guessed, self._model.price)
 
-    async def run(self, limits: Limits, emit: Callable[[Piece], None]) -> None:
+    async def run(self, limits: Limits, emit: Callable[[StreamDelta], None]) -> None:
         """Take the whole reply, or raise `ProviderError`."""
         clock = asyncio.get_running_loop().time
         end = clock() + limits.turn_seconds
@@ -71,8 +71,8 @@ class Attempt:
                 else f"Nothing came for {limits.idle_seconds:g} s (limits.idle_seconds)."
             ) from None
 
-    def _take(self, chunk: Chunk, limits: Limits, emit: Callable[[Piece], None]) -> None:
-        if isinstance(chunk, Spent):
+    def _take(self, chunk: Chunk, limits: Limits, emit: Callable[[StreamDelta], None]) -> None:
+        if isinstance(chunk, TokenUsage):
             self._spent = chunk
             return
         if not (text := clean(chunk.text)):
@@ -84,4 +84,4 @@ class Attempt:
             )
         if isinstance(chunk, Text):
             self._parts.append(text)
-        emit(Piece(self.number, time.time(), _KINDS[type(chunk)], text))
+        emit(StreamDelta(self.number, time.time(), _KINDS[type(chunk)], text))

@@ -11,7 +11,7 @@ from roundtable_tui.engine.journal import Journal
 from roundtable_tui.engine.models import Model, Models
 from roundtable_tui.engine.turn.attempt import Attempt
 from roundtable_tui.providers.base import ProviderError, Request, WindowExceeded
-from roundtable_tui.replies.extract import Unreadable, without_thinking
+from roundtable_tui.replies.extract import UnreadableReply, without_thinking
 from roundtable_tui.session.events import (
     AttemptLost,
     Event,
@@ -30,7 +30,7 @@ _LONGEST_WAIT = 120
 _LEAST_ROOM = 400
 
 
-class Means(NamedTuple):
+class TurnContext(NamedTuple):
     """What all the turns of a session share."""
 
     journal: Journal
@@ -39,10 +39,10 @@ class Means(NamedTuple):
     limits: Limits
 
 
-class TurnTaker:
+class TurnRunner:
     """Everything but the count of retries is read from the log, so a resumed turn goes on."""
 
-    def __init__(self, ask: Ask, means: Means) -> None:
+    def __init__(self, ask: Ask, means: TurnContext) -> None:
         self._ask = ask
         self._journal, self._models, self._budget, self._limits = means
         self._retries = 0
@@ -103,7 +103,7 @@ class TurnTaker:
             return self._failed(attempt, "The model gave no reply, or only its thinking.")
         try:
             reading = prompt.form.read(attempt.text) if prompt.form else None
-        except Unreadable as problem:
+        except UnreadableReply as problem:
             if may_repair:
                 return self._lost(attempt, "unreadable", str(problem))
             return self._failed(attempt, f"The reply could not be read, twice: {problem}.")

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import Any
 
-from roundtable_tui.providers.base import Activity, Chunk, Spent, Text, Thinking
+from roundtable_tui.providers.base import Activity, Chunk, Text, Thinking, TokenUsage
 from roundtable_tui.providers.errors import INCOMPLETE
 from roundtable_tui.providers.json_access import amount_at, at, count_at, list_at, parsed, text_at
 from roundtable_tui.providers.lines import Lines
@@ -25,7 +25,7 @@ class Output(ABC):
         # Why the turn failed. A fault that it went on to recover from is forgotten.
         self.fault = ""
         self.status: int | None = None
-        self.spent: Spent | None = None
+        self.spent: TokenUsage | None = None
         # The end of what it printed that was no part of the reply.
         self.log = ""
 
@@ -138,7 +138,7 @@ class Claude(_Events):
         read = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
         if prompt := sum(count_at(usage, key) for key in read):
             cost = amount_at(event, "total_cost_usd") or None
-            self.spent = Spent(prompt, count_at(usage, "output_tokens"), cost)
+            self.spent = TokenUsage(prompt, count_at(usage, "output_tokens"), cost)
         # A failure may stand under the subtype "success".
         if at(event, "is_error") or text_at(event, "subtype").startswith("error"):
             words = text_at(event, "result") or " ".join(map(str, list_at(event, "errors")))
@@ -224,18 +224,18 @@ class OpenCode(_Events):
             self._fail(words, count_at(data, "statusCode"))
 
     def _count(self, step: Any) -> None:
-        tokens, before = at(step, "tokens"), self.spent or Spent(0, 0)
+        tokens, before = at(step, "tokens"), self.spent or TokenUsage(0, 0)
         cached = count_at(tokens, "cache", "read") + count_at(tokens, "cache", "write")
-        self.spent = Spent(
+        self.spent = TokenUsage(
             before.prompt_tokens + count_at(tokens, "input") + cached,
             before.reply_tokens + count_at(tokens, "output") + count_at(tokens, "reasoning"),
             (before.cost_usd or 0) + (amount_at(step, "cost") or 0) or None,
         )
 
 
-def _tokens(usage: Any) -> Spent | None:
+def _tokens(usage: Any) -> TokenUsage | None:
     tokens = count_at(usage, "input_tokens"), count_at(usage, "output_tokens")
-    return Spent(*tokens) if any(tokens) else None
+    return TokenUsage(*tokens) if any(tokens) else None
 
 
 READERS: dict[str, type[Output]] = {

@@ -9,9 +9,9 @@ from roundtable_tui.providers.base import (
     Price,
     ProviderError,
     Request,
-    Spent,
     Text,
     Thinking,
+    TokenUsage,
 )
 from roundtable_tui.providers.errors import INCOMPLETE, advised, cut_short, refusal, shown, words_of
 from roundtable_tui.providers.json_access import amount_at, at, count_at, list_at, parsed, text_at
@@ -43,7 +43,7 @@ class Completion:
         self._secrets = secrets
         self._price = price
         self._mask = Mask(secrets)
-        self._spent: Spent | None = None
+        self._spent: TokenUsage | None = None
         self._spoke = self._thought = False
         self.finish = ""
 
@@ -87,7 +87,7 @@ class Completion:
         if cost is None and self._price:
             cost = prompt * self._price.prompt + reply * self._price.reply
         if prompt or reply:
-            self._spent = Spent(prompt, reply, cost)
+            self._spent = TokenUsage(prompt, reply, cost)
 
 
 def _joined(content: Any) -> str:

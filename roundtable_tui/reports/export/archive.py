@@ -14,7 +14,7 @@ from roundtable_tui.reports.export.adr import decision_record
 from roundtable_tui.reports.export.markdown import transcript
 from roundtable_tui.reports.result import session_result
 from roundtable_tui.reports.text.comparison import compare
-from roundtable_tui.session.events import Event, Piece
+from roundtable_tui.session.events import Event, StreamDelta
 from roundtable_tui.session.fold import apply, fold
 from roundtable_tui.session.state import Session
 from roundtable_tui.store.sessions import ID_PATTERN
@@ -34,7 +34,7 @@ _LARGEST = 2**53
 class Archived(NamedTuple):
     id: str
     session: Session
-    pieces: list[Piece]
+    pieces: list[StreamDelta]
 
 
 class _File(Frozen):
@@ -42,10 +42,10 @@ class _File(Frozen):
     version: int
     session: str = Field(pattern=f"^{ID_PATTERN}$")
     events: list[Annotated[Event, Field(discriminator="kind")]] = Field(fail_fast=True)
-    pieces: list[Piece] = Field(default=[], fail_fast=True)
+    pieces: list[StreamDelta] = Field(default=[], fail_fast=True)
 
 
-def write_archive(id: str, session: Session, pieces: Iterable[Piece]) -> str:
+def write_archive(id: str, session: Session, pieces: Iterable[StreamDelta]) -> str:
     """An event or a piece on each line. It is ASCII, so no terminal obeys an attached file."""
     head = json.dumps({"format": FORMAT, "version": VERSION, "session": id})[1:-1]
     events = ",\n".join(json.dumps(event.model_dump(mode="json")) for event in session.log)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from roundtable_tui.config.yaml.document import write_file
 from roundtable_tui.errors import InputError, suggest
-from roundtable_tui.session.events import Piece
+from roundtable_tui.session.events import StreamDelta
 from roundtable_tui.session.state import Session
 from roundtable_tui.text import clean
 
@@ -14,7 +14,11 @@ FORMATS = {"markdown": ".md", "adr": ".adr.md", "html": ".html", "json": ".json"
 
 
 def export(
-    id: str, session: Session, format: str, pieces: Iterable[Piece] = (), topic: int | None = None
+    id: str,
+    session: Session,
+    format: str,
+    pieces: Iterable[StreamDelta] = (),
+    topic: int | None = None,
 ) -> str:
     """The session as a document. Only JSON takes `pieces`, and only an ADR takes a `topic`."""
     match format:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rich.cells import cell_len, chop_cells, set_cell_size
 
-from roundtable_tui.consensus.algorithm import Action, Agreement, Algorithm, Reaction, Row
+from roundtable_tui.consensus.algorithm import Action, Agreement, Algorithm, ConcernRule, Reaction
 from roundtable_tui.consensus.facts import SEVERITIES, Policy
 from roundtable_tui.consensus.threshold import in_words
 from roundtable_tui.text import plural
@@ -182,31 +182,31 @@ def _unresolved(algorithm: Algorithm) -> list[_Branch]:
     return branches
 
 
-def _rows(algorithm: Algorithm) -> Iterator[tuple[str, Row]]:
+def _rows(algorithm: Algorithm) -> Iterator[tuple[str, ConcernRule]]:
     """Every row in the order that the judge tries them, with words for what it matches."""
     for policy in algorithm.policies:
         if policy.rule:
-            yield f"violating the policy {policy.id}", Row.of_policy(policy)
+            yield f"violating the policy {policy.id}", ConcernRule.of_policy(policy)
     for row in algorithm.rows:
         levels = SEVERITIES[SEVERITIES.index(row.severity) : SEVERITIES.index(row.up_to) + 1]
         violating = ", violating a constraint" if row.violates else ""
         yield f"from {_either(row.panels) or 'any panel'}, {_either(levels)}{violating}", row
 
 
-def _exchanges(row: Row) -> str:
+def _exchanges(row: ConcernRule) -> str:
     return plural(row.exchanges, "exchange") + (
         f" with {row.answered_by}" if row.answered_by else ""
     )
 
 
-def _row_branch(case: str, row: Row) -> _Branch:
+def _row_branch(case: str, row: ConcernRule) -> _Branch:
     if not row.exchanges:
         return _Branch(case, _ENDINGS[row.then])
     settled = _Branch(_SETTLED_BY[row.settled_by], "settled, as a condition")
     return _Branch(case, _exchanges(row), [settled, _Branch("otherwise", _ENDINGS[row.then])])
 
 
-def _row_in_words(case: str, row: Row) -> str:
+def _row_in_words(case: str, row: ConcernRule) -> str:
     start, ending = case[0].upper() + case[1:], _calm(_ENDINGS[row.then])
     if not row.exchanges:
         return f"{start}: no exchange; {ending}."

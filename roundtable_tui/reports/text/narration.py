@@ -18,11 +18,11 @@ from roundtable_tui.session.parsed_replies import (
     Ballot,
     Change,
     Likeness,
+    ParsedReply,
     Plan,
     Proposal,
     Proposals,
     Questions,
-    Reading,
     Review,
 )
 from roundtable_tui.session.state import Session, Topic
@@ -234,7 +234,7 @@ def _turn_finished(event: e.TurnFinished, session: Session) -> Entry:
     return Entry("reply", one_line(title), reply_body(event.text, event.reading), event.turn)
 
 
-def _deed(topic: Topic, turn: e.TurnId, reading: Reading | None) -> str:
+def _deed(topic: Topic, turn: e.TurnId, reading: ParsedReply | None) -> str:
     concern = topic.concerns.get(turn.concern)
     match reading:
         case Ballot(vote=vote) if vote == ABSTAIN:
@@ -269,7 +269,7 @@ _DEEDS = {
 }
 
 
-def reply_body(text: str, reading: Reading | None) -> str:
+def reply_body(text: str, reading: ParsedReply | None) -> str:
     """A reply for people: its prose, and its block written out."""
     if reading is None or isinstance(reading, Change):
         return without_thinking(text).strip()

@@ -5,7 +5,7 @@ from dataclasses import replace
 from roundtable_tui.config.settings import Settings
 from roundtable_tui.errors import InputError, RoundtableError, suggest
 from roundtable_tui.session.table import Workflow
-from roundtable_tui.setup.run_options import Choices, Question
+from roundtable_tui.setup.run_options import Question, RunOptions
 from roundtable_tui.setup.session_setup import implementers
 from roundtable_tui.tui.app import RoundtableApp
 from roundtable_tui.tui.dialogs.form import Field, Form
@@ -34,7 +34,7 @@ async def _new(app: RoundtableApp, text: str) -> None:
     about = {str(name): words for name, words in _WORKFLOWS.items()}
     workflow = _workflow(text or await app.push_screen_wait(Picker("A new session", about)))
     if workflow and workflow != usual.workflow:
-        usual = Choices(
+        usual = RunOptions(
             workflow, usual.model, None, usual.constitution, usual.budget, usual.no_recall
         )
     if workflow == "debate":
@@ -43,7 +43,7 @@ async def _new(app: RoundtableApp, text: str) -> None:
         await _set_up(app, usual)
 
 
-async def _set_up(app: RoundtableApp, usual: Choices) -> None:
+async def _set_up(app: RoundtableApp, usual: RunOptions) -> None:
     """A mistake brings the form back as it was filled in."""
     fields, problem = _fields(usual, usual.applied_to(app.settings)), ""
     while filled := await app.push_screen_wait(Form(f"New · {usual.workflow}", fields, problem)):
@@ -56,7 +56,7 @@ async def _set_up(app: RoundtableApp, usual: Choices) -> None:
             return
 
 
-def _fields(usual: Choices, settings: Settings) -> list[Field]:
+def _fields(usual: RunOptions, settings: Settings) -> list[Field]:
     workflow, found = usual.workflow, implementers(settings)
     seats, hint = usual.seats, "with commas; empty for personas on your model"
     if workflow in ("quorum", "loop"):
@@ -79,7 +79,7 @@ def _fields(usual: Choices, settings: Settings) -> list[Field]:
     return fields
 
 
-def _chosen(usual: Choices, filled: dict[str, str]) -> Choices:
+def _chosen(usual: RunOptions, filled: dict[str, str]) -> RunOptions:
     cycles = filled.get("Cycles", "1")
     if not (cycles.isdecimal() and len(cycles) < 4 and int(cycles)):
         raise InputError("Cycles is a number from 1 to 999.")

@@ -32,11 +32,11 @@ _MARGINS = 9
 
 
 def calls_for(
-    choices: run_options.Choices, question: run_options.Question, settings: Settings
+    choices: run_options.RunOptions, question: run_options.Question, settings: Settings
 ) -> str:
     """How many calls a question would take, whichever model is chosen."""
     table_alone = replace(choices, model="any", algorithm=DEFAULT_ALGORITHM)
-    start = session_setup.opening(table_alone, settings)[0]
+    start = session_setup.start_events(table_alone, settings)[0]
     assert isinstance(start, SessionStarted)
     return call_count(start.table, given_options=bool(question.options))
 

@@ -18,7 +18,7 @@ from roundtable_tui.tui.drawing.lines import (
     spread,
     width_of,
 )
-from roundtable_tui.tui.drawing.seats import Glance
+from roundtable_tui.tui.drawing.seats import SeatStatus
 
 MOST_STREAMS = 12
 _BOX_WIDTH = 34
@@ -34,7 +34,7 @@ class Group:
 
     title: str
     badge: Line
-    seats: Sequence[Glance]
+    seats: Sequence[SeatStatus]
 
 
 @dataclass(slots=True)
@@ -152,7 +152,7 @@ def in_rows(groups: Sequence[Group], width: int, height: int, top: int, chosen: 
     return arranged
 
 
-def _name(each: Glance, chosen: str, width: int) -> tuple[str, str]:
+def _name(each: SeatStatus, chosen: str, width: int) -> tuple[str, str]:
     if (name := each.seat.name) == chosen:
         return (f"›{shortened(name, width - 1)}", "primary bold")
     return (shortened(name, width), "bold")

@@ -36,7 +36,7 @@ _WAITING: Line = (("○ waiting", "muted"),)
 
 
 @dataclass(frozen=True, slots=True)
-class Glance:
+class SeatStatus:
     seat: Seat
     state: Line
     turn: Turn | None = None
@@ -62,7 +62,7 @@ class Glance:
         return first(_said(self.turn, width, rows, "muted" if faded else ""), rows, width)
 
 
-def glance(feed: Feed, topic: Topic, seat: Seat, now: float, *, votes: bool = True) -> Glance:
+def glance(feed: Feed, topic: Topic, seat: Seat, now: float, *, votes: bool = True) -> SeatStatus:
     id = feed.latest.get(seat.name)
     turn, under_way = topic.turns[id] if id else None, feed.under_way
     round = topic.round
@@ -70,21 +70,23 @@ def glance(feed: Feed, topic: Topic, seat: Seat, now: float, *, votes: bool = Tr
     is_building = bool(topic.build and topic.build.base)
     is_past = bool(turn and is_building and turn.id.task not in ("job", "diff_review"))
     if turn is None and votes and feed.recorded and topic.unasked([seat.name]):
-        return Glance(seat, (("– not asked", "muted"),))
+        return SeatStatus(seat, (("– not asked", "muted"),))
     if is_past:
-        return Glance(seat, _WAITING if under_way else BLANK)
+        return SeatStatus(seat, _WAITING if under_way else BLANK)
     if turn is None or (is_due and turn.id.round < len(topic.rounds)):
-        return Glance(seat, _WAITING if under_way else BLANK, turn, stale=True)
+        return SeatStatus(seat, _WAITING if under_way else BLANK, turn, stale=True)
     if turn.is_over:
-        return Glance(seat, _outcome(topic, turn), turn)
+        return SeatStatus(seat, _outcome(topic, turn), turn)
     if not under_way:
-        return Glance(seat, (("‖ stopped", "muted"),), turn)
+        return SeatStatus(seat, (("‖ stopped", "muted"),), turn)
     if turn.status == "retrying":
         wait = math.ceil(turn.retry_at - now)
-        return Glance(seat, ((f"↻ retry {wait}s" if wait > 0 else "↻ retrying", "warning"),), turn)
+        return SeatStatus(
+            seat, ((f"↻ retry {wait}s" if wait > 0 else "↻ retrying", "warning"),), turn
+        )
     if turn.status == "waiting" or not (stream := feed.streams.get(turn.attempt)):
-        return Glance(seat, _WAITING, turn)
-    return Glance(seat, ((f"{spinner(now)} {_doing(stream)}", "primary"),), turn, stream)
+        return SeatStatus(seat, _WAITING, turn)
+    return SeatStatus(seat, ((f"{spinner(now)} {_doing(stream)}", "primary"),), turn, stream)
 
 
 def _doing(stream: Stream) -> str:

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections import deque
 from collections.abc import Iterable
 
-from roundtable_tui.session.events import Piece
+from roundtable_tui.session.events import StreamDelta
 from roundtable_tui.tui.feed import Feed
 from roundtable_tui.tui.replay.checkpoint import copy_feed
 from roundtable_tui.tui.replay.timeline import LONGEST_WAIT, Place, Timeline
@@ -20,7 +20,7 @@ class Playhead:
         self.place = Place(0, 0)
         self.feed = Feed(lambda: self.place.now)
         # What each running attempt has yet to say. No other pieces are held.
-        self._unsaid: dict[int, deque[Piece]] = {}
+        self._unsaid: dict[int, deque[StreamDelta]] = {}
         # By the number of their events, in order.
         self._checkpoints: dict[int, Feed] = {}
         # One pass to the end leaves checkpoints all along, so that no later seek has far to go.
@@ -35,9 +35,9 @@ class Playhead:
     def missing(self) -> list[int]:
         return [attempt for attempt in self.feed.streams if attempt not in self._unsaid]
 
-    def load(self, attempts: Iterable[int], pieces: Iterable[Piece]) -> None:
+    def load(self, attempts: Iterable[int], pieces: Iterable[StreamDelta]) -> None:
         """Take all the pieces of these attempts. The playhead may have moved on meanwhile."""
-        wanted = {attempt: deque[Piece]() for attempt in set(attempts) & set(self.missing)}
+        wanted = {attempt: deque[StreamDelta]() for attempt in set(attempts) & set(self.missing)}
         for piece in pieces:
             if piece.attempt in wanted:
                 wanted[piece.attempt].append(piece)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from roundtable_tui.replies.formats import Form
+from roundtable_tui.replies.formats import ReplyFormat
 
 _CUT = "\n[The rest was left out for length.]"
 
@@ -21,7 +21,7 @@ class Prompt:
     system: str
     sections: Sequence[Section]
     task: str
-    form: Form | None = None
+    form: ReplyFormat | None = None
 
     def text(self, *, with_example: bool = True) -> str:
         parts = [f"## {section.title}\n{section.body}" for section in self.sections if section.body]

@@ -10,7 +10,7 @@ from roundtable_tui.consensus.judge import judge
 from roundtable_tui.consensus.threshold import in_words
 from roundtable_tui.replies import formats
 from roundtable_tui.replies.extract import without_thinking
-from roundtable_tui.replies.formats import Form
+from roundtable_tui.replies.formats import ReplyFormat
 from roundtable_tui.session.events import Group, Judged, RepliesGrouped, RoundOpened, TopicOpened
 from roundtable_tui.session.parsed_replies import Likeness, Proposal
 from roundtable_tui.session.state import Session, Topic
@@ -237,7 +237,7 @@ def _prompt_over(
     seat: Seat,
     replies: Replies,
     task: str,
-    form: Form | None = None,
+    form: ReplyFormat | None = None,
 ) -> Prompt:
     room = _REPLIES_ROOM // len(replies)
     sections = [

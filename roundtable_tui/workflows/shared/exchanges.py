@@ -3,7 +3,7 @@
 from functools import partial
 
 from roundtable_tui.consensus.facts import Concern, Response
-from roundtable_tui.consensus.verdict import Finding, Verdict
+from roundtable_tui.consensus.verdict import ConcernStanding, Verdict
 from roundtable_tui.replies import formats
 from roundtable_tui.session.events import ExchangeLapsed, Task
 from roundtable_tui.session.state import Session, Topic
@@ -49,7 +49,9 @@ def next_steps(session: Session, topic: Topic, verdict: Verdict) -> list[Step]:
     return steps
 
 
-def _answerers(session: Session, topic: Topic, concern: Concern, finding: Finding) -> list[Seat]:
+def _answerers(
+    session: Session, topic: Topic, concern: Concern, finding: ConcernStanding
+) -> list[Seat]:
     """Who may answer, in turn. The raiser comes last, and its own panel just before."""
     signals = topic.signals()
     seats = briefing.shuffled(session, topic, session.table.moderator, session.table.seats)
@@ -64,7 +66,12 @@ def _answerers(session: Session, topic: Topic, concern: Concern, finding: Findin
 
 
 def _ask(
-    session: Session, topic: Topic, concern: Concern, task: Task, seat: Seat, finding: Finding
+    session: Session,
+    topic: Topic,
+    concern: Concern,
+    task: Task,
+    seat: Seat,
+    finding: ConcernStanding,
 ) -> Ask:
     number = len(concern.exchanges) + (task == "exchange")
     id = topic.turn_id(task, seat.name, f"{concern.id}/{number}")
@@ -72,7 +79,12 @@ def _ask(
 
 
 def _prompt(
-    session: Session, topic: Topic, concern: Concern, task: Task, seat: Seat, finding: Finding
+    session: Session,
+    topic: Topic,
+    concern: Concern,
+    task: Task,
+    seat: Seat,
+    finding: ConcernStanding,
 ) -> Prompt:
     violates = f" It violates {concern.violates}." if concern.violates else ""
     history = [

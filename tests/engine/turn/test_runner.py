@@ -11,8 +11,8 @@ from roundtable_tui.engine.engine import Engine
 from roundtable_tui.engine.listener import Listener
 from roundtable_tui.reports.text.summary import usage_line
 from roundtable_tui.session.events import AttemptLost, Noted
-from roundtable_tui.setup.run_options import Choices, Question
-from roundtable_tui.setup.session_setup import opening
+from roundtable_tui.setup.run_options import Question, RunOptions
+from roundtable_tui.setup.session_setup import start_events
 from roundtable_tui.workflows import user_actions
 from tests.support.mock_server import KEY, MockServer, Reply, until
 from tests.support.table import OPTIONS, Seats, act, ballot, debate, seat_table, write_settings
@@ -167,7 +167,9 @@ async def test_stopping_keeps_what_was_said_and_leaves_nothing_running():
         seat_table(server)
         tasks = asyncio.all_tasks()
         async with Engine(load_settings()) as engine:
-            async with engine.start(opening(Choices(), engine.settings), listener) as executor:
+            async with engine.start(
+                start_events(RunOptions(), engine.settings), listener
+            ) as executor:
                 await executor.submit(await engine.message(executor, Question("Q?", (), OPTIONS)))
                 topic = executor.session.topic
                 await until(lambda: len(topic.signals()) == 2 and "Half" in str(heard))
@@ -187,7 +189,7 @@ async def test_input_during_a_round_waits_for_the_next():
         seat_table(server, lab={"concurrency": 1})
         async with (
             Engine(load_settings()) as engine,
-            engine.start(opening(Choices(), engine.settings), Listener()) as executor,
+            engine.start(start_events(RunOptions(), engine.settings), Listener()) as executor,
         ):
             await executor.submit(await engine.message(executor, Question("Q?", (), OPTIONS)))
             await until(lambda: server.calls)

@@ -9,24 +9,24 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from roundtable_tui.providers.agent_cli.output import READERS
-from roundtable_tui.providers.base import Spent, Text
+from roundtable_tui.providers.base import Text, TokenUsage
 from tests.support.calls import ask
 
 RECORDINGS = Path(__file__).with_name("recordings")
 HELLO = "Hello from the mock."
 GOOD = {
-    "claude-ok": ([], Spent(111, 22, 0.000884)),
-    "claude-write": (["Edit /project/out.txt"], Spent(222, 44, 0.001768)),
-    "claude-denied": (["Edit /project/out.txt"], Spent(222, 44, 0.001768)),
-    "codex-ok": ([], Spent(111, 22)),
-    "codex-write": (["run /bin/bash -lc 'echo written by mock > out.txt'"], Spent(222, 44)),
-    "codex-denied": ([], Spent(222, 44)),
-    "gemini-ok": ([], Spent(111, 22)),
-    "gemini-write": (["write_file /project/out.txt"], Spent(222, 44)),
-    "gemini-denied": (["write_file /project/out.txt"], Spent(222, 44)),
-    "opencode-ok": ([], Spent(111, 22)),
-    "opencode-write": (["write /project/out.txt"], Spent(222, 44)),
-    "opencode-denied": (["invalid"], Spent(222, 44)),
+    "claude-ok": ([], TokenUsage(111, 22, 0.000884)),
+    "claude-write": (["Edit /project/out.txt"], TokenUsage(222, 44, 0.001768)),
+    "claude-denied": (["Edit /project/out.txt"], TokenUsage(222, 44, 0.001768)),
+    "codex-ok": ([], TokenUsage(111, 22)),
+    "codex-write": (["run /bin/bash -lc 'echo written by mock > out.txt'"], TokenUsage(222, 44)),
+    "codex-denied": ([], TokenUsage(222, 44)),
+    "gemini-ok": ([], TokenUsage(111, 22)),
+    "gemini-write": (["write_file /project/out.txt"], TokenUsage(222, 44)),
+    "gemini-denied": (["write_file /project/out.txt"], TokenUsage(222, 44)),
+    "opencode-ok": ([], TokenUsage(111, 22)),
+    "opencode-write": (["write /project/out.txt"], TokenUsage(222, 44)),
+    "opencode-denied": (["invalid"], TokenUsage(222, 44)),
 }
 BAD = {
     "claude-error": "401: Invalid API key · Fix external API key. Run claude once and sign in",

@@ -1,11 +1,11 @@
 import pytest
 
-from roundtable_tui.setup.run_options import Choices
+from roundtable_tui.setup.run_options import RunOptions
 from tests.support.app import LARGE, SMALL, running
 from tests.support.mock_server import Reply
 from tests.support.table import OPTIONS, Seats, ballot, block, concern, proposals
 
-VETO = Choices(algorithm="security_first_veto")
+VETO = RunOptions(algorithm="security_first_veto")
 
 
 def objecting(**votes):

@@ -6,7 +6,7 @@ import pytest
 from roundtable_tui.config.settings import Settings
 from roundtable_tui.engine.engine import Engine
 from roundtable_tui.session import events as e
-from roundtable_tui.setup.demo import demo_opening, demo_route
+from roundtable_tui.setup.demo import demo_route, demo_start
 from roundtable_tui.tui.feed import Feed
 from roundtable_tui.tui.replay.playhead import Playhead
 from roundtable_tui.tui.replay.timeline import LONGEST_WAIT, Timeline
@@ -41,7 +41,7 @@ class Witness(Feed):
 
 @pytest.mark.parametrize("workflow", ["debate", "code", "team", "quorum", "loop"])
 async def test_every_point_of_a_replay_is_as_it_was_live_however_it_is_reached(workflow):
-    live, (events, question) = Witness(), demo_opening(workflow)
+    live, (events, question) = Witness(), demo_start(workflow)
     async with Engine(Settings()) as engine:
         opening = [*events, e.ApprovalSet(scope="run")]
         async with engine.start(opening, live, demo_route(workflow, pace=0)) as run:
@@ -84,7 +84,7 @@ def test_text_comes_at_its_pace_and_a_long_silence_is_cut_short():
     playhead, at = one_reply(starts=0, ends=601)
     playhead.play(0)
     words = {1: "one", 2: " two", 600: " three"}
-    playhead.load([1], [e.Piece(1, at + when, "text", word) for when, word in words.items()])
+    playhead.load([1], [e.StreamDelta(1, at + when, "text", word) for when, word in words.items()])
     seen = []
     for seconds in (0.5, 0.5, 1, LONGEST_WAIT - 0.5, 0.5):
         playhead.play(seconds)
