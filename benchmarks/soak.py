@@ -23,7 +23,7 @@ from roundtable_tui.session import events as e
 from roundtable_tui.setup.run_options import Question, RunOptions
 from roundtable_tui.setup.session_setup import start_events
 from roundtable_tui.workflows import user_actions
-from roundtable_tui.workflows.registry import next_steps
+from roundtable_tui.workflows.schedule import next_steps
 from tests.support.mock_server import MockServer
 from tests.support.repository import BUILD, THREE, Agent, make_repository
 from tests.support.table import write_settings

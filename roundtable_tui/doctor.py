@@ -19,7 +19,7 @@ from roundtable_tui.engine.models import Models
 from roundtable_tui.engine.turn.attempt import Attempt
 from roundtable_tui.errors import InputError, RoundtableError
 from roundtable_tui.providers.agent_cli.cli import describe
-from roundtable_tui.providers.base import ProviderError, Request
+from roundtable_tui.providers.base import Message, ProviderError, Request
 from roundtable_tui.providers.probing import Unlisted, probe
 from roundtable_tui.providers.routes import AGENT_CLIS, Routes, is_harness
 from roundtable_tui.replies.extract import without_thinking
@@ -194,7 +194,14 @@ async def _seat(seat: str, routes: Routes, models: Models | None, settings: Sett
 async def _call(seat: str, models: Models, settings: Settings) -> str:
     """One attempt: a retry would be paid for too, and would hide what went wrong."""
     model = await models.ready(seat, lambda _: None)
-    attempt = Attempt(1, model, Request(model.name, "Be brief.", "Reply with the one word: ready"))
+    attempt = Attempt(
+        1,
+        model,
+        Request(
+            model.name,
+            (Message("system", "Be brief."), Message("user", "Reply with the one word: ready")),
+        ),
+    )
     async with model.queue:
         await attempt.run(settings.limits, lambda _: None)
     if not without_thinking(attempt.text).strip():

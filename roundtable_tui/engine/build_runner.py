@@ -69,7 +69,7 @@ class BuildRunner:
         diff = without_secrets(await self.worktree.diff(build.base), keys_in_environment())
         seen = Inspected(diff=diff)
         # A loop's next quorum needs the check's output, even if this iteration changed nothing.
-        if build.crew.check and (seen.diff or self._journal.session.start.workflow == "loop"):
+        if build.crew.check and (seen.diff or self._journal.session.traits.iterates_on_check):
             ran = await self.worktree.check(build.crew.check, seconds)
             late = f"It was stopped after {seconds:g} s (limits.turn_seconds)."
             end = late if ran.status is None else f"It exited with status {ran.status}."

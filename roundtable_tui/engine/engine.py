@@ -16,10 +16,10 @@ from roundtable_tui.engine.listener import Listener
 from roundtable_tui.engine.models import Models
 from roundtable_tui.providers.routes import Route, Routes
 from roundtable_tui.session.events import Event, Noted, Recollection
-from roundtable_tui.session.fold import fold
 from roundtable_tui.setup.run_options import Question
 from roundtable_tui.store.sessions import Store
 from roundtable_tui.workflows import user_actions
+from roundtable_tui.workflows.registry import session_from_log
 from roundtable_tui.workspace.attachments import attach, mentions
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ class Engine:
     ) -> AsyncIterator[Executor]:
         """Drive a new session. It is stored, and heard, from the first submission on."""
         id = await self.store.new_id()
-        session = fold(event.model_copy(update={"at": time.time()}) for event in events)
+        session = session_from_log(event.model_copy(update={"at": time.time()}) for event in events)
         with self.store.claim(id):
             async with self._driving(Journal(self.store, id, session, 0, listener), route) as run:
                 yield run

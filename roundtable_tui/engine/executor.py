@@ -15,7 +15,7 @@ from roundtable_tui.session.events import Event, SessionEnded, Stopped, TurnId
 from roundtable_tui.session.state import Session
 from roundtable_tui.text import clean
 from roundtable_tui.workflows import user_actions
-from roundtable_tui.workflows.registry import next_steps
+from roundtable_tui.workflows.schedule import next_steps
 from roundtable_tui.workflows.steps import Ask, RepoStep
 
 _Key = TurnId | RepoStep

@@ -5,8 +5,9 @@ from abc import ABC, abstractmethod
 from roundtable_tui.engine.listener import Listener
 from roundtable_tui.reports.text.narration import Entry, narrate
 from roundtable_tui.session.events import Event
-from roundtable_tui.session.fold import apply, fold
+from roundtable_tui.session.fold import apply
 from roundtable_tui.session.state import Session
+from roundtable_tui.workflows.registry import session_from_log
 
 
 class Narrator(Listener, ABC):
@@ -19,7 +20,7 @@ class Narrator(Listener, ABC):
 
     def on_event(self, event: Event) -> None:
         if self._session is None:
-            self._session = fold([event])
+            self._session = session_from_log([event])
             return
         apply(self._session, event)
         if entry := narrate(self._session, event):

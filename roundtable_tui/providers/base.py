@@ -8,7 +8,13 @@ from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator, Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    role: Literal["system", "user", "assistant"]
+    content: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,14 +22,18 @@ class Request:
     """One call to one model."""
 
     model: str
-    system: str
-    prompt: str
+    messages: tuple[Message, ...]
     # A JSON schema that the reply should be held to, where the provider can do that.
     schema: Mapping[str, Any] | None = None
     # The folder that an agent CLI may write in. Without one it only reads.
     write_in: Path | None = None
     # Names the turn, for scripted seats. It is never sent anywhere.
     label: str = ""
+
+    @property
+    def length(self) -> int:
+        """The number of characters in all its messages."""
+        return sum(len(message.content) for message in self.messages)
 
 
 @dataclass(frozen=True, slots=True)

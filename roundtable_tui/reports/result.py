@@ -92,7 +92,7 @@ def session_result(id: str, session: Session, instead: Verdict | None = None) ->
 
 
 def _quorum_result(session: Session, topic: Topic) -> dict[str, Any]:
-    if not session.is_quorum or topic.round is None:
+    if not session.traits.groups_replies or topic.round is None:
         return {}
     return {
         "answer": whole_answer(topic),

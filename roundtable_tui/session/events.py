@@ -9,7 +9,8 @@ from roundtable_tui.consensus.algorithm import Algorithm
 from roundtable_tui.consensus.facts import Frozen, Ruling
 from roundtable_tui.consensus.verdict import Verdict
 from roundtable_tui.session.parsed_replies import Commit, ParsedReply, Plan, Proposal
-from roundtable_tui.session.table import Crew, QuorumRules, Seat, Table, Workflow
+from roundtable_tui.session.table import Crew, QuorumRules, Seat, Table
+from roundtable_tui.session.traits import DEFAULT_WORKFLOW
 
 Task = Literal[
     "draft",
@@ -100,12 +101,19 @@ class _Event(Frozen):
     at: float = 0
 
 
+class TopicEvent(_Event):
+    """An event about one topic. `Session.topic_of` finds it."""
+
+    # The topic's number. None means the latest topic, and is not stored.
+    topic: int | None = Field(default=None, ge=1, exclude_if=lambda number: number is None)
+
+
 # What the person does.
 
 
 class SessionStarted(_Event):
     kind: Literal["session_started"] = "session_started"
-    workflow: Workflow = "debate"
+    workflow: str = DEFAULT_WORKFLOW
     project: str = ""
     table: Table
     algorithm: Algorithm
@@ -126,7 +134,7 @@ class TopicOpened(_Event):
     recalled: tuple[Recollection, ...] = ()
 
 
-class PersonSpoke(_Event):
+class PersonSpoke(TopicEvent):
     """New input. The seats hear it in the next round that opens."""
 
     kind: Literal["person_spoke"] = "person_spoke"
@@ -134,20 +142,20 @@ class PersonSpoke(_Event):
     attachments: tuple[Attachment, ...] = ()
 
 
-class OptionAdded(_Event):
+class OptionAdded(TopicEvent):
     kind: Literal["option_added"] = "option_added"
     proposal: Proposal
 
 
-class RoundRequested(_Event):
+class RoundRequested(TopicEvent):
     kind: Literal["round_requested"] = "round_requested"
 
 
-class TopicReopened(_Event):
+class TopicReopened(TopicEvent):
     kind: Literal["topic_reopened"] = "topic_reopened"
 
 
-class PersonRuled(_Event):
+class PersonRuled(TopicEvent):
     kind: Literal["person_ruled"] = "person_ruled"
     ruling: Ruling
 
@@ -180,17 +188,17 @@ class SessionEnded(_Event):
 # What the seats do.
 
 
-class _TurnEvent(_Event):
+class TurnEvent(_Event):
     turn: TurnId
     # Counts up through the session. Word from any but a turn's latest attempt is dropped.
     attempt: int
 
 
-class TurnStarted(_TurnEvent):
+class TurnStarted(TurnEvent):
     kind: Literal["turn_started"] = "turn_started"
 
 
-class _AttemptEnded(_TurnEvent):
+class _AttemptEnded(TurnEvent):
     text: str = ""
     usage: Usage = Usage()
 
@@ -218,11 +226,11 @@ class TurnFailed(_AttemptEnded):
 # What code does.
 
 
-class RoundOpened(_Event):
+class RoundOpened(TopicEvent):
     kind: Literal["round_opened"] = "round_opened"
 
 
-class ExchangeLapsed(_Event):
+class ExchangeLapsed(TopicEvent):
     """No backer answered a concern, which counts as an objection."""
 
     kind: Literal["exchange_lapsed"] = "exchange_lapsed"
@@ -236,7 +244,7 @@ class Group(Frozen):
     proposal: Proposal
 
 
-class RepliesGrouped(_Event):
+class RepliesGrouped(TopicEvent):
     """Each group of a quorum becomes an option, and its seats vote for it."""
 
     kind: Literal["replies_grouped"] = "replies_grouped"
@@ -244,7 +252,7 @@ class RepliesGrouped(_Event):
     differences: tuple[str, ...] = ()
 
 
-class Judged(_Event):
+class Judged(TopicEvent):
     kind: Literal["judged"] = "judged"
     verdict: Verdict
     # The seat whose reply was taken on a conflict. That is a preference, and no agreement.

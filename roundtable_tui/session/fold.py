@@ -31,15 +31,12 @@ from roundtable_tui.session.state import (
     Turn,
     option_id,
 )
+from roundtable_tui.session.traits import Traits
 
 
-def fold(log: Iterable[e.Event]) -> Session:
-    """The state after these events, of which the first starts the session."""
-    events = iter(log)
-    start = next(events, None)
-    if not isinstance(start, e.SessionStarted):
-        raise ValueError("the log does not begin with the start of a session")
-    session = Session(start, start.algorithm, start.table, start.crew, [start])
+def fold(start: e.SessionStarted, traits: Traits, events: Iterable[e.Event]) -> Session:
+    """Return the state of a session after its start and the events that follow it."""
+    session = Session(start, traits, start.algorithm, start.table, start.crew, [start])
     for event in events:
         apply(session, event)
     return session
@@ -73,7 +70,7 @@ def _topic_opened(event: e.TopicOpened, session: Session) -> None:
 
 @_transition.register
 def _person_spoke(event: e.PersonSpoke, session: Session) -> None:
-    topic = session.topics[-1]
+    topic = session.topic_of(event)
     at_rest = session.stop is not None or topic.verdict is not None
     if at_rest and not topic.options:
         topic.redrafts += 1
@@ -87,24 +84,24 @@ def _person_spoke(event: e.PersonSpoke, session: Session) -> None:
 
 @_transition.register
 def _option_added(event: e.OptionAdded, session: Session) -> None:
-    _add_options(session.topics[-1], [event.proposal], PERSON)
+    _add_options(session.topic_of(event), [event.proposal], PERSON)
 
 
 @_transition.register
 def _round_requested(event: e.RoundRequested, session: Session) -> None:
-    _want_round(session.topics[-1])
+    _want_round(session.topic_of(event))
 
 
 @_transition.register
 def _topic_reopened(event: e.TopicReopened, session: Session) -> None:
-    topic = session.topics[-1]
+    topic = session.topic_of(event)
     _close_round(topic)
     topic.verdict = topic.ruling = topic.build = None
 
 
 @_transition.register
 def _person_ruled(event: e.PersonRuled, session: Session) -> None:
-    topic = session.topics[-1]
+    topic = session.topic_of(event)
     _close_round(topic)
     topic.ruling, topic.wants_round, topic.unjudged = event.ruling, False, True
     topic.build = None
@@ -138,13 +135,13 @@ def _session_ended(event: e.SessionEnded, session: Session) -> None:
 
 @_transition.register
 def _round_opened(event: e.RoundOpened, session: Session) -> None:
-    topic = session.topics[-1]
+    topic = session.topic_of(event)
     number = len(topic.rounds) + 1
     unheard = [remark for remark in topic.remarks if remark.round is None]
     for remark in unheard:
         remark.round = number
     # An old reply was never compared with the new ones, so a quorum cannot carry it.
-    clears = bool(unheard) or (session.is_quorum and number > 1)
+    clears = bool(unheard) or (session.traits.groups_replies and number > 1)
     round = Round(number, session.algorithm, session.table, clears, topic.wants_round)
     topic.rounds.append(round)
     topic.verdict = topic.ruling = topic.build = None
@@ -157,12 +154,12 @@ def _round_opened(event: e.RoundOpened, session: Session) -> None:
 @_transition.register
 def _exchange_lapsed(event: e.ExchangeLapsed, session: Session) -> None:
     lapsed = Exchange(response="objection", text="No backer of the option answered.")
-    concerns.add_exchange(session.topics[-1], event.concern, lapsed)
+    concerns.add_exchange(session.topic_of(event), event.concern, lapsed)
 
 
 @_transition.register
 def _replies_grouped(event: e.RepliesGrouped, session: Session) -> None:
-    topic = session.topics[-1]
+    topic = session.topic_of(event)
     for group in event.groups:
         # A reply that was given in an earlier round keeps its id.
         known = {option.description: id for id, option in topic.options.items()}
@@ -176,7 +173,7 @@ def _replies_grouped(event: e.RepliesGrouped, session: Session) -> None:
 
 @_transition.register
 def _judged(event: e.Judged, session: Session) -> None:
-    topic, verdict = session.topics[-1], event.verdict
+    topic, verdict = session.topic_of(event), event.verdict
     topic.verdict, topic.unjudged = verdict, False
     topic.answered.clear()
     if verdict.ruled:
@@ -214,7 +211,7 @@ def _resumed(event: e.Resumed, session: Session) -> None:
 def _build_requested(event: e.BuildRequested, session: Session) -> None:
     session.builds += 1
     session.crew = event.crew
-    topic = session.topics[-1]
+    topic = session.topic_of(event)
     earlier, topic.build = topic.build, (build := Build(session.builds, event.crew))
     if event.continues and earlier:
         build.take_over(earlier)

@@ -16,11 +16,14 @@ from roundtable_tui.session.events import (
     SessionStarted,
     Stopped,
     Task,
+    TopicEvent,
+    TurnEvent,
     TurnId,
     Usage,
 )
 from roundtable_tui.session.parsed_replies import Ballot, ParsedReply
 from roundtable_tui.session.table import Crew, Table
+from roundtable_tui.session.traits import Traits
 
 PERSON = "you"
 VOTING = ("ballot", "reply")
@@ -173,6 +176,7 @@ class Topic:
 @dataclass(slots=True)
 class Session:
     start: SessionStarted
+    traits: Traits
     # The algorithm and table for the next round; each round keeps those that it opened with.
     algorithm: Algorithm
     table: Table
@@ -197,10 +201,13 @@ class Session:
     def topic(self) -> Topic | None:
         return self.topics[-1] if self.topics else None
 
-    @property
-    def is_quorum(self) -> bool:
-        """Whether its seats give free replies, which are grouped, in place of ballots."""
-        return self.start.workflow in ("quorum", "loop")
+    def topic_of(self, event: Event) -> Topic:
+        """Return the topic that an event is about: the one that it names, or else the latest."""
+        if isinstance(event, TurnEvent):
+            return self.topics[event.turn.topic - 1]
+        if isinstance(event, TopicEvent) and event.topic is not None:
+            return self.topics[event.topic - 1]
+        return self.topics[-1]
 
     @property
     def policies(self) -> tuple[Policy, ...]:
@@ -218,7 +225,7 @@ class Session:
         if topic.build:
             # A loop that has begun to write, or has met a conflict, is not done at a plan.
             is_preferred = topic.round is not None and topic.round.preferred is not None
-            is_midway = self.start.workflow == "loop" and (is_preferred or self.branch is not None)
+            is_midway = self.traits.iterates_on_check and (is_preferred or self.branch is not None)
             return topic.build.outcome(approved=is_midway or self.approval is not None)
         if topic.synthesis is not None:
             return "synthesized"

@@ -1,10 +1,6 @@
 """Who sits at the table, and what binds them."""
 
-from typing import Literal
-
 from roundtable_tui.consensus.facts import Constraint, Frozen, Policy
-
-Workflow = Literal["debate", "code", "team", "quorum", "loop"]
 
 
 class Seat(Frozen):

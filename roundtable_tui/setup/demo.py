@@ -17,18 +17,21 @@ from roundtable_tui.errors import RoundtableError
 from roundtable_tui.providers.routes import Route
 from roundtable_tui.providers.scripted import Line, ScriptedProvider
 from roundtable_tui.session.events import Event, Noted, SessionStarted
-from roundtable_tui.session.table import Crew, QuorumRules, Seat, Table, Workflow
+from roundtable_tui.session.table import Crew, QuorumRules, Seat, Table
+from roundtable_tui.session.traits import DEFAULT_WORKFLOW
 from roundtable_tui.setup.run_options import Question
 from roundtable_tui.workflows import code, team
 from roundtable_tui.workflows.quorum import steps
+from roundtable_tui.workflows.registry import WORKFLOWS
 from roundtable_tui.workspace.worktree import GIT
 
 SECONDS_PER_WORD = 0.14
+_SCRIPTS = Path(__file__).with_name("demos")
 _MODEL = "scripted"
 _LABEL = "This is a demo: the seats read from a script. The counting and the verdict are real."
 
 
-def demo_start(workflow: Workflow = "debate") -> tuple[list[Event], Question]:
+def demo_start(workflow: str = DEFAULT_WORKFLOW) -> tuple[list[Event], Question]:
     """The events that start the demo's session, and its question."""
     script, settings = _script(workflow), Settings(model=_MODEL)
     panels = [(name, [Agent(name=n) for n in names]) for name, names in script["panels"].items()]
@@ -56,7 +59,7 @@ def demo_start(workflow: Workflow = "debate") -> tuple[list[Event], Question]:
     return [start, Noted(text=_LABEL)], Question(script["question"])
 
 
-def demo_route(workflow: Workflow = "debate", pace: float = SECONDS_PER_WORD) -> Route:
+def demo_route(workflow: str = DEFAULT_WORKFLOW, pace: float = SECONDS_PER_WORD) -> Route:
     script = _script(workflow)
     lines = {label: _line(line) for label, line in script["lines"].items()}
     provider = ScriptedProvider(lines, pace / script.get("speed", 1))
@@ -94,3 +97,8 @@ def _scratch_repository() -> Path:
     except (OSError, subprocess.CalledProcessError) as error:
         raise RoundtableError(f"This demo needs git, and a folder at {folder}: {error}") from None
     return folder
+
+
+def demo_names() -> list[str]:
+    """Return the workflows that have a demo script."""
+    return [name for name in WORKFLOWS if (_SCRIPTS / f"{name}.yaml").exists()]

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from roundtable_tui.config.settings import Settings
-from roundtable_tui.session.table import Workflow
+from roundtable_tui.session.traits import DEFAULT_WORKFLOW
 
 
 @dataclass(frozen=True)
 class RunOptions:
     """How a new session is set up. What is left out comes from the settings and constitution."""
 
-    workflow: Workflow = "debate"
+    workflow: str = DEFAULT_WORKFLOW
     model: str | None = None
     algorithm: str | None = None
     constitution: Path | None = None

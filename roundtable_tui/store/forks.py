@@ -4,13 +4,14 @@ from collections.abc import Iterable, Sequence
 
 from roundtable_tui.errors import InputError
 from roundtable_tui.session.events import Event, Judged, StreamDelta
-from roundtable_tui.session.fold import apply, fold
+from roundtable_tui.session.fold import apply
 from roundtable_tui.session.state import Session
+from roundtable_tui.workflows.registry import session_from_log
 
 
 def length_at_round(log: Sequence[Event], number: int) -> int:
     """The number of events up to that round's last verdict, in the latest topic that has one."""
-    session = fold(log[:1])
+    session = session_from_log(log[:1])
     lengths = {}
     for event in log[1:]:
         apply(session, event)

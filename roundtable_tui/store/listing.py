@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from roundtable_tui.session.state import Result, Session
-from roundtable_tui.session.table import Workflow
 from roundtable_tui.text import clean, one_line
 
 _WIDTH = 300
@@ -14,7 +13,7 @@ _WIDTH = 300
 class Listing(NamedTuple):
     session: str
     outcome: Result
-    workflow: Workflow
+    workflow: str
     # The first topic's question, and the latest topic's decision. Both are cut to one line.
     question: str
     answer: str | None

@@ -22,7 +22,7 @@ from roundtable_tui.session.events import (
     TopicOpened,
     event_reader,
 )
-from roundtable_tui.session.fold import apply, fold
+from roundtable_tui.session.fold import apply
 from roundtable_tui.session.state import Session
 from roundtable_tui.store.batches import Batch, pack, unpack
 from roundtable_tui.store.database import Database
@@ -31,6 +31,7 @@ from roundtable_tui.store.listing import COLUMNS, Hit, Listing, listing_of, read
 from roundtable_tui.store.recall import REACH, bearing_on, remember
 from roundtable_tui.store.search_index import SEQUENCE_BITS, passages, query, snippet
 from roundtable_tui.text import clean, one_line, plural
+from roundtable_tui.workflows.registry import session_from_log
 
 ID_PATTERN = r"[a-z0-9][a-z0-9_-]{0,31}"
 # No letter that reads as a digit, and no vowel with which to spell a word.
@@ -361,7 +362,7 @@ def _unknown(id: str) -> InputError:
 
 def _fold(id: str, log: Sequence[Event]) -> Session:
     with _readable(id):
-        return fold(log)
+        return session_from_log(log)
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from roundtable_tui.config.constitution.seating import NoModel
 from roundtable_tui.config.settings import load_settings, save_setting
 from roundtable_tui.engine.models import Route
 from roundtable_tui.errors import RoundtableError
-from roundtable_tui.session.table import Workflow
+from roundtable_tui.session.traits import DEFAULT_WORKFLOW
 from roundtable_tui.setup.run_options import Question, RunOptions
 from roundtable_tui.text import clean, one_line
 from roundtable_tui.tui.clipboard import copy
@@ -153,7 +153,7 @@ class RoundtableApp(App[None], inherit_bindings=False):
 
         return bool(await self.push_screen_wait(Browser(self, words)))
 
-    async def start_demo(self, workflow: Workflow = "debate") -> None:
+    async def start_demo(self, workflow: str = DEFAULT_WORKFLOW) -> None:
         from roundtable_tui.setup.demo import demo_start
 
         await self.driver.start(*demo_start(workflow), self._script)

@@ -10,8 +10,9 @@ from roundtable_tui.engine.listener import Listener, Progress
 from roundtable_tui.replies.extract import preview
 from roundtable_tui.reports.text.narration import Entry, narrate
 from roundtable_tui.session import events as e
-from roundtable_tui.session.fold import apply, fold
+from roundtable_tui.session.fold import apply
 from roundtable_tui.session.state import Session, Topic
+from roundtable_tui.workflows.registry import session_from_log
 
 FRAME_SECONDS = 1 / 10
 _THOUGHT_KEPT = 4000
@@ -86,7 +87,7 @@ class Feed(Listener):
     def on_event(self, event: e.Event) -> None:
         if self.session is None or isinstance(event, e.SessionStarted):
             self._clear()
-            self.session = fold([event])
+            self.session = session_from_log([event])
         else:
             apply(self.session, event)
             self._hear(self.session, event)

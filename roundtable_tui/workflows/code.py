@@ -9,9 +9,11 @@ from roundtable_tui.consensus.facts import ABSTAIN
 from roundtable_tui.replies import formats
 from roundtable_tui.session.state import Session, Topic
 from roundtable_tui.session.table import Seat
+from roundtable_tui.session.traits import Traits
 from roundtable_tui.workflows.prompts import briefing
 from roundtable_tui.workflows.prompts.prompt import Prompt, Section
 from roundtable_tui.workflows.shared.rounds import ballot_after_others, deliberate, opening_options
+from roundtable_tui.workflows.spec import WorkflowSpec
 from roundtable_tui.workflows.steps import Ask, Step, outstanding
 
 ALGORITHM = Algorithm(
@@ -76,3 +78,12 @@ def _prompt(session: Session, topic: Topic, seat: Seat) -> Prompt:
         Section("Concerns", briefing.concerns(topic.concerns.values()), elastic=True),
     ]
     return Prompt(briefing.system(seat), sections, _ALTERNATIVE, formats.proposals(1, 1, _DETAILS))
+
+
+SPEC = WorkflowSpec(
+    summary="Three seats agree on an approach, then build it",
+    traits=Traits(may_skip_seats=True, builds_decision=True),
+    decide=next_steps,
+    algorithm=ALGORITHM,
+    personas=("systems-architect", "skeptic", "operator"),
+)

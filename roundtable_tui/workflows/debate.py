@@ -9,9 +9,11 @@ from roundtable_tui.replies.extract import without_thinking
 from roundtable_tui.session.events import Judged, TurnId
 from roundtable_tui.session.state import Session, Topic, Turn
 from roundtable_tui.session.table import Seat
+from roundtable_tui.session.traits import Traits
 from roundtable_tui.workflows.prompts import briefing
 from roundtable_tui.workflows.prompts.prompt import Prompt, Section, clip
 from roundtable_tui.workflows.shared.rounds import ballot_prompt, deliberate, stand_ins
+from roundtable_tui.workflows.spec import WorkflowSpec
 from roundtable_tui.workflows.steps import (
     Ask,
     Step,
@@ -139,3 +141,10 @@ def _compromise_prompt(session: Session, topic: Topic) -> Prompt:
         _COMPROMISE,
         formats.proposals(1, 1),
     )
+
+
+SPEC = WorkflowSpec(
+    summary="Panels argue a design question to a verdict",
+    traits=Traits(has_panels=True),
+    decide=next_steps,
+)

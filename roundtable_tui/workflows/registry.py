@@ -1,44 +1,31 @@
-"""The one way in: a session's state gives its next steps."""
+"""The list of workflows, and lookup by name."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
+from functools import cache
+from importlib import import_module
 
-from roundtable_tui.session.state import Session, Topic
-from roundtable_tui.session.table import Workflow
-from roundtable_tui.workflows import code, debate, team
-from roundtable_tui.workflows.quorum import steps
-from roundtable_tui.workflows.shared import building
-from roundtable_tui.workflows.steps import Step
+from roundtable_tui.errors import InputError, suggest
+from roundtable_tui.session.events import Event, SessionStarted
+from roundtable_tui.session.fold import fold
+from roundtable_tui.session.state import Session
+from roundtable_tui.workflows.spec import WorkflowSpec
 
-_Stage = Callable[[Session, Topic], Sequence[Step]]
-
-
-@dataclass(frozen=True)
-class _Agenda:
-    decide: _Stage
-    # A decision goes on to a build without the person asking for one.
-    builds: bool = False
-    after_build: _Stage = lambda session, topic: []
+# Each is a module in this package that exports `SPEC`. Sessions store these names.
+WORKFLOWS = ("debate", "code", "team", "quorum", "loop")
 
 
-_AGENDAS: dict[Workflow, _Agenda] = {
-    "debate": _Agenda(debate.next_steps),
-    "code": _Agenda(code.next_steps, builds=True),
-    "team": _Agenda(team.next_steps, builds=True, after_build=team.next_cycle),
-    "quorum": _Agenda(steps.next_steps),
-    "loop": _Agenda(steps.next_steps, builds=True, after_build=steps.next_iteration),
-}
+@cache
+def get_workflow(name: str) -> WorkflowSpec:
+    if name not in WORKFLOWS:
+        raise InputError(f"There is no workflow called {name!r}. {suggest(name, WORKFLOWS)}")
+    spec: WorkflowSpec = import_module(f"{__package__}.{name}").SPEC
+    return spec
 
 
-def next_steps(session: Session) -> Sequence[Step]:
-    """All that should be under way now. With no steps, the session waits for the person."""
-    topic, agenda = session.topic, _AGENDAS[session.start.workflow]
-    if topic is None or session.stop or session.summary is not None:
-        return []
-    if topic.decision is None or topic.unjudged:
-        return agenda.decide(session, topic)
-    if session.build:
-        return building.next_steps(session, topic, session.build)
-    if topic.build:
-        return agenda.after_build(session, topic)
-    return [building.request(session, topic.decision, session.crew)] if agenda.builds else []
+def session_from_log(log: Iterable[Event]) -> Session:
+    """Fold a whole log, with the traits of the workflow that its first event names."""
+    events = iter(log)
+    start = next(events, None)
+    if not isinstance(start, SessionStarted):
+        raise ValueError("the log does not begin with the start of a session")
+    return fold(start, get_workflow(start.workflow).traits, events)

@@ -8,6 +8,7 @@ from roundtable_tui.replies import formats
 from roundtable_tui.session.events import TopicOpened
 from roundtable_tui.session.state import Session, Topic
 from roundtable_tui.session.table import Seat
+from roundtable_tui.session.traits import Traits
 from roundtable_tui.workflows.prompts import briefing
 from roundtable_tui.workflows.prompts.prompt import Prompt
 from roundtable_tui.workflows.shared.rounds import (
@@ -16,6 +17,7 @@ from roundtable_tui.workflows.shared.rounds import (
     judged,
     opening_options,
 )
+from roundtable_tui.workflows.spec import WorkflowSpec
 from roundtable_tui.workflows.steps import Ask, Step, outstanding
 
 ALGORITHM = Algorithm(
@@ -78,3 +80,19 @@ def _speech(session: Session, topic: Topic, seat: Seat) -> Ask:
         return replace(usual, task=usual.task + _MAY_ADD, form=form)
 
     return replace(ask, prompt=prompt)
+
+
+SPEC = WorkflowSpec(
+    summary="Five personas choose, build and review features",
+    traits=Traits(
+        has_fixed_roles=True,
+        may_skip_seats=True,
+        builds_decision=True,
+        reviews_diff=True,
+        has_cycles=True,
+    ),
+    decide=next_steps,
+    after_build=next_cycle,
+    algorithm=ALGORITHM,
+    personas=PERSONAS,
+)

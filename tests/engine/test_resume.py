@@ -10,9 +10,9 @@ import pytest
 from roundtable_tui.config.paths import database_file
 from roundtable_tui.errors import InputError
 from roundtable_tui.session.events import TurnFinished
-from roundtable_tui.session.fold import fold
 from roundtable_tui.store.sessions import Store
 from roundtable_tui.workflows import user_actions
+from roundtable_tui.workflows.registry import session_from_log
 from tests.support.mock_server import MockServer, Reply, wait_until
 from tests.support.table import (
     OPTIONS,
@@ -59,7 +59,10 @@ async def test_every_prefix_of_a_log_resumes_to_the_same_verdict_with_no_call_ma
             server.calls.clear()
             resumed = await act(fork, user_actions.resume)
             assert resumed.topic.verdict == whole.topic.verdict, length
-            assert len(server.calls) == whole.usage.calls - fold(whole.log[:length]).usage.calls
+            assert (
+                len(server.calls)
+                == whole.usage.calls - session_from_log(whole.log[:length]).usage.calls
+            )
 
 
 async def test_a_late_reply_is_paid_for_but_not_counted():
@@ -70,7 +73,7 @@ async def test_a_late_reply_is_paid_for_but_not_counted():
     late = cast.model_copy(
         update={"attempt": 99, "reading": cast.reading.model_copy(update={"vote": "B"})}
     )
-    state = fold([*session.log[:at], late, *session.log[at:]])
+    state = session_from_log([*session.log[:at], late, *session.log[at:]])
     assert {each.vote for each in state.topic.signals().values()} == {"A"}
     assert state.usage.calls == session.usage.calls + 1
 

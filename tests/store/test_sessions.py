@@ -4,14 +4,15 @@ import pytest
 
 from roundtable_tui.errors import InputError, RoundtableError
 from roundtable_tui.session import events as e
-from roundtable_tui.session.fold import apply, fold
+from roundtable_tui.session.fold import apply
 from roundtable_tui.store.forks import length_at_round
+from roundtable_tui.workflows.registry import session_from_log
 from tests.support.records import START, Record, mitigated
 
 
 async def test_a_session_stored_event_by_event_loads_as_it_stood(store):
     first, *rest = mitigated().session.log
-    live = fold([first])
+    live = session_from_log([first])
     await store.append("a1", live, [first], [])
     for event in rest:
         apply(live, event)
@@ -22,7 +23,7 @@ async def test_a_session_stored_event_by_event_loads_as_it_stood(store):
 
 async def test_appends_in_flight_keep_their_order_and_outlive_their_callers(store):
     first, *rest = mitigated().session.log
-    live, callers = fold([first]), []
+    live, callers = session_from_log([first]), []
     await store.append("a1", live, [first], [])
     for event in rest:
         apply(live, event)

@@ -4,7 +4,14 @@ import subprocess
 from contextlib import aclosing
 from dataclasses import dataclass
 
-from roundtable_tui.providers.base import Activity, ProviderError, Request, Text, TokenUsage
+from roundtable_tui.providers.base import (
+    Activity,
+    Message,
+    ProviderError,
+    Request,
+    Text,
+    TokenUsage,
+)
 
 
 @dataclass
@@ -30,7 +37,11 @@ class Outcome:
 
 def stream(routes, seat, prompt="Which one?", **options):
     provider, model = routes.route(seat)
-    return aclosing(provider.stream(Request(model, "Be brief.", prompt, **options)))
+    return aclosing(
+        provider.stream(
+            Request(model, (Message("system", "Be brief."), Message("user", prompt)), **options)
+        )
+    )
 
 
 async def ask(routes, seat, prompt="Which one?", **options):

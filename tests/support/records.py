@@ -5,9 +5,10 @@ from roundtable_tui.consensus.algorithm import Algorithm
 from roundtable_tui.consensus.facts import Constraint, Ruling
 from roundtable_tui.consensus.judge import judge
 from roundtable_tui.session import events as e
-from roundtable_tui.session.fold import apply, fold
+from roundtable_tui.session.fold import apply
 from roundtable_tui.session.parsed_replies import Answer, Ballot, Proposal, RaisedConcern
 from roundtable_tui.session.table import Seat, Table
+from roundtable_tui.workflows.registry import session_from_log
 
 PANELS = {"Sam": "security", "Morgan": "architecture", "Alex": "ux", "Pat": "product"}
 TABLE = Table(
@@ -24,7 +25,9 @@ class Record:
         if isinstance(algorithm, str):
             algorithm = load_algorithm(algorithm)
         self.at, self.pieces = at, []
-        self.session = fold([e.SessionStarted(at=at, table=table, algorithm=algorithm, **start)])
+        self.session = session_from_log(
+            [e.SessionStarted(at=at, table=table, algorithm=algorithm, **start)]
+        )
 
     def add(self, event):
         self.at += 1

@@ -1,17 +1,15 @@
 """`roundtable demo`"""
 
-from typing import get_args
-
 import click
 
 from roundtable_tui.cli.terminal import open_app
-from roundtable_tui.session.table import Workflow
+from roundtable_tui.setup.demo import demo_names
 from roundtable_tui.setup.run_options import Question, RunOptions
 
 
 @click.command("demo")
-@click.argument("workflow", type=click.Choice(get_args(Workflow)), default="debate")
-def command(workflow: Workflow) -> None:
+@click.argument("workflow", type=click.Choice(demo_names()), default="debate")
+def command(workflow: str) -> None:
     """Watch scripted seats at work, through the real engine. No key, no network.
 
     Demos that build do so in a scratch repository, never in yours.

@@ -18,11 +18,11 @@ from roundtable_tui.engine.engine import Engine
 from roundtable_tui.engine.executor import Executor
 from roundtable_tui.errors import InputError
 from roundtable_tui.session.events import ApprovalSet, BudgetSet, Event, Resumed
-from roundtable_tui.session.fold import fold
 from roundtable_tui.session.state import Session
 from roundtable_tui.setup.run_options import Question, RunOptions
 from roundtable_tui.setup.session_setup import crew_for
 from roundtable_tui.workflows import user_actions
+from roundtable_tui.workflows.registry import session_from_log
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ async def _resume(id: str, wishes: _Wishes) -> int:
         events = [*_new_terms(session, wishes), *await _action(engine, executor, wishes)]
         if wishes.implement:
             crew = crew_for(session, engine.settings, wishes.implementer, wishes.check)
-            events += user_actions.implement(fold([*session.log, *events]), crew)
+            events += user_actions.implement(session_from_log([*session.log, *events]), crew)
         if wishes.yes:
             if await engine.store.is_imported(executor.id):
                 _refuse_unseen_terms(session, wishes)

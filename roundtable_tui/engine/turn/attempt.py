@@ -46,7 +46,7 @@ class Attempt:
 
     @property
     def usage(self) -> Usage:
-        asked = len(self._request.system) + len(self._request.prompt)
+        asked = self._request.length
         # A call that was refused outright is not billed.
         guessed = estimate(asked, self._bytes) if self._bytes else TokenUsage(0, 0)
         return usage_of(self._spent or guessed, self._model.price)

@@ -10,7 +10,7 @@ from roundtable_tui.engine.budget import Budget, estimate, usage_of
 from roundtable_tui.engine.journal import Journal
 from roundtable_tui.engine.models import Model, Models
 from roundtable_tui.engine.turn.attempt import Attempt
-from roundtable_tui.providers.base import ProviderError, Request, WindowExceeded
+from roundtable_tui.providers.base import Message, ProviderError, Request, WindowExceeded
 from roundtable_tui.replies.extract import UnreadableReply, without_thinking
 from roundtable_tui.session.events import (
     AttemptLost,
@@ -74,11 +74,15 @@ class TurnRunner:
             prompt, cut = (whole, []) if model.room is None else whole.fitted(model.room)
             # A model that needs a schema is so small that it would copy the example.
             text = prompt.text(with_example=not model.provider.needs_schema)
-            request = Request(model.name, prompt.system, text, label=ask.id.label)
+            request = Request(
+                model.name,
+                (Message("system", prompt.system), Message("user", text)),
+                label=ask.id.label,
+            )
             if prompt.form and (unreadable or model.provider.needs_schema):
                 request = replace(request, schema=prompt.form.schema)
             request = await self._request(request)
-            expected = usage_of(estimate(len(request.system) + len(request.prompt)), model.price)
+            expected = usage_of(estimate(request.length), model.price)
             async with self._budget.reserve(expected):
                 started = self._started()
                 attempt = Attempt(started.attempt, model, request)

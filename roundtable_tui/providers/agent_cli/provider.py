@@ -91,7 +91,7 @@ class HarnessProvider(Provider):
         return [str(Path(found).absolute()), *(each.replace("{model}", model) for each in kept)]
 
     async def _start(self, mode: Mode, request: Request, folder: Path, scratch: Path) -> Child:
-        text = "\n\n".join(filter(None, (request.system, request.prompt)))
+        text = "\n\n".join(message.content for message in request.messages if message.content)
         prompt, file = text.encode(errors="replace"), scratch / "prompt.md"
         in_file = any("{prompt_file}" in argument for argument in mode.command)
         command = [

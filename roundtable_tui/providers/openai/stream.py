@@ -23,10 +23,13 @@ _EVENT_FIELDS = (b":", b"event:", b"id:", b"retry:")
 
 def parameters(request: Request, without: Collection[str] = ()) -> dict[str, Any]:
     """The body of a streaming call. It sets no temperature, which current models reject."""
-    roles = {"system": request.system, "user": request.prompt}
     body: dict[str, Any] = {
         "model": request.model,
-        "messages": [{"role": role, "content": text} for role, text in roles.items() if text],
+        "messages": [
+            {"role": message.role, "content": message.content}
+            for message in request.messages
+            if message.content
+        ],
         "stream": True,
         "stream_options": {"include_usage": True},
     }

@@ -15,10 +15,11 @@ from roundtable_tui.reports.export.markdown import transcript
 from roundtable_tui.reports.result import session_result
 from roundtable_tui.reports.text.comparison import compare
 from roundtable_tui.session.events import Event, StreamDelta
-from roundtable_tui.session.fold import apply, fold
+from roundtable_tui.session.fold import apply
 from roundtable_tui.session.state import Session
 from roundtable_tui.store.sessions import ID_PATTERN
 from roundtable_tui.text import clean, one_line
+from roundtable_tui.workflows.registry import session_from_log
 
 FORMAT = "roundtable-session"
 VERSION = 1
@@ -114,7 +115,7 @@ def _cleaned(value: Any, keys: tuple[str, str] = ("", "")) -> Any:
 
 def _archived(file: _File) -> Archived:
     """The session, if it can be folded, told, reported and judged as a real one can."""
-    id, session = file.session, fold(file.events[:1])
+    id, session = file.session, session_from_log(file.events[:1])
     try:
         for event in file.events[1:]:
             apply(session, event)

@@ -51,7 +51,7 @@ def _topic(session: Session, topic: Topic) -> dict[str, Any]:
     return {
         "topic": topic,
         "card": card(session, topic),
-        "answer": quorum_answer(topic) if session.is_quorum else None,
+        "answer": quorum_answer(topic) if session.traits.groups_replies else None,
         "tallies": tallies(topic),
         "seats": topic.round.table.seats if topic.round else (),
         "hues": {option: f"hue{index % _HUES}" for index, option in enumerate(topic.options)},

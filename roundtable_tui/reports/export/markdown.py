@@ -65,7 +65,7 @@ def _result(session: Session, topic: Topic) -> str:
 
 def answer_block(session: Session, topic: Topic) -> str:
     """A quorum's whole reply, where its headline holds only the beginning."""
-    return quote(quorum_answer(topic) or "") if session.is_quorum else ""
+    return quote(quorum_answer(topic) or "") if session.traits.groups_replies else ""
 
 
 def _told(entry: Entry) -> tuple[str, str]:

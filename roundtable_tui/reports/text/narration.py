@@ -12,7 +12,7 @@ from roundtable_tui.reports.text.builds import approval_terms, merge_command, pl
 from roundtable_tui.reports.text.summary import seat_label, verdict_card
 from roundtable_tui.session import events as e
 from roundtable_tui.session.build import changed_files
-from roundtable_tui.session.fold import apply, fold
+from roundtable_tui.session.fold import apply
 from roundtable_tui.session.parsed_replies import (
     Answer,
     Ballot,
@@ -27,6 +27,7 @@ from roundtable_tui.session.parsed_replies import (
 )
 from roundtable_tui.session.state import Session, Topic
 from roundtable_tui.text import clean, one_line, plural
+from roundtable_tui.workflows.registry import session_from_log
 
 Kind = Literal["topic", "person", "round", "reply", "failure", "retry", "verdict", "note"]
 
@@ -43,7 +44,7 @@ class Entry:
 
 def entries(session: Session) -> Iterator[Entry]:
     """The whole story, each part told from the state at its own time."""
-    then = fold(session.log[:1])
+    then = session_from_log(session.log[:1])
     for event in session.log[1:]:
         apply(then, event)
         if entry := narrate(then, event):
@@ -73,8 +74,8 @@ def _topic_opened(event: e.TopicOpened, session: Session) -> Entry:
     body = _paragraphs(event.question * (event.question != title), listed)
     if (cycles := session.start.cycles) > 1 and topic.number <= cycles:
         title = (
-            f"{'Iteration' if session.is_quorum else 'Cycle'} {topic.number} of {cycles}: {title}"
-        )
+            "Iteration" if session.traits.groups_replies else "Cycle"
+        ) + f" {topic.number} of {cycles}: {title}"
     return Entry("topic", title, body)
 
 

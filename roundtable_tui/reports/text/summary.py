@@ -115,7 +115,7 @@ def quorum_answer(topic: Topic) -> str | None:
 
 def verdict_card(session: Session, topic: Topic, verdict: Verdict) -> Card:
     """What was decided, by which rule, who dissented and what is still a risk."""
-    is_counted = session.is_quorum and not verdict.ruled
+    is_counted = session.traits.groups_replies and not verdict.ruled
     headline = (_QUORUM_HEADLINES if is_counted else _HEADLINES)[verdict.outcome]
     option = topic.options.get(verdict.option or "")
     if option and topic.round and topic.round.preferred and not verdict.ruled:
@@ -163,14 +163,14 @@ def positions(session: Session, topic: Topic) -> list[str]:
 
 def _sides(session: Session, topic: Topic) -> dict[str, list[str]]:
     """What the person needs in order to choose."""
-    if session.is_quorum:
+    if session.traits.groups_replies:
         groups = [
             f"{id} · {', '.join(seats)}: {one_line(option.description or option.title, 400)}"
             for id, option in topic.options.items()
             if (seats := backers(session, topic, id))
         ]
         return {"Groups": groups}
-    if session.start.workflow == "debate":
+    if session.traits.has_panels:
         return {"Positions": positions(session, topic)}
     argued = ((id, best_argument(topic, id)) for id in topic.options)
     sides = [f"{best[0]}, for {id}: {one_line(best[1], 400)}" for id, best in argued if best]
@@ -178,7 +178,7 @@ def _sides(session: Session, topic: Topic) -> dict[str, list[str]]:
 
 
 def _not_asked(session: Session, topic: Topic, verdict: Verdict) -> list[str]:
-    is_cut_short = session.start.workflow == "debate" or verdict.ruled
+    is_cut_short = not session.traits.may_skip_seats or verdict.ruled
     seats = [] if is_cut_short else topic.unasked(verdict.absent)
     return [f"{', '.join(seats)}: the result was already certain"] if seats else []
 
@@ -186,7 +186,7 @@ def _not_asked(session: Session, topic: Topic, verdict: Verdict) -> list[str]:
 def seat_label(session: Session, name: str) -> str:
     """A seat's name with its panel. Only a debate has panels to tell apart."""
     panel = next((seat.panel for seat in session.table.seats if seat.name == name), "")
-    return f"{name} ({panel})" if panel and session.start.workflow == "debate" else name
+    return f"{name} ({panel})" if panel and session.traits.has_panels else name
 
 
 def best_argument(topic: Topic, option: str) -> tuple[str, str] | None:
@@ -220,7 +220,7 @@ def _risks(session: Session, topic: Topic, verdict: Verdict) -> list[str]:
         if finding.standing not in ("recorded", "settled")
     ]
     risks.sort(key=lambda risk: -SEVERITIES.index(risk[0].severity))
-    if session.start.workflow == "debate":
+    if session.traits.has_panels:
         return [f"{concern_line(concern)}: {standing}" for concern, standing in risks]
     # At a table of one panel, seats hear each other and echo a risk: it is listed once.
     alike: dict[object, list[Concern]] = {}

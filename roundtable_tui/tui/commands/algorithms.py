@@ -62,7 +62,7 @@ def _key_of(algorithm: Algorithm, algorithms: dict[str, Algorithm]) -> str | Non
 
 async def _algorithm(app: RoundtableApp, typed: str) -> None:
     session = app.driver.session
-    if session.is_quorum:
+    if session.traits.groups_replies:
         raise InputError("A quorum keeps its strategy. Run it again with another --quorum.")
     if typed:
         await _switch(app, typed, load_algorithm(typed))

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from roundtable_tui.config.settings import Settings
 from roundtable_tui.errors import InputError, RoundtableError, suggest
-from roundtable_tui.session.table import Workflow
 from roundtable_tui.setup.run_options import Question, RunOptions
 from roundtable_tui.setup.session_setup import implementers
 from roundtable_tui.tui.app import RoundtableApp
@@ -12,7 +11,7 @@ from roundtable_tui.tui.dialogs.form import Field, Form
 from roundtable_tui.tui.dialogs.questions import Picker
 from roundtable_tui.tui.slash import Command
 
-_WORKFLOWS: dict[Workflow, str] = {
+_WORKFLOWS: dict[str, str] = {
     "debate": "Panels argue a design question to a verdict",
     "code": "Three seats agree on an approach, then build it",
     "team": "Five personas choose, build and review features",
@@ -21,7 +20,7 @@ _WORKFLOWS: dict[Workflow, str] = {
 }
 
 
-def _workflow(name: str | None) -> Workflow | None:
+def _workflow(name: str | None) -> str | None:
     return next((each for each in _WORKFLOWS if each == (name or "").lower()), None)
 
 

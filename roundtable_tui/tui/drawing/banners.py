@@ -77,8 +77,8 @@ def question(feed: Feed, width: int, *, roomy: bool) -> list[Line]:
     number = f"{topic.number}. " if topic.number > 1 else ""
     if feed.session and topic.number <= (cycles := feed.session.start.cycles) and cycles > 1:
         number = (
-            f"{'Iteration' if feed.session.is_quorum else 'Cycle'} {topic.number} of {cycles} · "
-        )
+            "Iteration" if feed.session.traits.groups_replies else "Cycle"
+        ) + f" {topic.number} of {cycles} · "
     asked = paragraph(number + one_line(topic.question, 1000), width, "bold")
     told = notes(feed)
     # On a small screen the result needs the room more than a note that has been read.

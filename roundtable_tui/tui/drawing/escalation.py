@@ -22,7 +22,7 @@ def evidence(feed: Feed, topic: Topic, width: int) -> list[Line]:
         for number, question in enumerate(topic.questions, 1):
             lines += paragraph(question, width, "", ((f"{number}. ", "primary bold"),))
         return lines
-    is_quorum = feed.session is not None and feed.session.is_quorum
+    is_quorum = feed.session is not None and feed.session.traits.groups_replies
     for option in topic.options.values():
         lines.append(option_row(feed, topic, option, width))
         best = best_argument(topic, option.id)

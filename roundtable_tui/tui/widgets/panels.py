@@ -66,7 +66,7 @@ class Panels(Canvas, can_focus=True):
                 *in_bands(moderator, width, narrow=True),
             ]
         arranged = None
-        if self.screen.size.height >= _BOXES_FROM or building or session.is_quorum:
+        if self.screen.size.height >= _BOXES_FROM or building or session.traits.groups_replies:
             arranged = in_boxes(bands, width, height, chosen)
         if arranged is None:
             # In rows there is no room for a moderator that is idle, nor for one out of view.

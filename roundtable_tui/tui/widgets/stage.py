@@ -132,7 +132,11 @@ class Stage(Vertical):
         if not deliberation(self.feed, _SIDEBAR_FROM):
             self.app.notify("There is nothing of the kind yet. /details shows a debate's options.")
             return
-        title = "Answer" if self.feed.session and self.feed.session.is_quorum else "Proposals"
+        title = (
+            "Answer"
+            if self.feed.session and self.feed.session.traits.groups_replies
+            else "Proposals"
+        )
         self.app.push_screen(Viewer(title, draw=partial(deliberation, self.feed)))
 
     def open_plan(self) -> None:

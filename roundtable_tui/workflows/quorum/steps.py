@@ -11,7 +11,7 @@ from roundtable_tui.consensus.threshold import in_words
 from roundtable_tui.replies import formats
 from roundtable_tui.replies.extract import without_thinking
 from roundtable_tui.replies.formats import ReplyFormat
-from roundtable_tui.session.events import Group, Judged, RepliesGrouped, RoundOpened, TopicOpened
+from roundtable_tui.session.events import Group, Judged, RepliesGrouped, RoundOpened
 from roundtable_tui.session.parsed_replies import Likeness, Proposal
 from roundtable_tui.session.state import Session, Topic
 from roundtable_tui.session.table import Seat
@@ -65,16 +65,6 @@ def next_steps(session: Session, topic: Topic) -> Sequence[Step]:
     if round and not (round.closed or round.ballots or round.synthesis is not None):
         return _gather(session, topic)
     return [RoundOpened()] if topic.wants_round else []
-
-
-def next_iteration(session: Session, topic: Topic) -> Sequence[Step]:
-    """A loop asks again while its check fails. The next topic is shown the failure."""
-    build = topic.build
-    if build and build.inspection and build.inspection.passed is False:
-        is_given_up = build.ending is None or build.ending.result == "planned"
-        if not is_given_up and topic.number < session.start.cycles:
-            return [TopicOpened(question=topic.question, attachments=tuple(topic.attachments))]
-    return []
 
 
 def _gather(session: Session, topic: Topic) -> Sequence[Step]:

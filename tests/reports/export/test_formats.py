@@ -12,7 +12,7 @@ from roundtable_tui.reports.export.formats import FORMATS, export, save
 from roundtable_tui.reports.export.spec import spec
 from roundtable_tui.reports.text.tallies import tallies
 from roundtable_tui.session import events as e
-from roundtable_tui.session.fold import fold
+from roundtable_tui.workflows.registry import session_from_log
 from tests.support.records import Record, hostile, mitigated
 
 DOCUMENTS = ("markdown", "adr", "html")
@@ -73,7 +73,7 @@ def test_dissent_conditions_failed_seats_and_a_script_are_all_named(format):
 def test_a_session_exports_from_any_moment(format):
     log = mitigated().ask("And the queue?").round("AABB").rule("B", "Cheaper").session.log
     for length in range(2, len(log) + 1):
-        assert "auth tokens" in export("k3", fold(log[:length]), format)
+        assert "auth tokens" in export("k3", session_from_log(log[:length]), format)
 
 
 def test_the_transcript_gives_the_result_then_the_votes_then_what_was_said():

@@ -11,9 +11,9 @@ from roundtable_tui.reports.export.archive import read_archive, write_archive
 from roundtable_tui.reports.export.markdown import transcript
 from roundtable_tui.reports.result import exit_status, session_result
 from roundtable_tui.session.events import ApprovalSet
-from roundtable_tui.session.fold import fold
 from roundtable_tui.store.sessions import Store
 from roundtable_tui.workflows import user_actions
+from roundtable_tui.workflows.registry import session_from_log
 from tests.support import repository
 from tests.support.repository import (
     BUILD,
@@ -71,7 +71,7 @@ async def test_a_plan_may_be_declined(server, project):
 
 async def test_approval_does_not_come_in_with_an_import(server, agent, project, tmp_path):
     _, session = await run("code", implementer="agent")
-    approved = fold([*session.log, ApprovalSet(scope="run")])
+    approved = session_from_log([*session.log, ApprovalSet(scope="run")])
     (tmp_path / "theirs.json").write_text(write_archive("abc234", approved, []))
     async with Store(database_file()) as store:
         id, _ = await store.adopt(*read_archive(tmp_path / "theirs.json"))
@@ -162,8 +162,8 @@ async def test_the_json_result_can_be_written_at_every_moment(server):
 
     def choose_and_build(session):
         ruled = user_actions.choose(session, "My own way")
-        return [*ruled, *implement_with(fold([*session.log, *ruled]))]
+        return [*ruled, *implement_with(session_from_log([*session.log, *ruled]))]
 
     log = (await act(id, choose_and_build)).log
-    results = [session_result(id, fold(log[:end])) for end in range(1, len(log) + 1)]
+    results = [session_result(id, session_from_log(log[:end])) for end in range(1, len(log) + 1)]
     assert json.loads(json.dumps(results))[-1]["build"]["result"] == "done"
