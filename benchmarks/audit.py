@@ -8,7 +8,7 @@ from pathlib import Path
 
 from roundtable_tui.session.events import AttemptLost, Stopped, TurnFailed, TurnFinished
 from roundtable_tui.session.parsed_replies import Ballot
-from tests.support.mock_server import until
+from tests.support.mock_server import wait_until_async
 from tests.support.repository import git, worktrees_left
 
 
@@ -63,8 +63,8 @@ def our_processes():
 
 async def audit_leftovers(server, tasks, processes):
     """`tasks` and `processes` were there before the run."""
-    await until(lambda: server.open_connections == 0, 5)
-    await until(lambda: our_processes() <= processes, 5)
+    await wait_until_async(lambda: server.open_connections == 0, 5)
+    await wait_until_async(lambda: our_processes() <= processes, 5)
     assert asyncio.all_tasks() <= tasks, f"tasks are left: {asyncio.all_tasks() - tasks}"
     assert worktrees_left(Path()) == [], "a worktree is left"
     assert git(Path(), "status", "--porcelain") == "", "the person's tree was touched"

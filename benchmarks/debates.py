@@ -85,7 +85,7 @@ def prompt_growth():
         seat(seats)
         id, session = await debate(f"{SPLIT} {QUESTION}", options=())
         while len(session.topic.rounds) < rounds:
-            session = await act(id, user_actions.go_on)
+            session = await act(id, user_actions.continue_topic)
         assert (session.outcome, len(session.topic.rounds)) == ("decided", rounds)
         prompts = mock.prompts()
         largest = max(size for model, size in prompts if model != "chair")

@@ -7,7 +7,7 @@ from contextlib import closing
 
 from roundtable_tui.config.paths import database_file
 from tests.support.mock_server import Reply
-from tests.support.repository import plan
+from tests.support.repository import plan_reply
 from tests.support.table import block, concern, proposals, task_of
 
 _FAULTY = 0.2
@@ -70,7 +70,7 @@ def _text(task, mark, vote, chance):
         "options": proposals(*(f"Option {mark} {number}" for number in range(3))),
         "exchange": block(response=chance.choice(["mitigation", "objection"]), text="Back it up."),
         "review": block(accepted=chance.random() < 0.9, text="I have read it."),
-        "plan": plan(*["Write the file"] * chance.choice([1, 1, 2])),
+        "plan": plan_reply(*["Write the file"] * chance.choice([1, 1, 2])),
         "likeness": block(scores=[{"a": 1, "b": 2, "score": chance.choice([0, 1])}]),
         "prose": "Use a queue." if vote == "A" else "Use a table.",
     }[task]

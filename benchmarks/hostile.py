@@ -5,13 +5,13 @@ import time
 from contextlib import suppress
 
 from benchmarks.figures import alone
-from roundtable_tui.config.algorithms.load import algorithm_in
+from roundtable_tui.config.algorithms.load import algorithm_from_document
 from roundtable_tui.config.yaml.document import parse_document
 from roundtable_tui.errors import InputError
 from roundtable_tui.providers.base import ProviderError
 from roundtable_tui.providers.openai.stream import StreamReader
 from roundtable_tui.replies import formats
-from roundtable_tui.replies.extract import UnreadableReply, preview, prose
+from roundtable_tui.replies.prose import UnreadableReply, extract_preview, extract_prose
 from roundtable_tui.workflows.quorum import similarity
 
 _SMALL, _TIMES = 16_000, 8
@@ -113,17 +113,20 @@ def _read_stream(text):
 
 def _load_algorithm(text):
     with suppress(InputError):
-        algorithm_in(parse_document(text, "hostile.yaml"), {})
+        algorithm_from_document(parse_document(text, "hostile.yaml"), {})
 
 
 def _compare(text):
-    one, other = similarity.normalise(text), similarity.normalise(f"So {text[::-1]}")
-    return similarity.similarity(one, other), similarity.contradict(one, other)
+    one, other = similarity.normalize_reply(text), similarity.normalize_reply(f"So {text[::-1]}")
+    return similarity.text_similarity(one, other), similarity.are_contradictory(one, other)
 
 
 _READERS = {
     "The reply reader": (_read_reply, _WORDS + _BLOCKS),
-    "A reply's prose and preview": (lambda text: (prose(text), preview(text)), _WORDS + _BLOCKS),
+    "A reply's prose and preview": (
+        lambda text: (extract_prose(text), extract_preview(text)),
+        _WORDS + _BLOCKS,
+    ),
     "The stream reader": (_read_stream, _STREAMS),
     "The algorithm loader": (_load_algorithm, _ALGORITHMS),
     "The likeness of two replies": (_compare, _WORDS),

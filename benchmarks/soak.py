@@ -25,21 +25,21 @@ from roundtable_tui.setup.session_setup import start_events
 from roundtable_tui.workflows import user_actions
 from roundtable_tui.workflows.schedule import next_steps
 from tests.support.mock_server import MockServer
-from tests.support.repository import BUILD, THREE, Agent, make_repository
+from tests.support.repository import BUILD_OPTIONS, THREE_SEATS, Agent, make_repository
 from tests.support.table import write_settings
 
 _RUNS, _LANES = 500, 6
 _HANGS_AFTER = 90
-_BUILDS = {"seats": THREE, "check": "test -s work.txt", **BUILD}
+_BUILDS = {"seats": THREE_SEATS, "check": "test -s work.txt", **BUILD_OPTIONS}
 _WORKFLOWS = {
     "debate": {},
     "code": _BUILDS,
     "team": _BUILDS,
-    "quorum": {"seats": THREE},
+    "quorum": {"seats": THREE_SEATS},
     "loop": {**_BUILDS, "cycles": 2},
 }
 _IN_TURN = ("debate", "code", "quorum", "debate", "team", "quorum", "loop")
-UPSETS = ("stop", "flicker", "speak", "budget", "quit", "cancel", "outage")
+DISRUPTIONS = ("stop", "flicker", "speak", "budget", "quit", "cancel", "outage")
 
 
 class _Run(Listener):
@@ -48,7 +48,7 @@ class _Run(Listener):
     def __init__(self, seed):
         self._chance = random.Random(seed)
         self._workflow = _IN_TURN[seed % len(_IN_TURN)]
-        self._upsets = self._chance.choices(UPSETS, k=self._chance.randint(0, 4))
+        self._upsets = self._chance.choices(DISRUPTIONS, k=self._chance.randint(0, 4))
         self._id, self._heard = None, []
         self._countdown, self._due = 0, asyncio.Event()
         self.befell = Counter([self._workflow])
@@ -87,7 +87,7 @@ class _Run(Listener):
         async with Engine(load_settings()) as engine, self._opened(engine) as executor:
             session, self._id = executor.session, executor.id
             if not session.topics:
-                await executor.submit(await engine.message(executor, Question("What now?")))
+                await executor.submit(await engine.message_events(executor, Question("What now?")))
             while session.stop or session.needs_approval or next_steps(session):
                 again = [e.BudgetSet(tokens=10**9), e.ApprovalSet(scope="run")]
                 self._countdown, self._due = self._chance.randint(3, 14), asyncio.Event()
@@ -97,7 +97,7 @@ class _Run(Listener):
                     if upset == "quit":
                         return False
                     await self._upset(upset, executor)
-                await executor.rest()
+                await executor.wait_until_idle()
                 audit_stops(session)
             return True
 
@@ -122,7 +122,7 @@ class _Run(Listener):
                 await executor.submit(user_actions.interrupt(session))
                 await executor.submit([*user_actions.resume(session), e.ApprovalSet(scope="run")])
             case "speak":
-                await executor.submit(user_actions.say(session, "Keep it simple."))
+                await executor.submit(user_actions.add_message(session, "Keep it simple."))
             case "budget":
                 await executor.submit([e.BudgetSet(tokens=session.usage.tokens + 1500)])
             case "cancel":
@@ -136,7 +136,7 @@ class _Run(Listener):
                     await executor.stop()
 
 
-async def soak(seeds):
+async def run_soak(seeds):
     """Run these seeds in the working folder, which must be empty. Gives what befell them."""
     seat(3)
     agent, befell, unheeded = Agent(Path.home(), IMPLEMENTER), Counter(), []
@@ -178,5 +178,5 @@ def five_hundred():
 
 if __name__ == "__main__":
     with scratch():
-        befell = asyncio.run(soak(range(*map(int, sys.argv[1:]))))
-    print(befell["runs"], befell["calls"], sum(befell[upset] for upset in UPSETS))
+        befell = asyncio.run(run_soak(range(*map(int, sys.argv[1:]))))
+    print(befell["runs"], befell["calls"], sum(befell[upset] for upset in DISRUPTIONS))

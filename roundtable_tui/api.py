@@ -17,9 +17,9 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from roundtable_tui.config.algorithms.load import DEFAULT_ALGORITHM, check_roster, load_algorithm
-from roundtable_tui.config.constitution.seating import NoModel
+from roundtable_tui.config.constitution.seating import NoModelError
 from roundtable_tui.config.paths import settings_file
-from roundtable_tui.config.scenario import Scenario, load_scenario, scenario_in
+from roundtable_tui.config.scenario import Scenario, load_scenario, scenario_from_document
 from roundtable_tui.config.settings import load_settings
 from roundtable_tui.config.yaml.document import parse_document
 from roundtable_tui.consensus.judge import judge as _judge
@@ -49,7 +49,7 @@ def judge(scenario: _Path | Mapping[str, Any], algorithm: _Path = DEFAULT_ALGORI
     read = _scenario(scenario) if isinstance(scenario, Mapping) else load_scenario(Path(scenario))
     check_roster(rules, read.facts.panels)
     verdict = _judge(rules, read.facts)
-    return verdict_result(verdict, read.facts) | {"misses": read.misses(verdict)}
+    return verdict_result(verdict, read.facts) | {"misses": read.find_mismatches(verdict)}
 
 
 async def debate(
@@ -113,20 +113,20 @@ async def _run(
 ) -> Result:
     if choices.budget is not None and not 0 <= choices.budget < math.inf:
         raise InputError(f"{choices.budget} is no budget. Give US dollars, from 0 up.")
-    engine = Engine(choices.applied_to(load_settings()))
+    engine = Engine(choices.apply_to(load_settings()))
     try:
         start = start_events(choices, engine.settings)
-    except NoModel:
+    except NoModelError:
         raise InputError(
             f"No model is set. Give one, or set 'model' in {settings_file()}."
         ) from None
     tell = on_progress or (lambda _: None)
     async with engine, engine.start(start, _Teller(tell)) as executor:
-        events = await engine.message(executor, question)
+        events = await engine.message_events(executor, question)
         # A caller that cancels gets no result, and could not otherwise find the session.
         tell(f"Session {executor.id}")
         await executor.submit(events)
-        await executor.rest()
+        await executor.wait_until_idle()
         return session_result(executor.id, executor.session)
 
 
@@ -157,4 +157,4 @@ def _scenario(written: Mapping[str, Any]) -> Scenario:
         text = json.dumps(written, default=dict)
     except (TypeError, ValueError, RecursionError):
         raise InputError("A scenario holds only text, numbers, lists and mappings.") from None
-    return scenario_in(parse_document(text, "scenario"))
+    return scenario_from_document(parse_document(text, "scenario"))

@@ -14,19 +14,19 @@ from roundtable_tui.config.constitution.load import Constitution, load_constitut
 from roundtable_tui.config.constitution.seating import split_persona
 from roundtable_tui.config.settings import Settings, load_settings
 from roundtable_tui.config.themes import load_theme
-from roundtable_tui.consensus.threshold import read_threshold
+from roundtable_tui.consensus.threshold import parse_threshold
 from roundtable_tui.engine.models import Models
 from roundtable_tui.engine.turn.attempt import Attempt
 from roundtable_tui.errors import InputError, RoundtableError
-from roundtable_tui.providers.agent_cli.cli import describe
+from roundtable_tui.providers.agent_cli.cli import load_agent_cli
 from roundtable_tui.providers.base import Message, ProviderError, Request
-from roundtable_tui.providers.probing import Unlisted, probe
-from roundtable_tui.providers.routes import AGENT_CLIS, Routes, is_harness
-from roundtable_tui.replies.extract import without_thinking
-from roundtable_tui.reports.text.summary import usage_line
+from roundtable_tui.providers.probing import ModelNotListed, probe_seat
+from roundtable_tui.providers.routes import AGENT_CLIS, Routes, is_agent_cli
+from roundtable_tui.replies.prose import strip_thinking
+from roundtable_tui.reports.text.summary import format_usage
 from roundtable_tui.setup.run_options import RunOptions
-from roundtable_tui.store.integrity import examine
-from roundtable_tui.text import plural
+from roundtable_tui.store.integrity import check_integrity
+from roundtable_tui.text import pluralize
 from roundtable_tui.workspace.worktree import git, require_repository
 
 Status = Literal["ok", "warning", "failed", "skipped"]
@@ -46,7 +46,7 @@ async def check_up(choices: RunOptions, *, call: bool = False) -> AsyncIterator[
     """Each check as it is done. With `call`, each distinct model is asked for one word."""
     settings = constitution = None
     try:
-        settings = choices.applied_to(load_settings())
+        settings = choices.apply_to(load_settings())
     except RoundtableError as error:
         yield Check("settings", "failed", str(error))
     else:
@@ -85,7 +85,7 @@ def _faults(settings: Settings) -> Iterator[str]:
     except InputError as error:
         yield f"theme: {error}"
     try:
-        read_threshold(settings.quorum.strategy)
+        parse_threshold(settings.quorum.strategy)
     except ValueError:
         yield "quorum.strategy: use any, majority, unanimous, or a number of seats."
     if settings.tracker:
@@ -95,16 +95,18 @@ def _faults(settings: Settings) -> Iterator[str]:
             yield f"tracker: {program} is not a program. Install it, or give its full path."
     if settings.implementer:
         name = settings.implementer.partition("@")[0].partition(":")[0]
-        if not is_harness(name, settings.harnesses):
+        if not is_agent_cli(name, settings.harnesses):
             clis = ", ".join([*AGENT_CLIS, *settings.harnesses])
             yield f"implementer: {name} is not an agent CLI. Choose from: {clis}."
-        elif describe(name, settings.harnesses.get(name)).write is None:
+        elif load_agent_cli(name, settings.harnesses.get(name)).write is None:
             yield f"implementer: {name} cannot write. Give it a write_command."
 
 
 def _constitution(constitution: Constitution) -> Check:
     panels = constitution.panels
-    size = f"{plural(sum(map(len, panels.values())), 'seat')} in {plural(len(panels), 'panel')}"
+    size = (
+        f"{pluralize(sum(map(len, panels.values())), 'seat')} in {pluralize(len(panels), 'panel')}"
+    )
     if constitution.document:
         return Check("constitution", "ok", f"{constitution.path}: {size}.")
     return Check("constitution", "ok", f"The default, {size}. To write your own: roundtable init")
@@ -122,10 +124,10 @@ def _algorithm(constitution: Constitution) -> Check:
 async def _store() -> Check:
     file = paths.database_file()
     try:
-        sessions = await examine(file)
+        sessions = await check_integrity(file)
     except RoundtableError as error:
         return Check("store", "failed", str(error))
-    return Check("store", "ok", f"{file}: {plural(sessions, 'session')}.")
+    return Check("store", "ok", f"{file}: {pluralize(sessions, 'session')}.")
 
 
 async def _git(*, is_needed: bool) -> Check:
@@ -181,8 +183,8 @@ async def _seats(written: tuple[str, ...], settings: Settings, call: bool) -> li
 async def _seat(seat: str, routes: Routes, models: Models | None, settings: Settings) -> Check:
     try:
         # Where a call is allowed, it has the last word on a model that is not listed.
-        with suppress(*([Unlisted] if models else [])):
-            found = await probe(*routes.route(seat))
+        with suppress(*([ModelNotListed] if models else [])):
+            found = await probe_seat(*routes.route(seat))
             if models is None or found.needs_download:
                 return Check("seat", "ok" if found.is_sure else "warning", found.words, seat)
         assert models
@@ -204,6 +206,6 @@ async def _call(seat: str, models: Models, settings: Settings) -> str:
     )
     async with model.queue:
         await attempt.run(settings.limits, lambda _: None)
-    if not without_thinking(attempt.text).strip():
+    if not strip_thinking(attempt.text).strip():
         raise ProviderError("It gave no reply, or only its thinking. Choose a chat model.")
-    return f"It answered: {usage_line(attempt.usage)}."
+    return f"It answered: {format_usage(attempt.usage)}."

@@ -16,7 +16,7 @@ class InputError(RoundtableError):
     exit_status = 2
 
 
-def suggest(name: str, known: Iterable[str]) -> str:
+def suggest_name(name: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known name, or lists them when none is near."""
     names = sorted(known)
     if nearest := get_close_matches(name.lower(), names, n=1):

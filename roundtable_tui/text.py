@@ -24,15 +24,15 @@ def clean(text: str) -> str:
     return text.translate(_HARMLESS)
 
 
-def without_secrets(text: str, secrets: Iterable[str]) -> str:
+def mask_known_secrets(text: str, secrets: Iterable[str]) -> str:
     for secret in sorted(filter(None, secrets), key=len, reverse=True):
         text = text.replace(secret, "[redacted]")
     return text
 
 
-def redact(text: str, secrets: Iterable[str] = ()) -> str:
+def mask_secrets(text: str, secrets: Iterable[str] = ()) -> str:
     """The text without the given secrets, or anything shaped like an API key."""
-    return _KEY_SHAPED.sub("[redacted]", without_secrets(text, secrets))
+    return _KEY_SHAPED.sub("[redacted]", mask_known_secrets(text, secrets))
 
 
 def one_line(text: str, limit: int | None = None) -> str:
@@ -41,6 +41,6 @@ def one_line(text: str, limit: int | None = None) -> str:
     return line if limit is None or len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
-def plural(count: int, noun: str) -> str:
+def pluralize(count: int, noun: str) -> str:
     """`1 seat`, `2 seats`."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

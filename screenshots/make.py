@@ -15,54 +15,56 @@ sys.path.insert(0, str(HERE.parent))
 
 from roundtable_tui.setup.demo import demo_route  # noqa: E402
 from roundtable_tui.setup.run_options import RunOptions  # noqa: E402
-from tests.support.app import running  # noqa: E402
+from tests.support.app import running_app  # noqa: E402
 
 SIZE = (150, 42)
 
 
 async def debate():
-    async with running(demo=True, size=SIZE, script=demo_route(pace=0.04)) as table:
-        await table.until(lambda: table.topic and len(table.topic.rounds) == 2, seconds=60)
-        await table.sees("  changed")
+    async with running_app(demo=True, size=SIZE, script=demo_route(pace=0.04)) as table:
+        await table.wait_until(lambda: table.topic and len(table.topic.rounds) == 2, seconds=60)
+        await table.wait_for_text("  changed")
         return table.app.export_screenshot(simplify=True)
 
 
 async def escalation():
-    async with running(demo=True, size=SIZE) as table:
-        await table.opens("Escalation")
+    async with running_app(demo=True, size=SIZE) as table:
+        await table.wait_for_dialog("Escalation")
         await table.press("down", "down")
-        await table.settle()
+        await table.wait_for_frame()
         return table.app.export_screenshot(simplify=True)
 
 
 async def algorithms():
-    async with running(demo=True, size=SIZE) as table:
-        await table.opens("Escalation")
+    async with running_app(demo=True, size=SIZE) as table:
+        await table.wait_for_dialog("Escalation")
         await table.press("escape")
         await table.send("/algorithm")
-        await table.opens("AlgorithmPicker")
+        await table.wait_for_dialog("AlgorithmPicker")
         await table.press("end")
-        await table.settle()
+        await table.wait_for_frame()
         return table.app.export_screenshot(simplify=True)
 
 
 async def replay():
-    async with running(demo=True, size=SIZE, script=demo_route(pace=0.02)) as table:
-        await table.until(lambda: table.dialog == "Escalation", seconds=60)
-    async with running(replay="last", size=SIZE) as table:
-        await table.opens("Replay")
+    async with running_app(demo=True, size=SIZE, script=demo_route(pace=0.02)) as table:
+        await table.wait_until(lambda: table.dialog == "Escalation", seconds=60)
+    async with running_app(replay="last", size=SIZE) as table:
+        await table.wait_for_dialog("Replay")
         await table.press("5")
-        await table.sees("▶ Replay", "writing")
+        await table.wait_for_text("▶ Replay", "writing")
         return table.app.export_screenshot(simplify=True)
 
 
 async def diff():
     script = demo_route("code", pace=0)
-    async with running(demo=True, choices=RunOptions("code"), script=script, size=SIZE) as table:
-        await table.opens("Approval")
+    async with running_app(
+        demo=True, choices=RunOptions("code"), script=script, size=SIZE
+    ) as table:
+        await table.wait_for_dialog("Approval")
         await table.press("down", "enter", "enter")
-        await table.sees("Built:", "git merge")
-        await table.settle()
+        await table.wait_for_text("Built:", "git merge")
+        await table.wait_for_frame()
         return table.app.export_screenshot(simplify=True)
 
 

@@ -7,7 +7,7 @@ from types import MappingProxyType
 import pytest
 
 from roundtable_tui import api
-from tests.support.mock_server import MockServer, Reply, until
+from tests.support.mock_server import MockServer, Reply, wait_until_async
 from tests.support.table import OPTIONS, Seats, roundtable, seat_table, write_settings
 
 SCENARIO = Path(__file__).parent / "support" / "scenarios" / "security_objects.json"
@@ -83,11 +83,11 @@ async def test_cancelling_stops_the_calls_and_keeps_the_session():
     with MockServer(Reply("Thinking", hold=threading.Event())) as server:
         seat_table(server)
         running = asyncio.create_task(api.debate("Which database?", options=OPTIONS))
-        await until(lambda: server.open_streams == 3)
+        await wait_until_async(lambda: server.open_streams == 3)
         running.cancel()
         with pytest.raises(asyncio.CancelledError):
             await running
-        await until(lambda: server.open_streams == 0)
+        await wait_until_async(lambda: server.open_streams == 0)
     assert json.loads(roundtable("sessions", "list", "--json").stdout)[0]["outcome"] == "paused"
 
 

@@ -9,12 +9,12 @@ import yaml
 from click.testing import CliRunner
 
 from roundtable_tui.cli.main import roundtable
-from roundtable_tui.config.algorithms.load import algorithm_in
+from roundtable_tui.config.algorithms.load import algorithm_from_document
 from roundtable_tui.config.constitution.load import load_constitution
-from roundtable_tui.config.scenario import scenario_in
+from roundtable_tui.config.scenario import scenario_from_document
 from roundtable_tui.config.settings import Settings
 from roundtable_tui.config.yaml.document import parse_document
-from roundtable_tui.tui.slash import registry
+from roundtable_tui.tui.slash import load_commands
 from tests.support.mock_server import MockServer
 from tests.support.repository import make_repository
 from tests.support.table import block, write_settings
@@ -90,11 +90,11 @@ def test_its_yaml_loads(page, project):
             (project / "roundtable.yaml").write_text(text)
             assert load_constitution().table(Settings(model="lab/m")).seats
         elif "rounds" in keys:
-            assert scenario_in(document).facts.rounds
+            assert scenario_from_document(document).facts.rounds
         elif keys <= Settings.model_fields.keys():
             assert document.validate(Settings).model_fields_set == keys
         else:
-            assert algorithm_in(document, project).text
+            assert algorithm_from_document(document, project).text
 
 
 def test_the_python_example_runs(table, capsys):
@@ -118,7 +118,7 @@ def test_its_links_lead_somewhere(page):
 
 def test_every_command_of_the_app_is_in_the_manual():
     manual = (ROOT / "docs" / "app.md").read_text()
-    assert [name for name in registry() if f"`/{name}" not in manual] == []
+    assert [name for name in load_commands() if f"`/{name}" not in manual] == []
 
 
 def test_ci_calls_the_test_command_of_the_readme():

@@ -3,7 +3,7 @@ import unicodedata
 from hypothesis import given
 from hypothesis import strategies as st
 
-from roundtable_tui.text import clean, one_line, redact
+from roundtable_tui.text import clean, mask_secrets, one_line
 
 
 @given(st.text(st.characters()), st.integers(0, 40))
@@ -19,7 +19,7 @@ def test_an_escape_sequence_is_shown_and_markup_is_left_alone():
 
 def test_keys_are_redacted_by_value_and_by_shape():
     said = "bad key hunter2, sk-abcdefghijklmnop1234 and https://x/y?key=abc&z=1"
-    assert redact(said, ["hunter2"]) == (
+    assert mask_secrets(said, ["hunter2"]) == (
         "bad key [redacted], [redacted] and https://x/y?key=[redacted]&z=1"
     )
 

@@ -12,7 +12,7 @@ from roundtable_tui.session.events import Judged
 from roundtable_tui.tui.feed import Feed
 
 HEARD = Path("heard.json")
-_on_piece, _on_event = Feed.on_piece, Feed.on_event
+_on_piece, _on_event = Feed.on_delta, Feed.on_event
 _heard, _tasks = defaultdict(list), []
 
 
@@ -32,5 +32,5 @@ def _hear_event(feed, event):
 
 
 if __name__ == "__main__":
-    Feed.on_piece, Feed.on_event = _hear_piece, _hear_event
+    Feed.on_delta, Feed.on_event = _hear_piece, _hear_event
     main()

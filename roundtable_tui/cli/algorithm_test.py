@@ -14,7 +14,7 @@ from roundtable_tui.consensus.judge import judge, missing_panels
 from roundtable_tui.consensus.verdict import Verdict
 from roundtable_tui.errors import InputError
 from roundtable_tui.reports.result import verdict_result
-from roundtable_tui.text import clean, one_line, plural
+from roundtable_tui.text import clean, one_line, pluralize
 
 
 @dataclass(frozen=True)
@@ -27,9 +27,9 @@ class Trial:
     @property
     def passed(self) -> bool | None:
         """None where the scenario expects nothing of this algorithm."""
-        if self.scenario.expectation(self.verdict.algorithm) is None:
+        if self.scenario.expectation_for(self.verdict.algorithm) is None:
             return None
-        return not self.scenario.misses(self.verdict)
+        return not self.scenario.find_mismatches(self.verdict)
 
     @property
     def differs(self) -> bool:
@@ -43,7 +43,7 @@ class Trial:
             "scenario": self.scenario.name,
             "file": str(self.scenario.path),
             "passed": self.passed,
-            "misses": self.scenario.misses(self.verdict),
+            "misses": self.scenario.find_mismatches(self.verdict),
         }
         if self.against:
             result |= {"against": verdict_result(self.against, facts), "differs": self.differs}
@@ -54,7 +54,7 @@ def run_trials(algorithm: Algorithm, against: Algorithm | None, path: Path) -> l
     """In a folder, a scenario that lacks a needed panel is skipped, unless it expects a verdict."""
     trials = []
     for scenario in map(load_scenario, scenario_files(path)):
-        optional = path.is_dir() and scenario.expectation(algorithm.name) is None
+        optional = path.is_dir() and scenario.expectation_for(algorithm.name) is None
         verdict = _verdict(algorithm, scenario, optional)
         if verdict:
             other = _verdict(against, scenario, path.is_dir()) if against else None
@@ -90,7 +90,7 @@ def print_trials(trials: list[Trial]) -> None:
         if len(trials) == 1 or trial.passed is False:
             lines += [f"  - {line}" for line in verdict.trace]
             lines += [f"  Condition: {one_line(c.text)}" for c in verdict.conditions if c.text]
-        lines += [f"Not as expected: {miss}" for miss in scenario.misses(verdict)]
+        lines += [f"Not as expected: {miss}" for miss in scenario.find_mismatches(verdict)]
         if trial.against and trial.differs:
             lines += [f"Differs from {_headline(trial.against, scenario)}"]
             lines += [f"  - {trial.against.reason}"]
@@ -103,7 +103,7 @@ def print_trials(trials: list[Trial]) -> None:
         totals.append(f"{results.count(None)} with no 'expect' for {trials[0].verdict.algorithm}")
     if any(trial.against for trial in trials):
         totals.append(f"{sum(trial.differs for trial in trials)} with a difference")
-    printer.print(f"\n{plural(len(trials), 'scenario')}: {', '.join(totals)}", soft_wrap=True)
+    printer.print(f"\n{pluralize(len(trials), 'scenario')}: {', '.join(totals)}", soft_wrap=True)
 
 
 def _headline(verdict: Verdict, scenario: Scenario) -> str:

@@ -12,13 +12,13 @@ from roundtable_tui.cli.main import INTERRUPTED
 from roundtable_tui.cli.output import has_terminal, print_result
 from roundtable_tui.cli.progress import ProgressLines
 from roundtable_tui.cli.questions import ask_person
-from roundtable_tui.config.constitution.seating import NoModel
+from roundtable_tui.config.constitution.seating import NoModelError
 from roundtable_tui.config.paths import settings_file
 from roundtable_tui.config.settings import load_settings
 from roundtable_tui.engine.engine import Engine
 from roundtable_tui.engine.executor import Executor
 from roundtable_tui.errors import InputError
-from roundtable_tui.reports.result import UNDECIDED, exit_status
+from roundtable_tui.reports.result import EXIT_UNDECIDED, exit_status
 from roundtable_tui.session.events import Event
 from roundtable_tui.session.state import Session
 from roundtable_tui.setup.run_options import Question, RunOptions
@@ -27,10 +27,10 @@ from roundtable_tui.setup.session_setup import start_events
 
 async def run_new(choices: RunOptions, question: Question, *, as_json: bool) -> tuple[int, Session]:
     """Start a session, and run it until it ends or needs the person."""
-    engine = Engine(choices.applied_to(load_settings()))
+    engine = Engine(choices.apply_to(load_settings()))
     start = await _opening(engine, choices)
     async with engine, engine.start(start, ProgressLines()) as executor:
-        events = await engine.message(executor, question)
+        events = await engine.message_events(executor, question)
         status = await run(executor, events, asks_on_conflict=choices.escalate)
         return report(executor, status, as_json=as_json), executor.session
 
@@ -43,7 +43,7 @@ async def check_model(choices: RunOptions) -> None:
 async def _opening(engine: Engine, choices: RunOptions) -> list[Event]:
     try:
         return start_events(choices, engine.settings)
-    except NoModel:
+    except NoModelError:
         raise InputError(await _how_to_choose(engine)) from None
 
 
@@ -69,7 +69,10 @@ async def _run_to_rest(executor: Executor, events: Sequence[Event]) -> int:
         with suppress(NotImplementedError, RuntimeError):
             loop.add_signal_handler(number, interrupted.set)
     await executor.submit(events)
-    ends = [asyncio.create_task(executor.rest()), asyncio.create_task(interrupted.wait())]
+    ends = [
+        asyncio.create_task(executor.wait_until_idle()),
+        asyncio.create_task(interrupted.wait()),
+    ]
     await asyncio.wait(ends, return_when=asyncio.FIRST_COMPLETED)
     ends[1].cancel()
     await executor.stop()
@@ -84,7 +87,7 @@ def report(executor: Executor, status: int, *, as_json: bool) -> int:
     click.echo(err=True)
     print_result(executor.id, executor.session, as_json=as_json)
     session = executor.session
-    if status in (UNDECIDED, INTERRUPTED) or session.stop or session.needs_approval:
+    if status in (EXIT_UNDECIDED, INTERRUPTED) or session.stop or session.needs_approval:
         click.echo(f"\n{_how_to_resume(executor.id, session)}", err=True)
     return status
 
@@ -111,7 +114,7 @@ def _how_to_resume(id: str, session: Session) -> str:
 
 
 async def _how_to_choose(engine: Engine) -> str:
-    offers = await engine.offers()
+    offers = await engine.discover_models()
     width = max(len(offer.seat) for offer in offers)
     lines = [f"  --model {offer.seat:<{width}}  {offer.title}: {offer.detail}" for offer in offers]
     return "\n".join(

@@ -21,12 +21,12 @@ from roundtable_tui import __version__, api
 from roundtable_tui.config.constitution.load import project_folder
 from roundtable_tui.config.paths import database_file
 from roundtable_tui.errors import InputError, RoundtableError
-from roundtable_tui.reports.export.formats import export
+from roundtable_tui.reports.export.formats import render_export
 from roundtable_tui.reports.result import EXIT_STATUS, session_result
 from roundtable_tui.reports.text.summary import session_summary
 from roundtable_tui.store.sessions import Store
 from roundtable_tui.text import clean, one_line
-from roundtable_tui.workspace.attachments import mentions
+from roundtable_tui.workspace.attachments import find_mentions
 
 # Many clients give up on a call that reports nothing for a minute.
 _HEARTBEAT_SECONDS = 10
@@ -178,14 +178,14 @@ async def show_session(
         state = await store.load(id)
     result = _resumable(session_result(id, state)) | {"summary": session_summary(state)}
     if transcript:
-        result["transcript"] = export(id, state, "markdown", [], None)
+        result["transcript"] = render_export(id, state, "markdown", [], None)
     return _reply(result)
 
 
 def _confine(text: str, files: tuple[str, ...]) -> None:
     """An agent that may read only the project must not send other files away through us."""
     here, project = Path.cwd(), project_folder().resolve()
-    for path in (*files, *mentions(text, here)):
+    for path in (*files, *find_mentions(text, here)):
         # Unlike pathlib's, these take a loop of links and the name of a user who does not exist.
         real = os.path.realpath(here / os.path.expanduser(path.replace("\0", "")))  # noqa: PTH111
         if not Path(real).is_relative_to(project):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from roundtable_tui.reports.result import session_result
-from roundtable_tui.reports.text.summary import Card, card, quorum_answer, usage_line
+from roundtable_tui.reports.text.summary import Card, format_usage, quorum_answer, topic_card
 from roundtable_tui.session.state import Session
 
 if TYPE_CHECKING:
@@ -47,8 +47,8 @@ def print_result(id: str, session: Session, *, as_json: bool) -> None:
         print_json(session_result(id, session))
         return
     if session.topic:
-        print_card(card(session, session.topic))
+        print_card(topic_card(session, session.topic))
         if session.start.workflow == "quorum" and (answer := quorum_answer(session.topic)):
             click.echo(f"\n{answer}")
     scripted = " · scripted seats" if session.start.scripted else ""
-    click.echo(f"\nSession {id} · {usage_line(session.usage)}{scripted}")
+    click.echo(f"\nSession {id} · {format_usage(session.usage)}{scripted}")

@@ -4,7 +4,7 @@ import click
 
 from roundtable_tui.cli.output import console
 from roundtable_tui.errors import InputError
-from roundtable_tui.reports.text.summary import card
+from roundtable_tui.reports.text.summary import topic_card
 from roundtable_tui.session.events import Event
 from roundtable_tui.session.state import Session
 from roundtable_tui.workflows import user_actions
@@ -15,9 +15,9 @@ def ask_person(session: Session, *, on_conflict: bool) -> list[Event]:
     topic = session.topic
     if topic is None or session.stop:
         return []
-    if not (session.needs_approval or (on_conflict and topic.needs_person)):
+    if not (session.needs_approval or (on_conflict and topic.needs_user)):
         return []
-    console(stderr=True).print(f"\n{card(session, topic).text()}\n")
+    console(stderr=True).print(f"\n{topic_card(session, topic).text()}\n")
     try:
         if session.needs_approval:
             return user_actions.approve(session) if click.confirm("Build it?", err=True) else []

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from roundtable_tui.config.algorithms.load import SUFFIXES
+from roundtable_tui.config.algorithms.load import CONFIG_SUFFIXES
 from roundtable_tui.config.algorithms.schema import FEW, MAX_ENTRIES, Written
 from roundtable_tui.config.constitution.seating import MAX_SEATS
 from roundtable_tui.config.yaml.document import Document, Keys, read_document
@@ -21,8 +21,8 @@ from roundtable_tui.consensus.facts import (
     Policy,
     Severity,
 )
-from roundtable_tui.consensus.verdict import Confidence, Next, Outcome, Verdict
-from roundtable_tui.errors import InputError, suggest
+from roundtable_tui.consensus.verdict import Confidence, NextStep, Outcome, Verdict
+from roundtable_tui.errors import InputError, suggest_name
 
 
 class ConcernEntry(Written):
@@ -48,7 +48,7 @@ class Expectation(ExpectedPosition):
     """The verdict that an algorithm must give. Only the keys that are given are checked."""
 
     outcome: Outcome | None = None
-    next: Next | None = None
+    next: NextStep | None = None
     panels: dict[str, ExpectedPosition] = Field(default_factory=dict)
 
 
@@ -75,13 +75,13 @@ class Scenario:
     facts: Facts
     expect: dict[str, Expectation]
 
-    def expectation(self, algorithm: str) -> Expectation | None:
+    def expectation_for(self, algorithm: str) -> Expectation | None:
         name = find_name(algorithm, self.expect)
         return None if name is None else self.expect[name]
 
-    def misses(self, verdict: Verdict) -> list[str]:
+    def find_mismatches(self, verdict: Verdict) -> list[str]:
         """Each way in which the verdict is not the expected one."""
-        expected = self.expectation(verdict.algorithm)
+        expected = self.expectation_for(verdict.algorithm)
         if expected is None:
             return []
         misses = _differences("", expected, verdict)
@@ -107,17 +107,17 @@ def scenario_files(path: Path) -> list[Path]:
     """The file itself, or the scenarios in a folder."""
     if not path.is_dir():
         return [path]
-    files = [each for each in sorted(path.glob("[!.]*")) if each.suffix.lower() in SUFFIXES]
+    files = [each for each in sorted(path.glob("[!.]*")) if each.suffix.lower() in CONFIG_SUFFIXES]
     if not files:
         raise InputError(f"{path} holds no .json or .yaml file. Name a scenario, or its folder.")
     return files
 
 
 def load_scenario(path: Path) -> Scenario:
-    return scenario_in(read_document(path))
+    return scenario_from_document(read_document(path))
 
 
-def scenario_in(document: Document) -> Scenario:
+def scenario_from_document(document: Document) -> Scenario:
     written, path = document.validate(ScenarioFile), Path(document.name)
     if reserved := find_name(ABSTAIN, written.options):
         raise document.error(("options", reserved), f"'{reserved}' cannot be an option's id.")
@@ -182,4 +182,4 @@ def _ballots(
 def _known(document: Document, at: Keys, kind: str, name: str, known: Iterable[str]) -> str:
     if found := name if name in known else find_name(name, known):
         return found
-    raise document.error(at, f"unknown {kind} '{name}'. {suggest(name, known)}")
+    raise document.error(at, f"unknown {kind} '{name}'. {suggest_name(name, known)}")

@@ -7,7 +7,7 @@ from pydantic import Field
 from roundtable_tui.config.paths import settings_file
 from roundtable_tui.config.yaml.document import read_document, set_value
 from roundtable_tui.consensus.facts import Frozen
-from roundtable_tui.providers.specs import Endpoint, Harness
+from roundtable_tui.providers.specs import AgentCliSpec, Endpoint
 
 Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
@@ -39,7 +39,7 @@ class Settings(Frozen):
     implementer: str | None = None
     check: str | None = None
     endpoints: dict[str, Endpoint] = {}
-    harnesses: dict[str, Harness] = {}
+    harnesses: dict[str, AgentCliSpec] = {}
     limits: Limits = Limits()
     quorum: QuorumDefaults = QuorumDefaults()
     recall: bool = True

@@ -10,16 +10,16 @@ from roundtable_tui.config.yaml.document import create_file
 from roundtable_tui.errors import RoundtableError
 from roundtable_tui.text import clean, one_line
 
-TEMPLATES = ("general", "security-critical", "startup", "healthcare")
+CONSTITUTION_TEMPLATES = ("general", "security-critical", "startup", "healthcare")
 _FOLDER = Path(__file__).with_name("templates")
 
 
-def start_constitution(path: Path, template: str) -> None:
+def create_constitution_file(path: Path, template: str) -> None:
     name = path.resolve().parent.name or "My project"
     create_file(path, _editor_line("constitution") + _filled(template, name=name))
 
 
-def start_algorithm(path: Path, name: str, extends: str) -> None:
+def create_algorithm_file(path: Path, name: str, extends: str) -> None:
     create_file(path, _editor_line("algorithm") + _filled("algorithm", name=name, extends=extends))
 
 

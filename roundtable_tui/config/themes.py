@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field
 from roundtable_tui.config.paths import bundled_folder, config_folder
 from roundtable_tui.config.yaml.document import read_document
 from roundtable_tui.consensus.facts import Frozen
-from roundtable_tui.errors import InputError, suggest
+from roundtable_tui.errors import InputError, suggest_name
 from roundtable_tui.text import clean
 
 
@@ -54,5 +54,5 @@ def theme_files() -> dict[str, Path]:
 def load_theme(name: str) -> ThemeFile:
     files = theme_files()
     if name not in files:
-        raise InputError(f"There is no theme '{clean(name)}'. {suggest(name, files)}")
+        raise InputError(f"There is no theme '{clean(name)}'. {suggest_name(name, files)}")
     return read_document(files[name]).validate(ThemeFile)

@@ -52,7 +52,7 @@ class ConcernRule(Frozen):
     preempts: bool = False
 
     @staticmethod
-    def of_policy(policy: Policy) -> "ConcernRule":
+    def for_policy(policy: Policy) -> "ConcernRule":
         """The row of a concern that violates the policy, under every algorithm."""
         return ConcernRule(
             severity="low", exchanges=1, settled_by="acceptance", then=policy.on_violation
@@ -86,10 +86,10 @@ class Algorithm(Frozen):
         """The lead, and the panels with a veto or a say over risk."""
         lead = [self.project_level.lead] if self.project_level.lead else []
         names = [panel for row in self.rows if row.required for panel in row.panels] + lead
-        return tuple({plain_name(name): name for name in names}.values())
+        return tuple({normalize_name(name): name for name in names}.values())
 
 
-def plain_name(name: str) -> str:
+def normalize_name(name: str) -> str:
     """Names compare without regard to case, or to the marks between their words."""
     folded = unicodedata.normalize("NFKC", name).casefold()
     return " ".join(folded.replace("_", " ").replace("-", " ").split())
@@ -99,5 +99,5 @@ def find_name(name: str | None, names: Iterable[str]) -> str | None:
     """The one of `names` that `name` means, as it is spelt there."""
     if name is None:
         return None
-    wanted = plain_name(name)
-    return next((known for known in names if plain_name(known) == wanted), None)
+    wanted = normalize_name(name)
+    return next((known for known in names if normalize_name(known) == wanted), None)

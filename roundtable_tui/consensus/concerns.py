@@ -58,7 +58,7 @@ def _match(algorithm: Algorithm, facts: Facts, concern: Concern) -> tuple[Concer
     policies = (*facts.policies, *algorithm.policies)
     for policy in policies:
         if policy.rule and find_name(concern.violates, [policy.id]):
-            return ConcernRule.of_policy(policy), f" (it violates the policy {policy.id})"
+            return ConcernRule.for_policy(policy), f" (it violates the policy {policy.id})"
     constraint = find_name(concern.violates, (each.name for each in facts.constraints))
     breach = ""
     if constraint:

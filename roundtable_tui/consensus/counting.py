@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from roundtable_tui.consensus.algorithm import Algorithm, WithinPanel, find_name
 from roundtable_tui.consensus.facts import ABSTAIN
-from roundtable_tui.consensus.threshold import Vote, in_words, leaders, reaches, support
+from roundtable_tui.consensus.threshold import Vote, describe_threshold, leaders, reaches, support
 from roundtable_tui.consensus.verdict import Confidence, Position
 
 Signals = Mapping[str, str]
@@ -141,16 +141,14 @@ def explain_winner(algorithm: Algorithm, result: Count) -> str:
         if winner:
             return f"{support(votes)[winner]} of {len(votes)} counted seats vote for {winner}"
         if not result.votes[0][0]:
-            needed = in_words(algorithm.within_panel.threshold)
+            needed = describe_threshold(algorithm.within_panel.threshold)
             return f"No single option has {needed} of the seats"
     if winner:
         return _backing(result, winner)
     held = ", ".join(f"{o} {float(weight):g}" for o, weight in support(result.votes).items())
     total = float(sum(weight for _, weight in result.votes))
     tally = f" ({held}, out of {total:g})" if held else ""
-    return (
-        f"No single option has {in_words(algorithm.project_level.threshold)} of the panels{tally}"
-    )
+    return f"No single option has {describe_threshold(algorithm.project_level.threshold)} of the panels{tally}"
 
 
 def _backing(result: Count, option: str | None) -> str:

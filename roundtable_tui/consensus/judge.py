@@ -9,10 +9,10 @@ from roundtable_tui.consensus.concerns import Weighed, subject, weigh
 from roundtable_tui.consensus.counting import Count, count, explain_panels, explain_winner
 from roundtable_tui.consensus.facts import ABSTAIN, Concern, Facts, Ruling
 from roundtable_tui.consensus.threshold import support
-from roundtable_tui.consensus.verdict import ConcernStanding, Next, Outcome, Standing, Verdict
+from roundtable_tui.consensus.verdict import ConcernStanding, NextStep, Outcome, Standing, Verdict
 
 # Gravest first.
-_RESULTS: dict[Standing, tuple[Outcome, Next | None]] = {
+_RESULTS: dict[Standing, tuple[Outcome, NextStep | None]] = {
     "halted": ("halted", None),
     "escalated": ("escalated", None),
     "deferred": ("deferred", None),
@@ -77,7 +77,7 @@ def judge(algorithm: Algorithm, facts: Facts) -> Verdict:
     )
 
 
-def vetoes(algorithm: Algorithm, facts: Facts, option: str) -> tuple[Concern, ...]:
+def find_vetoes(algorithm: Algorithm, facts: Facts, option: str) -> tuple[Concern, ...]:
     """The concerns that would halt this option if it won."""
     return tuple(
         concern

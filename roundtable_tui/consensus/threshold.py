@@ -8,7 +8,7 @@ from typing import Annotated
 
 from pydantic import BeforeValidator
 
-NAMED = ("majority", "unanimous", "all_but_one", "any")
+NAMED_THRESHOLDS = ("majority", "unanimous", "all_but_one", "any")
 _SHARE = re.compile(r"[0-9]{1,3}(\.[0-9]{1,9})?%|[0-9]{1,4}/[1-9][0-9]{0,3}|0?\.[0-9]{1,9}")
 _COUNT = re.compile(r"[1-9][0-9]{0,3}")
 
@@ -21,18 +21,20 @@ def _share(threshold: str) -> Fraction:
     return Fraction(threshold[:-1]) / 100 if threshold.endswith("%") else Fraction(threshold)
 
 
-def read_threshold(value: object) -> str:
+def parse_threshold(value: object) -> str:
     """The threshold in its usual spelling. Raises ValueError for anything that is not one."""
     text = re.sub(r"[\s_-]+", "_", str(value).lower()).strip("_")
     number = "".join(str(value).split())
-    if text in NAMED:
+    if text in NAMED_THRESHOLDS:
         return text
     if _COUNT.fullmatch(number) or (_SHARE.fullmatch(number) and 0 < _share(number) <= 1):
         return number
-    raise ValueError(f"use {', '.join(NAMED)}, a count such as 3, or a share such as 80% or 2/3.")
+    raise ValueError(
+        f"use {', '.join(NAMED_THRESHOLDS)}, a count such as 3, or a share such as 80% or 2/3."
+    )
 
 
-Threshold = Annotated[str, BeforeValidator(read_threshold)]
+Threshold = Annotated[str, BeforeValidator(parse_threshold)]
 
 
 def support(votes: Iterable[Vote]) -> dict[str, Fraction | int]:
@@ -69,7 +71,7 @@ def leaders(threshold: str, votes: list[Vote]) -> list[str]:
     return [option for option, weight in reached.items() if weight == max(reached.values())]
 
 
-def in_words(threshold: str) -> str:
+def describe_threshold(threshold: str) -> str:
     """Reads well before "of the seats"."""
     words = {
         "majority": "more than half",

@@ -5,7 +5,7 @@ from typing import Literal
 from roundtable_tui.consensus.facts import Frozen
 
 Outcome = Literal["decided", "open", "escalated", "halted", "deferred"]
-Next = Literal["revote", "moderate", "mitigate", "review"]
+NextStep = Literal["revote", "moderate", "mitigate", "review"]
 Confidence = Literal["high", "medium", "single", "low"]
 Standing = Literal[
     "recorded",  # aimed at an option that has not won
@@ -51,7 +51,7 @@ class Verdict(Frozen):
 
     algorithm: str
     outcome: Outcome
-    next: Next | None = None
+    next: NextStep | None = None
     # The winner of the count, even while it is blocked; after a ruling, the person's choice.
     option: str | None = None
     confidence: Confidence = "low"

@@ -15,10 +15,10 @@ from roundtable_tui.providers.masking import keys_in_environment
 from roundtable_tui.session.build import Build
 from roundtable_tui.session.events import BranchOpened, Event, Inspected, Noted, TurnFinished
 from roundtable_tui.session.parsed_replies import Change
-from roundtable_tui.text import clean, one_line, redact, without_secrets
+from roundtable_tui.text import clean, mask_known_secrets, mask_secrets, one_line
 from roundtable_tui.workflows.prompts.prompt import Prompt
 from roundtable_tui.workflows.steps import Ask, RepoStep
-from roundtable_tui.workspace.programs import run
+from roundtable_tui.workspace.programs import run_program
 from roundtable_tui.workspace.worktree import Worktree
 
 _TRACKER_SECONDS = 20
@@ -52,7 +52,7 @@ class BuildRunner:
         # Later builds go on from the earlier ones.
         commit, dirty = self._journal.session.head, False
         if commit is None:
-            commit, dirty = await self.worktree.persons_head()
+            commit, dirty = await self.worktree.read_user_head()
         await self.worktree.ready(commit)
         for number in range(1, len(self.build.jobs) + 1):
             await self.tell(self.build, number, "pending")
@@ -66,14 +66,16 @@ class BuildRunner:
         assert build.base
         await self.ready()
         # Only real keys are taken out: a diff is otherwise kept as it is.
-        diff = without_secrets(await self.worktree.diff(build.base), keys_in_environment())
+        diff = mask_known_secrets(await self.worktree.diff(build.base), keys_in_environment())
         seen = Inspected(diff=diff)
         # A loop's next quorum needs the check's output, even if this iteration changed nothing.
         if build.crew.check and (seen.diff or self._journal.session.traits.iterates_on_check):
             ran = await self.worktree.check(build.crew.check, seconds)
             late = f"It was stopped after {seconds:g} s (limits.turn_seconds)."
             end = late if ran.status is None else f"It exited with status {ran.status}."
-            output = redact(clean(f"{ran.output.rstrip()}\n{end}".strip()), keys_in_environment())
+            output = mask_secrets(
+                clean(f"{ran.output.rstrip()}\n{end}".strip()), keys_in_environment()
+            )
             seen = Inspected(diff=seen.diff, passed=ran.status == 0, output=output)
         await self._journal.record(seen)
 
@@ -94,7 +96,7 @@ class BuildRunner:
         }
         try:
             line = json.dumps(news) + "\n"
-            ran = await run(
+            ran = await run_program(
                 self._tracker, self._project, seconds=_TRACKER_SECONDS, input=line, keep=slice(0)
             )
             fault = "" if ran.status == 0 else ran.complaint or "it failed, or ran out of time"
@@ -102,7 +104,7 @@ class BuildRunner:
             fault = str(error)
         if fault:
             self._tracker = ()
-            words = one_line(redact(clean(fault), keys_in_environment()), 300)
+            words = one_line(mask_secrets(clean(fault), keys_in_environment()), 300)
             await self._journal.record(Noted(text=f"The tracker is told no more: {words}"))
 
 

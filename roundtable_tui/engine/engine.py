@@ -20,10 +20,10 @@ from roundtable_tui.setup.run_options import Question
 from roundtable_tui.store.sessions import Store
 from roundtable_tui.workflows import user_actions
 from roundtable_tui.workflows.registry import session_from_log
-from roundtable_tui.workspace.attachments import attach, mentions
+from roundtable_tui.workspace.attachments import find_mentions, read_attachments
 
 if TYPE_CHECKING:
-    from roundtable_tui.providers.discovery import Offer
+    from roundtable_tui.providers.discovery import SeatOffer
 
 
 class Engine:
@@ -70,7 +70,7 @@ class Engine:
             for event in session.log:
                 listener.on_event(event)
             journal = Journal(self.store, id, session, len(session.log), listener)
-            await journal.record(*user_actions.take_over(session))
+            await journal.record(*user_actions.recover(session))
             async with self._driving(journal, None) as run:
                 yield run
 
@@ -87,24 +87,26 @@ class Engine:
         finally:
             await executor.stop()
 
-    async def message(
+    async def message_events(
         self, executor: Executor, question: Question, *, new_topic: bool = False
     ) -> list[Event]:
         """The events for a message from the person, with its files and its `@path` mentions."""
         session, here = executor.session, Path.cwd()
         text, files, options = question.text, question.files, question.options
-        attached = await asyncio.to_thread(lambda: attach([*files, *mentions(text, here)], here))
+        attached = await asyncio.to_thread(
+            lambda: read_attachments([*files, *find_mentions(text, here)], here)
+        )
         notes = [Noted(text=note) for note in attached.notes]
-        if not (new_topic or user_actions.opens_topic(session)):
-            return [*user_actions.say(session, text, attached.files), *notes]
+        if not (new_topic or user_actions.starts_new_topic(session)):
+            return [*user_actions.add_message(session, text, attached.files), *notes]
         recalled: Sequence[Recollection] = ()
         if self.settings.recall and not session.start.scripted:
             recalled = await self.store.recall(session.start.project, text, exclude=executor.id)
-        return [*user_actions.ask(session, text, options, attached.files, recalled), *notes]
+        return [*user_actions.open_topic(session, text, options, attached.files, recalled), *notes]
 
-    async def offers(self) -> "list[Offer]":
+    async def discover_models(self) -> "list[SeatOffer]":
         """The models that this machine could seat. Nothing is spent or downloaded."""
-        from roundtable_tui.providers.discovery import discover
+        from roundtable_tui.providers.discovery import discover_seats
 
         settings = self.settings
-        return await discover(settings.endpoints, settings.harnesses, paths.cache_folder())
+        return await discover_seats(settings.endpoints, settings.harnesses, paths.cache_folder())

@@ -56,7 +56,7 @@ class Executor:
         if not self.busy:
             self._driver = asyncio.create_task(self._drive())
 
-    async def rest(self) -> None:
+    async def wait_until_idle(self) -> None:
         """Wait until the session needs the person. Raises what broke the run, if anything did."""
         if self._driver:
             await asyncio.shield(self._driver)
@@ -67,13 +67,15 @@ class Executor:
             try:
                 await self.submit(user_actions.interrupt(self.session))
             finally:
-                await self.rest()
+                await self.wait_until_idle()
 
     async def end(self) -> str:
         """`/done`: stop at once, record what is undecided as such, and give the summary."""
         await self.stop()
         if self.session.topics and self.session.summary is None:
-            await self._journal.record(*user_actions.leave(self.session, "You ended the session"))
+            await self._journal.record(
+                *user_actions.abandon_topic(self.session, "You ended the session")
+            )
             await self._journal.record(SessionEnded(summary=session_summary(self.session)))
         return self.session.summary or ""
 

@@ -47,7 +47,7 @@ class Journal:
 
     def stream(self, piece: StreamDelta) -> None:
         self._pieces.append(piece)
-        self.listener.on_piece(piece)
+        self.listener.on_delta(piece)
 
     async def keep_streams(self) -> None:
         """Store streamed text at intervals, until cancelled."""

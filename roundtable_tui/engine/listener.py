@@ -12,7 +12,7 @@ class Listener:
     def on_event(self, event: Event) -> None:
         """An event has been committed. Events come in the order of the log."""
 
-    def on_piece(self, piece: StreamDelta) -> None:
+    def on_delta(self, piece: StreamDelta) -> None:
         """Text has streamed in, for an attempt whose `TurnStarted` was heard before."""
 
     def on_progress(self, progress: Progress | None) -> None:

@@ -6,7 +6,7 @@ from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass
 
 from roundtable_tui.providers.base import Price, Progress, Provider
-from roundtable_tui.providers.errors import unexpected
+from roundtable_tui.providers.errors import as_provider_error
 from roundtable_tui.providers.routes import Route
 
 __all__ = ["Model", "Models", "Route"]
@@ -40,7 +40,7 @@ class Models:
             provider, name = self._route(seat)
             price = await provider.prepare(name, report)
         except Exception as error:
-            raise unexpected(error) from None
+            raise as_provider_error(error) from None
         finally:
             report(None)
         limit = provider.concurrency

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 
 from roundtable_tui.engine.listener import Listener
-from roundtable_tui.reports.text.narration import Entry, narrate
+from roundtable_tui.reports.text.narration import Entry, narrate_event
 from roundtable_tui.session.events import Event
 from roundtable_tui.session.fold import apply
 from roundtable_tui.session.state import Session
@@ -23,5 +23,5 @@ class Narrator(Listener, ABC):
             self._session = session_from_log([event])
             return
         apply(self._session, event)
-        if entry := narrate(self._session, event):
+        if entry := narrate_event(self._session, event):
             self.on_entry(entry)

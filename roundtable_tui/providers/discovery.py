@@ -9,17 +9,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from roundtable_tui.providers.agent_cli.cli import describe
+from roundtable_tui.providers.agent_cli.cli import load_agent_cli
 from roundtable_tui.providers.embedded import models
 from roundtable_tui.providers.openai.provider import list_models
-from roundtable_tui.providers.routes import AGENT_CLIS, with_built_in
-from roundtable_tui.providers.specs import Endpoint, Harness
+from roundtable_tui.providers.routes import AGENT_CLIS, with_built_in_endpoints
+from roundtable_tui.providers.specs import AgentCliSpec, Endpoint
 
 _MODELS_A_SERVER = 5
 
 
 @dataclass(frozen=True, slots=True)
-class Offer:
+class SeatOffer:
     """A seat that the person could choose."""
 
     seat: str
@@ -28,44 +28,48 @@ class Offer:
     kind: Literal["key", "cli", "server", "embedded"]
 
 
-async def discover(
-    endpoints: Mapping[str, Endpoint], harnesses: Mapping[str, Harness], cache: Path
-) -> list[Offer]:
+async def discover_seats(
+    endpoints: Mapping[str, Endpoint], harnesses: Mapping[str, AgentCliSpec], cache: Path
+) -> list[SeatOffer]:
     """Keys, agent CLIs, local servers and the embedded models, in that order."""
-    local = {name: spec for name, spec in with_built_in(endpoints).items() if spec.on_loopback}
+    local = {
+        name: spec for name, spec in with_built_in_endpoints(endpoints).items() if spec.on_loopback
+    }
     served = await asyncio.gather(*map(_served, local, local.values()))
     servers = [offer for offers in served for offer in offers]
     return [*_keys(), *_clis(harnesses), *servers, *_embedded(cache)]
 
 
-def _keys() -> Iterator[Offer]:
+def _keys() -> Iterator[SeatOffer]:
     suggestions = tomllib.loads(Path(__file__).with_name("suggestions.toml").read_text("utf-8"))
     for variable, entry in suggestions.items():
         if os.environ.get(variable, "").strip():
-            yield Offer(entry["seat"], entry["title"], f"{variable} is set; paid by use", "key")
+            yield SeatOffer(entry["seat"], entry["title"], f"{variable} is set; paid by use", "key")
 
 
-def _clis(harnesses: Mapping[str, Harness]) -> Iterator[Offer]:
+def _clis(harnesses: Mapping[str, AgentCliSpec]) -> Iterator[SeatOffer]:
     for name in dict.fromkeys([*AGENT_CLIS, *harnesses]):
-        cli = describe(name, harnesses.get(name))
+        cli = load_agent_cli(name, harnesses.get(name))
         if shutil.which(cli.read.command[0]):
-            yield Offer(name, cli.title, "installed; uses its own sign-in", "cli")
+            yield SeatOffer(name, cli.title, "installed; uses its own sign-in", "cli")
 
 
-async def _served(name: str, endpoint: Endpoint) -> list[Offer]:
+async def _served(name: str, endpoint: Endpoint) -> list[SeatOffer]:
     listed = await list_models(name, endpoint)
     chat = [model for model in listed if model and model.isprintable() and "embed" not in model]
     detail = f"served by {name} on this machine"
-    return [Offer(f"{name}/{model}", model, detail, "server") for model in chat[:_MODELS_A_SERVER]]
+    return [
+        SeatOffer(f"{name}/{model}", model, detail, "server") for model in chat[:_MODELS_A_SERVER]
+    ]
 
 
-def _embedded(cache: Path) -> Iterator[Offer]:
+def _embedded(cache: Path) -> Iterator[SeatOffer]:
     for name, model in models.MODELS.items():
         there = model.path(cache).is_file()
         details = ["already downloaded" if there else f"{model.download} download"]
         details.append(
             "too small to give advice" if model is models.TINY else "runs on this machine"
         )
-        if not models.installed():
+        if not models.is_extra_installed():
             details.append("needs pip install '.[local]'")
-        yield Offer(f"local:{name}".rstrip(":"), model.title, "; ".join(details), "embedded")
+        yield SeatOffer(f"local:{name}".rstrip(":"), model.title, "; ".join(details), "embedded")

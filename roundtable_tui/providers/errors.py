@@ -8,7 +8,7 @@ from typing import Any
 
 from roundtable_tui.providers.base import ProviderError, WindowExceeded
 from roundtable_tui.providers.masking import keys_in_environment
-from roundtable_tui.text import clean, one_line, redact
+from roundtable_tui.text import clean, mask_secrets, one_line
 
 INCOMPLETE = {
     "length": "The reply is incomplete: it reached the model's length limit.",
@@ -39,23 +39,23 @@ _UNNAMED = re.compile(
 )
 
 
-def cut_short() -> ProviderError:
+def truncated_reply_error() -> ProviderError:
     return ProviderError("The reply was cut off before its end.", retryable=True)
 
 
-def unexpected(error: Exception) -> ProviderError:
+def as_provider_error(error: Exception) -> ProviderError:
     """A bug in a provider or its library, which costs one seat and never the whole run."""
     if isinstance(error, ProviderError):
         return error
-    return ProviderError(shown(f"{type(error).__name__}: {error}", keys_in_environment()))
+    return ProviderError(sanitize(f"{type(error).__name__}: {error}", keys_in_environment()))
 
 
-def shown(words: str, secrets: Iterable[str] = ()) -> str:
+def sanitize(words: str, secrets: Iterable[str] = ()) -> str:
     """Outside words as they may stand in an error: one short line, with no key."""
-    return one_line(clean(redact(words, secrets)[:_WORDS_READ]), _WORDS_SHOWN)
+    return one_line(clean(mask_secrets(words, secrets)[:_WORDS_READ]), _WORDS_SHOWN)
 
 
-def causes(error: BaseException | None) -> Iterator[BaseException]:
+def exception_chain(error: BaseException | None) -> Iterator[BaseException]:
     """A library's error and those that it wraps."""
     for _ in range(10):
         if error is None:
@@ -64,12 +64,12 @@ def causes(error: BaseException | None) -> Iterator[BaseException]:
         error = getattr(error, "original_exception", None) or error.__cause__ or error.__context__
 
 
-def root_cause(error: BaseException) -> str:
+def root_cause_message(error: BaseException) -> str:
     """The words of the innermost error, which are the ones that say what happened."""
-    return next(filter(None, map(str, reversed([*causes(error)]))), type(error).__name__)
+    return next(filter(None, map(str, reversed([*exception_chain(error)]))), type(error).__name__)
 
 
-def words_of(body: Any) -> str:
+def extract_message(body: Any) -> str:
     """The message in an error body, be that JSON, a web page or plain text."""
     if isinstance(body, str):
         try:
@@ -90,7 +90,7 @@ def words_of(body: Any) -> str:
     return str(body)
 
 
-def refusal(
+def error_from_response(
     status: int | None,
     body: Any,
     *,
@@ -100,26 +100,26 @@ def refusal(
 ) -> ProviderError:
     """The error for an HTTP status and its body. An error within a stream may have no status."""
     whole = str(body)[:_WORDS_READ]
-    words = shown(words_of(body), secrets) or "no reason given"
+    words = sanitize(extract_message(body), secrets) or "no reason given"
     message = f"{status}: {words}" if status else words
     if status == 413 or (status not in (401, 403, 429) and _WINDOW.search(whole)):
         return WindowExceeded(message)
     if status == 402 or _NO_CREDIT.search(whole):
-        return advised(message, "Check the account's credit.")
+        return permanent_error(message, "Check the account's credit.")
     if status in (401, 403) or (status == 400 and _BAD_KEY.search(whole)):
-        return advised(message, key_advice)
+        return permanent_error(message, key_advice)
     if status == 404 or (status == 400 and _BAD_MODEL.search(whole)):
-        return advised(message, "Check the model's name and the server's address.")
+        return permanent_error(message, "Check the model's name and the server's address.")
     passing = status in (408, 409, 425, 429) or (500 <= (status or 0) < 600 and status != 501)
     return ProviderError(message, retryable=passing, retry_after=_seconds(retry_after))
 
 
-def advised(message: str, advice: str) -> ProviderError:
+def permanent_error(message: str, advice: str) -> ProviderError:
     """A lasting failure, followed by what to change."""
     return ProviderError(f"{message.rstrip('.')}. {advice}")
 
 
-def rejected(status: int | None, body: str, sent: Iterable[str]) -> set[str]:
+def rejected_parameters(status: int | None, body: str, sent: Iterable[str]) -> set[str]:
     """Those of the optional parameters that were sent which this refusal objects to."""
     if status not in (400, 404, 422, 500, 501):
         return set()

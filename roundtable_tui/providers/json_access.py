@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 
-def parsed(data: bytes | str) -> Any:
+def parse_json(data: bytes | str) -> Any:
     """The JSON value, or None where there is none."""
     try:
         return json.loads(data if isinstance(data, str) else data.decode(errors="replace"))
@@ -12,25 +12,25 @@ def parsed(data: bytes | str) -> Any:
         return None
 
 
-def at(value: Any, *path: str) -> Any:
+def value_at(value: Any, *path: str) -> Any:
     for key in path:
         value = value.get(key) if isinstance(value, dict) else None
     return value
 
 
 def text_at(value: Any, *path: str) -> str:
-    found = at(value, *path)
+    found = value_at(value, *path)
     return found if isinstance(found, str) else ""
 
 
 def list_at(value: Any, *path: str) -> list[Any]:
-    found = at(value, *path)
+    found = value_at(value, *path)
     return found if isinstance(found, list) else []
 
 
 def amount_at(value: Any, *path: str) -> float | None:
     """A number that could be a count or a cost."""
-    found = at(value, *path)
+    found = value_at(value, *path)
     return found if type(found) in (int, float) and 0 <= found < 2**53 else None
 
 

@@ -5,7 +5,7 @@ from roundtable_tui.providers.base import ProviderError
 MAX_LINE_BYTES = 16 * 2**20
 
 
-class Lines:
+class LineSplitter:
     """Looks at each byte once, and holds one line at most."""
 
     def __init__(self) -> None:

@@ -17,7 +17,7 @@ def keys_in_environment() -> list[str]:
     return [value for value in values if len(value) >= _SHORTEST_KEY]
 
 
-class Mask:
+class StreamMask:
     """Holds back text for as long as it could be the start of a key.
 
     Only real keys go. Text that is merely shaped like one may be the subject of the debate.
@@ -27,7 +27,7 @@ class Mask:
         self._keys = sorted((k for k in keys if len(k) >= _SHORTEST_KEY), key=len, reverse=True)
         self._held: Text | Thinking = Text("")
 
-    def over(self, chunks: list[Chunk]) -> list[Chunk]:
+    def feed(self, chunks: list[Chunk]) -> list[Chunk]:
         if not self._keys:
             return chunks
         masked: list[Chunk] = []

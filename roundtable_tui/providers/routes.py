@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from roundtable_tui.providers.base import Provider
-from roundtable_tui.providers.specs import Endpoint, Harness, Rates
+from roundtable_tui.providers.specs import AgentCliSpec, Endpoint, Rates
 
 AGENT_CLIS = ("claude", "codex", "gemini", "opencode", "auggie")
 
@@ -13,7 +13,7 @@ AGENT_CLIS = ("claude", "codex", "gemini", "opencode", "auggie")
 Route = Callable[[str], tuple[Provider, str]]
 
 
-def with_built_in(endpoints: Mapping[str, Endpoint]) -> dict[str, Endpoint]:
+def with_built_in_endpoints(endpoints: Mapping[str, Endpoint]) -> dict[str, Endpoint]:
     """The built-in endpoints and the person's, which replace those of the same name."""
     free = Rates(prompt=0, reply=0)
     return {
@@ -24,7 +24,7 @@ def with_built_in(endpoints: Mapping[str, Endpoint]) -> dict[str, Endpoint]:
     }
 
 
-def is_harness(seat: str, harnesses: Mapping[str, Harness]) -> bool:
+def is_agent_cli(seat: str, harnesses: Mapping[str, AgentCliSpec]) -> bool:
     """Whether the seat, given without its persona, is an agent CLI: `NAME` or `NAME:MODEL`."""
     name = seat.partition(":")[0]
     return name in harnesses or name in AGENT_CLIS
@@ -36,11 +36,11 @@ class Routes:
     def __init__(
         self,
         endpoints: Mapping[str, Endpoint],
-        harnesses: Mapping[str, Harness],
+        harnesses: Mapping[str, AgentCliSpec],
         cache: Path,
         project: Path,
     ) -> None:
-        self._endpoints = with_built_in(endpoints)
+        self._endpoints = with_built_in_endpoints(endpoints)
         self._harnesses = harnesses
         self._cache = cache
         self._project = project
@@ -55,7 +55,7 @@ class Routes:
         if name in self._endpoints:
             return self._shared(self._endpoint, name), model
         name, _, model = seat.partition(":")
-        if is_harness(seat, self._harnesses):
+        if is_agent_cli(seat, self._harnesses):
             return self._shared(self._harness, name), model
         if name == "local":
             return self._shared(self._embedded, model), seat
@@ -78,9 +78,9 @@ class Routes:
         return EndpointProvider(name, self._endpoints[name])
 
     def _harness(self, name: str) -> Provider:
-        from roundtable_tui.providers.agent_cli.provider import HarnessProvider
+        from roundtable_tui.providers.agent_cli.provider import AgentCliProvider
 
-        return HarnessProvider(name, self._harnesses.get(name), self._project)
+        return AgentCliProvider(name, self._harnesses.get(name), self._project)
 
     def _embedded(self, name: str) -> Provider:
         from roundtable_tui.providers.embedded.provider import EmbeddedProvider

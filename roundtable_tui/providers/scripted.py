@@ -20,7 +20,7 @@ from roundtable_tui.providers.base import (
 )
 
 
-class Line(NamedTuple):
+class ScriptedReply(NamedTuple):
     prose: str
     block: str
     # What an implementer writes, by file name.
@@ -30,7 +30,7 @@ class Line(NamedTuple):
 class ScriptedProvider(Provider):
     """Gives the first line of the script whose pattern matches the request's label."""
 
-    def __init__(self, script: Mapping[str, Line], seconds_per_word: float) -> None:
+    def __init__(self, script: Mapping[str, ScriptedReply], seconds_per_word: float) -> None:
         self._script = script
         self._pace = seconds_per_word
 

@@ -55,7 +55,7 @@ class Endpoint(_Spec):
             return host == "localhost"
 
 
-class Harness(_Spec):
+class AgentCliSpec(_Spec):
     """A program that takes a prompt on standard input and replies on standard output."""
 
     command: tuple[str, ...] = Field(min_length=1)

@@ -18,7 +18,7 @@ from typing import Any
 
 from roundtable_tui.child import Child
 from roundtable_tui.providers.base import ProviderError
-from roundtable_tui.providers.errors import shown, unexpected
+from roundtable_tui.providers.errors import as_provider_error, sanitize
 from roundtable_tui.providers.masking import keys_in_environment
 
 Send = Callable[[object], None]
@@ -90,7 +90,7 @@ class Worker:
                         self._calls[number].put_nowait(value)
         finally:
             await child.stop()
-            last = shown(child.stderr.strip().rpartition("\n")[2], keys_in_environment())
+            last = sanitize(child.stderr.strip().rpartition("\n")[2], keys_in_environment())
             message = f"{self._title} stopped with status {child.status}. {last}".strip()
             for sent in self._calls.values():
                 sent.put_nowait(ProviderError(message, retryable=True))
@@ -132,7 +132,7 @@ class _Server:
         try:
             await getattr(self._module, name)(send, *arguments)
         except Exception as error:
-            send(unexpected(error))
+            send(as_provider_error(error))
         else:
             send(None)
 

@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 from roundtable_tui.consensus.facts import ABSTAIN, SEVERITIES
 from roundtable_tui.replies.concerns import read_concerns
-from roundtable_tui.replies.extract import UnreadableReply, last_block, own_words
 from roundtable_tui.replies.option_ids import option_named, plain, text_of
+from roundtable_tui.replies.prose import UnreadableReply, last_block, own_words
 from roundtable_tui.session.parsed_replies import Ballot
 from roundtable_tui.text import one_line
 

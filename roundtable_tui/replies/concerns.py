@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from roundtable_tui.consensus.algorithm import plain_name
+from roundtable_tui.consensus.algorithm import normalize_name
 from roundtable_tui.consensus.facts import SEVERITIES, Severity
 from roundtable_tui.replies.option_ids import option_named, plain, text_of
 from roundtable_tui.session.parsed_replies import RaisedConcern
@@ -95,7 +95,7 @@ def _violated(said: str, rules: Sequence[str]) -> Sequence[str | None]:
     """Every rule that is named, as in "pii, and the hashing policy"; or else what was said."""
 
     def words(text: str) -> str:
-        return " " + " ".join(re.findall(r"\w+", plain_name(text))) + " "
+        return " " + " ".join(re.findall(r"\w+", normalize_name(text))) + " "
 
     if plain(said) in _NOTHING:
         return []

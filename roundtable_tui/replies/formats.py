@@ -7,8 +7,8 @@ from typing import Any
 
 from roundtable_tui.consensus.facts import ABSTAIN, SEVERITIES, Response
 from roundtable_tui.replies.ballot import ballot_fields, ballot_from, read_ballot
-from roundtable_tui.replies.extract import UnreadableReply, last_block, own_words
 from roundtable_tui.replies.option_ids import text_of
+from roundtable_tui.replies.prose import UnreadableReply, last_block, own_words
 from roundtable_tui.session.parsed_replies import (
     Answer,
     Ballot,

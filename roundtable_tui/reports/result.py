@@ -5,11 +5,11 @@ from typing import Any
 from roundtable_tui.consensus.facts import Facts
 from roundtable_tui.consensus.verdict import Verdict
 from roundtable_tui.reports.text.builds import branch_of
-from roundtable_tui.reports.text.summary import backers, card, whole_answer
+from roundtable_tui.reports.text.summary import full_answer, option_backers, topic_card
 from roundtable_tui.session.state import Session, Topic
 
 EXIT_STATUS = {"decided": 0, "synthesized": 0, "failed": 1}
-UNDECIDED = 3
+EXIT_UNDECIDED = 3
 
 
 def verdict_result(verdict: Verdict, facts: Facts) -> dict[str, Any]:
@@ -57,7 +57,7 @@ def session_result(id: str, session: Session, instead: Verdict | None = None) ->
     verdict = instead or topic.verdict or _no_verdict(session, topic)
     result = verdict_result(verdict, session.facts(topic))
     failures, signals = topic.failures(), topic.signals()
-    unasked = topic.unasked(verdict.absent) if topic.signals() else []
+    unasked = topic.unasked_seats(verdict.absent) if topic.signals() else []
     # The seats of a synthesis answer without voting.
     spared = unasked if topic.synthesis is None else set(verdict.absent) - failures.keys()
     result["absent"] = [
@@ -70,7 +70,7 @@ def session_result(id: str, session: Session, instead: Verdict | None = None) ->
     for row in result["dissent"]:
         row["reasoning"] = signals[row["seat"]].reasoning if row["seat"] in signals else ""
     if instead is None:
-        result |= {"outcome": session.outcome, "reason": card(session, topic).reason}
+        result |= {"outcome": session.outcome, "reason": topic_card(session, topic).reason}
         result |= _quorum_result(session, topic) | _build_result(session, topic)
     usage = session.usage
     return {
@@ -95,11 +95,11 @@ def _quorum_result(session: Session, topic: Topic) -> dict[str, Any]:
     if not session.traits.groups_replies or topic.round is None:
         return {}
     return {
-        "answer": whole_answer(topic),
+        "answer": full_answer(topic),
         "groups": [
             {"option": option.id, "seats": seats, "reply": option.description or option.title}
             for option in topic.options.values()
-            if (seats := backers(session, topic, option.id))
+            if (seats := option_backers(session, topic, option.id))
         ],
         "differences": list(topic.round.differences),
         "preferred": topic.round.preferred,
@@ -131,7 +131,7 @@ def _build_result(session: Session, topic: Topic) -> dict[str, Any]:
 
 
 def exit_status(session: Session) -> int:
-    return EXIT_STATUS.get(session.outcome, UNDECIDED)
+    return EXIT_STATUS.get(session.outcome, EXIT_UNDECIDED)
 
 
 def _no_verdict(session: Session, topic: Topic) -> Verdict:

@@ -9,7 +9,7 @@ from roundtable_tui.session.parsed_replies import Change, Plan
 from roundtable_tui.session.table import Crew
 from roundtable_tui.text import one_line
 
-Source = Literal["plan", "check", "reviewers", "person"]
+JobSource = Literal["plan", "check", "reviewers", "person"]
 _TITLES = {"check": "Make the check pass", "reviewers": "Make the changes that reviewers asked for"}
 
 
@@ -17,7 +17,7 @@ _TITLES = {"check": "Make the check pass", "reviewers": "Make the changes that r
 class Job:
     """One run of the implementer, and one commit: a step of the plan, or work sent back."""
 
-    source: Source
+    source: JobSource
     text: str
     change: Change | None = None
 
@@ -55,7 +55,7 @@ class Build:
     def jobs_done(self) -> int:
         return sum(job.change is not None for job in self.jobs)
 
-    def returns(self, source: Source) -> int:
+    def times_sent_back(self, source: JobSource) -> int:
         return sum(job.source == source for job in self.jobs)
 
     def take_over(self, earlier: "Build") -> None:

@@ -28,7 +28,7 @@ Task = Literal[
     "job",
     "diff_review",
 ]
-Loss = Literal["error", "unreadable", "interrupted"]
+LossCause = Literal["error", "unreadable", "interrupted"]
 
 
 class TurnId(NamedTuple):
@@ -207,7 +207,7 @@ class AttemptLost(_AttemptEnded):
     """An attempt gave no reading, and the turn is still to be taken."""
 
     kind: Literal["attempt_lost"] = "attempt_lost"
-    cause: Loss
+    cause: LossCause
     error: str = ""
     wait: float = 0
 

@@ -21,14 +21,14 @@ from roundtable_tui.session.parsed_replies import (
     Review,
 )
 from roundtable_tui.session.state import (
-    PERSON,
-    VOTING,
+    USER,
+    VOTING_TASKS,
     Option,
-    Remark,
     Round,
     Session,
     Topic,
     Turn,
+    UserMessage,
     option_id,
 )
 from roundtable_tui.session.traits import Traits
@@ -64,7 +64,7 @@ def _noted(event: e.Noted, session: Session) -> None:
 @_transition.register
 def _topic_opened(event: e.TopicOpened, session: Session) -> None:
     topic = Topic(len(session.topics) + 1, event.question, list(event.attachments), event.recalled)
-    _add_options(topic, event.options, PERSON)
+    _add_options(topic, event.options, USER)
     session.topics.append(topic)
 
 
@@ -77,14 +77,14 @@ def _person_spoke(event: e.PersonSpoke, session: Session) -> None:
     if session.stop:
         # To finish a stopped round without the new input would be paid for and then cleared.
         _close_round(topic)
-    topic.remarks.append(Remark(event.text))
+    topic.remarks.append(UserMessage(event.text))
     topic.attachments.extend(event.attachments)
     _want_round(topic)
 
 
 @_transition.register
 def _option_added(event: e.OptionAdded, session: Session) -> None:
-    _add_options(session.topic_of(event), [event.proposal], PERSON)
+    _add_options(session.topic_of(event), [event.proposal], USER)
 
 
 @_transition.register
@@ -348,7 +348,7 @@ def _end_attempt(
     if not isinstance(event, e.AttemptLost):
         topic = session.topics[turn.id.topic - 1]
         topic.last_turns[turn.id.seat] = turn.id
-        if turn.id.task in VOTING:
+        if turn.id.task in VOTING_TASKS:
             topic.last_votes[turn.id.seat] = turn.id
     return turn
 

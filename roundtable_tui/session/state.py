@@ -25,10 +25,10 @@ from roundtable_tui.session.parsed_replies import Ballot, ParsedReply
 from roundtable_tui.session.table import Crew, Table
 from roundtable_tui.session.traits import Traits
 
-PERSON = "you"
-VOTING = ("ballot", "reply")
+USER = "you"
+VOTING_TASKS = ("ballot", "reply")
 
-Result = Outcome | Literal["failed", "paused", "synthesized"]
+SessionOutcome = Outcome | Literal["failed", "paused", "synthesized"]
 
 
 def option_id(index: int) -> str:
@@ -48,7 +48,7 @@ class Option:
 
 
 @dataclass(slots=True)
-class Remark:
+class UserMessage:
     """Input from the person, and the round that first heard it."""
 
     text: str
@@ -100,7 +100,7 @@ class Topic:
     question: str
     attachments: list[Attachment] = field(default_factory=list)
     recalled: tuple[Recollection, ...] = ()
-    remarks: list[Remark] = field(default_factory=list)
+    remarks: list[UserMessage] = field(default_factory=list)
     questions: tuple[str, ...] = ()
     # How often input from the person has made the drafts out of date.
     redrafts: int = 0
@@ -139,7 +139,7 @@ class Topic:
         return self.round.synthesis if self.round and self.verdict is None else None
 
     @property
-    def needs_person(self) -> bool:
+    def needs_user(self) -> bool:
         """Whether an escalation or a veto waits for the person's answer."""
         if self.verdict is None or self.wants_round:
             return False
@@ -162,10 +162,10 @@ class Topic:
         turns = (self.turns[id] for id in (*self.last_turns.values(), *self.last_votes.values()))
         return {turn.id.seat: turn.error for turn in turns if turn.status == "failed"}
 
-    def unasked(self, seats: Iterable[str]) -> list[str]:
+    def unasked_seats(self, seats: Iterable[str]) -> list[str]:
         """Those of these seats that were never asked to vote, as the result was already known."""
         live = {round.number for round in self.live_rounds}
-        asked = {id.seat for id in self.turns if id.task in VOTING and id.round in live}
+        asked = {id.seat for id in self.turns if id.task in VOTING_TASKS and id.round in live}
         return [seat for seat in seats if seat not in asked]
 
     def turn_id(self, task: Task, seat: str, subject: str = "") -> TurnId:
@@ -215,7 +215,7 @@ class Session:
         return (*self.table.policies, *self.algorithm.policies)
 
     @property
-    def outcome(self) -> Result:
+    def outcome(self) -> SessionOutcome:
         """Where the latest topic stands when nothing is running. Unfinished work is `paused`."""
         topic = self.topic
         if self.stop and self.stop.cause == "failed":

@@ -10,12 +10,12 @@ import yaml
 
 from roundtable_tui.config.algorithms.load import DEFAULT_ALGORITHM, load_algorithm
 from roundtable_tui.config.constitution.load import project_folder
-from roundtable_tui.config.constitution.seating import Agent, seat_moderator, seat_panels
+from roundtable_tui.config.constitution.seating import Agent, assign_seats, make_moderator
 from roundtable_tui.config.paths import data_folder
 from roundtable_tui.config.settings import Settings
 from roundtable_tui.errors import RoundtableError
 from roundtable_tui.providers.routes import Route
-from roundtable_tui.providers.scripted import Line, ScriptedProvider
+from roundtable_tui.providers.scripted import ScriptedProvider, ScriptedReply
 from roundtable_tui.session.events import Event, Noted, SessionStarted
 from roundtable_tui.session.table import Crew, QuorumRules, Seat, Table
 from roundtable_tui.session.traits import DEFAULT_WORKFLOW
@@ -35,7 +35,7 @@ def demo_start(workflow: str = DEFAULT_WORKFLOW) -> tuple[list[Event], Question]
     """The events that start the demo's session, and its question."""
     script, settings = _script(workflow), Settings(model=_MODEL)
     panels = [(name, [Agent(name=n) for n in names]) for name, names in script["panels"].items()]
-    seats = seat_panels(panels, settings)
+    seats = assign_seats(panels, settings)
     algorithms = {
         "debate": load_algorithm(DEFAULT_ALGORITHM),
         "code": code.ALGORITHM,
@@ -49,8 +49,8 @@ def demo_start(workflow: str = DEFAULT_WORKFLOW) -> tuple[list[Event], Question]
     start = SessionStarted(
         workflow=workflow,
         project=str(_scratch_repository() if builds else project_folder()),
-        table=Table(name="Demo", seats=seats, moderator=seat_moderator(seats, settings)),
-        algorithm=algorithms.get(workflow) or steps.algorithm("majority"),
+        table=Table(name="Demo", seats=seats, moderator=make_moderator(seats, settings)),
+        algorithm=algorithms.get(workflow) or steps.strategy_algorithm("majority"),
         scripted=True,
         quorum=QuorumRules(judge=Seat(name="Judge", model=_MODEL)),
         crew=Crew(implementer=implementer, check=script.get("check")),
@@ -71,11 +71,11 @@ def _script(name: str) -> Any:
     return yaml.safe_load(path.read_text(encoding="utf-8"))
 
 
-def _line(written: str | dict[str, Any]) -> Line:
+def _line(written: str | dict[str, Any]) -> ScriptedReply:
     """Prose alone; or prose under `say`, files under `write`, and the keys of its block."""
     fields: dict[str, Any] = {"say": written} if isinstance(written, str) else dict(written)
     prose, files = fields.pop("say"), fields.pop("write", {})
-    return Line(prose, f"\n\n```json\n{json.dumps(fields)}\n```" if fields else "", files)
+    return ScriptedReply(prose, f"\n\n```json\n{json.dumps(fields)}\n```" if fields else "", files)
 
 
 def _scratch_repository() -> Path:

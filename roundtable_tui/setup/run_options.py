@@ -33,7 +33,7 @@ class RunOptions:
     prefer: str | None = None
     escalate: bool = False
 
-    def applied_to(self, settings: Settings) -> Settings:
+    def apply_to(self, settings: Settings) -> Settings:
         model, recall = self.model or settings.model, settings.recall and not self.no_recall
         return settings.model_copy(update={"model": model, "recall": recall})
 

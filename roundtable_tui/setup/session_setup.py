@@ -8,19 +8,25 @@ from pathlib import Path
 
 from roundtable_tui.config.algorithms.load import check_roster, load_algorithm
 from roundtable_tui.config.constitution.load import Constitution, load_constitution
-from roundtable_tui.config.constitution.seating import MAX_SEATS, Agent, NoModel, seat, seat_panels
+from roundtable_tui.config.constitution.seating import (
+    MAX_SEATS,
+    Agent,
+    NoModelError,
+    assign_seats,
+    make_seat,
+)
 from roundtable_tui.config.settings import Settings
-from roundtable_tui.consensus.threshold import read_threshold
-from roundtable_tui.errors import InputError, suggest
-from roundtable_tui.providers.routes import AGENT_CLIS, is_harness
+from roundtable_tui.consensus.threshold import parse_threshold
+from roundtable_tui.errors import InputError, suggest_name
+from roundtable_tui.providers.routes import AGENT_CLIS, is_agent_cli
 from roundtable_tui.session.events import ApprovalSet, BudgetSet, Event, Noted, SessionStarted
 from roundtable_tui.session.state import Session
 from roundtable_tui.session.table import Crew, QuorumRules, Seat, Table
 from roundtable_tui.setup.run_options import RunOptions
-from roundtable_tui.text import clean, plural
+from roundtable_tui.text import clean, pluralize
 from roundtable_tui.workflows import code, team
 from roundtable_tui.workflows.quorum import steps
-from roundtable_tui.workspace.worktree import obstacle, require_repository
+from roundtable_tui.workspace.worktree import find_repository_problem, require_repository
 
 _ONE_MODEL = "Every seat is the same model, so their agreement means less than a mixed table's."
 _TINY = "local:tiny proves that the install works. It is too small to give advice."
@@ -33,7 +39,7 @@ def start_events(choices: RunOptions, settings: Settings) -> list[Event]:
     if len(choices.seats) > MAX_SEATS:
         raise InputError(f"A table takes at most {MAX_SEATS} seats. Name fewer.")
     set_table = {"debate": _debate, "code": _code, "team": _team}.get(choices.workflow, _quorum)
-    start = set_table(choices, constitution, choices.applied_to(settings))
+    start = set_table(choices, constitution, choices.apply_to(settings))
     stamped = {
         "workflow": choices.workflow,
         "project": str(constitution.folder),
@@ -60,7 +66,7 @@ def crew_for(
     return _crew(implementer, check or usual.check, settings, Path(session.start.project))
 
 
-def implementers(settings: Settings) -> list[str]:
+def available_implementers(settings: Settings) -> list[str]:
     """The agent CLIs that can write: those in the settings, and those that are installed."""
     installed = (name for name in AGENT_CLIS if shutil.which(name))
     names = dict.fromkeys([*settings.harnesses, *installed])
@@ -79,9 +85,9 @@ def _code(choices: RunOptions, constitution: Constitution, settings: Settings) -
         seats = _named_as_written(choices.seats, settings, "code", "generalist")
     else:
         agents = [Agent(persona=name) for name in ("systems-architect", "skeptic", "operator")]
-        seats = seat_panels([("code", agents)], settings)
+        seats = assign_seats([("code", agents)], settings)
     return SessionStarted(
-        table=constitution.table_of(seats, settings),
+        table=constitution.table_with_seats(seats, settings),
         algorithm=code.ALGORITHM,
         crew=_crew(choices.implementer, choices.check, settings, constitution.folder),
     )
@@ -90,23 +96,25 @@ def _code(choices: RunOptions, constitution: Constitution, settings: Settings) -
 def _team(choices: RunOptions, constitution: Constitution, settings: Settings) -> SessionStarted:
     """Five personas take the given seats in turn; seats beyond five join as they are."""
     if not (written := choices.seats or tuple(filter(None, [settings.model]))):
-        raise NoModel("No model is set.")
+        raise NoModelError("No model is set.")
     size = max(len(written), len(team.PERSONAS))
     personas = (*team.PERSONAS, *["generalist"] * size)
     models = list(islice(cycle(written), size))
-    unnamed = seat_panels([("team", [Agent(model=model) for model in models])], settings)
+    unnamed = assign_seats([("team", [Agent(model=model) for model in models])], settings)
     seats = tuple(
-        seat(model, each.name, settings, persona, "team")
+        make_seat(model, each.name, settings, persona, "team")
         for each, model, persona in zip(unnamed, models, personas, strict=False)
     )
     lead = seats[0]
     # Nobody asked for this implementer, so where it could not build, the plan is the result.
-    can_build = _can_write(lead.model, settings) and not obstacle(constitution.folder)
+    can_build = _can_write(lead.model, settings) and not find_repository_problem(
+        constitution.folder
+    )
     own = lead.model if can_build else None
     crew = _crew(
         choices.implementer or own, choices.check, settings, constitution.folder, lead.name
     )
-    table = constitution.table_of(seats, settings)
+    table = constitution.table_with_seats(seats, settings)
     return SessionStarted(table=table, algorithm=team.ALGORITHM, crew=crew)
 
 
@@ -116,10 +124,12 @@ def _quorum(choices: RunOptions, constitution: Constitution, settings: Settings)
             "A quorum needs seats. Name them with --harnesses A,B,C, or under quorum.seats in "
             "the settings."
         )
-    table = constitution.table_of(_named_as_written(written, settings, "quorum"), settings)
+    table = constitution.table_with_seats(_named_as_written(written, settings, "quorum"), settings)
     start = SessionStarted(
         table=table,
-        algorithm=steps.algorithm(_strategy(choices.strategy or settings.quorum.strategy, table)),
+        algorithm=steps.strategy_algorithm(
+            _strategy(choices.strategy or settings.quorum.strategy, table)
+        ),
         quorum=_quorum_rules(choices, table, settings),
     )
     if choices.workflow != "loop":
@@ -132,14 +142,14 @@ def _quorum(choices: RunOptions, constitution: Constitution, settings: Settings)
 
 def _strategy(written: str, table: Table) -> str:
     try:
-        strategy = read_threshold(written)
+        strategy = parse_threshold(written)
     except ValueError:
         raise InputError(
             f"'{written}' is not a quorum strategy. "
             "Use any, majority, unanimous, or a number of seats."
         ) from None
     if strategy.isdigit() and int(strategy) > len(table.seats):
-        named = plural(len(table.seats), "seat")
+        named = pluralize(len(table.seats), "seat")
         raise InputError(
             f"A quorum of {strategy} is out of reach of {named}. Add some, or lower it."
         )
@@ -149,13 +159,13 @@ def _strategy(written: str, table: Table) -> str:
 def _quorum_rules(choices: RunOptions, table: Table, settings: Settings) -> QuorumRules:
     usual, moderator = settings.quorum, table.moderator.model
     judge = choices.judge or usual.judge or moderator
-    synthesizer = seat(usual.synthesizer or moderator, "Synthesizer", settings)
+    synthesizer = make_seat(usual.synthesizer or moderator, "Synthesizer", settings)
     preferred = [each.name for each in table.seats if choices.prefer in (each.name, each.model)]
     if choices.prefer and not preferred:
-        advice = suggest(choices.prefer, (each.name for each in table.seats))
+        advice = suggest_name(choices.prefer, (each.name for each in table.seats))
         raise InputError(f"--prefer {choices.prefer} is not one of the seats. {advice}")
     return QuorumRules(
-        judge=None if judge.lower() == "none" else seat(judge, "Judge", settings),
+        judge=None if judge.lower() == "none" else make_seat(judge, "Judge", settings),
         similarity=usual.similarity if choices.similarity is None else choices.similarity,
         synthesizer=synthesizer if choices.synthesize else None,
         cost_mode=choices.cost_mode,
@@ -171,7 +181,7 @@ def _named_as_written(
     for index, each in enumerate(written):
         earlier = written[:index].count(each)
         name = clean(f"{each} #{earlier + 1}" if earlier else each)
-        seats.append(seat(each, name, settings, persona, panel))
+        seats.append(make_seat(each, name, settings, persona, panel))
     return tuple(seats)
 
 
@@ -185,9 +195,9 @@ def _crew(
     check = clean(check or settings.check or "") or None
     if not (written := written or settings.implementer):
         return Crew(check=check)
-    implementer = seat(written, name, settings)
-    if not is_harness(implementer.model, settings.harnesses):
-        advice = suggest(implementer.model, [*AGENT_CLIS, *settings.harnesses])
+    implementer = make_seat(written, name, settings)
+    if not is_agent_cli(implementer.model, settings.harnesses):
+        advice = suggest_name(implementer.model, [*AGENT_CLIS, *settings.harnesses])
         raise InputError(f"The implementer must be an agent CLI, and {written} is not. {advice}")
     if not _can_write(implementer.model, settings):
         raise InputError(

@@ -8,7 +8,7 @@ from roundtable_tui.store.database import Database
 from roundtable_tui.text import one_line
 
 
-async def examine(path: Path) -> int:
+async def check_integrity(path: Path) -> int:
     """Read every page, and give the number of sessions. Raises `RoundtableError` with the fix."""
     async with aclosing(Database(path)) as database:
         await database.open()

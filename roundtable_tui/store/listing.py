@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from roundtable_tui.session.state import Result, Session
+from roundtable_tui.session.state import Session, SessionOutcome
 from roundtable_tui.text import clean, one_line
 
 _WIDTH = 300
@@ -12,7 +12,7 @@ _WIDTH = 300
 
 class Listing(NamedTuple):
     session: str
-    outcome: Result
+    outcome: SessionOutcome
     workflow: str
     # The first topic's question, and the latest topic's decision. Both are cut to one line.
     question: str
@@ -28,7 +28,7 @@ class Listing(NamedTuple):
     length: int
 
 
-class Hit(NamedTuple):
+class SearchHit(NamedTuple):
     """A session that a search found, and the words around the match."""
 
     listing: Listing

@@ -27,10 +27,10 @@ from roundtable_tui.session.state import Session
 from roundtable_tui.store.batches import Batch, pack, unpack
 from roundtable_tui.store.database import Database
 from roundtable_tui.store.forks import streamed_by
-from roundtable_tui.store.listing import COLUMNS, Hit, Listing, listing_of, read_listing
+from roundtable_tui.store.listing import COLUMNS, Listing, SearchHit, listing_of, read_listing
 from roundtable_tui.store.recall import REACH, bearing_on, remember
 from roundtable_tui.store.search_index import SEQUENCE_BITS, passages, query, snippet
-from roundtable_tui.text import clean, one_line, plural
+from roundtable_tui.text import clean, one_line, pluralize
 from roundtable_tui.workflows.registry import session_from_log
 
 ID_PATTERN = r"[a-z0-9][a-z0-9_-]{0,31}"
@@ -123,7 +123,7 @@ class Store:
         log = await self.events(id)
         length = len(log) if length is None else length
         if not 1 <= length <= len(log):
-            raise InputError(f"Session {id} has {plural(len(log), 'event')}, not {length}.")
+            raise InputError(f"Session {id} has {pluralize(len(log), 'event')}, not {length}.")
         session = _fold(id, log[:length])
         pieces = streamed_by(session, await self.pieces(id))
         origin = f"Forked from session {id}, after event {length} of {len(log)}."
@@ -134,7 +134,7 @@ class Store:
             await self._mark_imported(fork)
         return fork
 
-    async def adopt(
+    async def import_session(
         self, id: str, session: Session, pieces: Iterable[StreamDelta]
     ) -> tuple[str, bool]:
         """Keep a session from elsewhere, as `id` if that is free. Its id here, and if it is new."""
@@ -214,7 +214,7 @@ class Store:
             raise InputError(f"'{wanted}' begins several sessions ({some}). Give more of the id.")
         return found[0]
 
-    async def sessions_of(self, project: str) -> dict[str, Session]:
+    async def load_project_sessions(self, project: str) -> dict[str, Session]:
         """A project's sessions by id, oldest first, without the scripted ones."""
         async with self._database.connection() as sql:
             rows = await sql.execute_fetchall(
@@ -234,7 +234,7 @@ class Store:
             )
         return [read_listing(row) for row in rows]
 
-    async def search(self, words: str, limit: int | None = 50) -> list[Hit]:
+    async def search(self, words: str, limit: int | None = 50) -> list[SearchHit]:
         """The newest sessions in which one passage, with its question, has all these words."""
         if not (match := query(words)):
             return []
@@ -245,7 +245,7 @@ class Store:
                 " ORDER BY number DESC",
                 (json.dumps(await _first_matches(sql, match, limit)),),
             )
-        return [Hit(read_listing(row), snippet(passage, words)) for passage, *row in rows]
+        return [SearchHit(read_listing(row), snippet(passage, words)) for passage, *row in rows]
 
     async def recall(
         self, project: str, question: str, exclude: str | None = None
@@ -299,7 +299,7 @@ async def _write_events(sql: Connection, change: _Change) -> int:
     if length != first:
         # A log with a gap or two authors could never be folded again.
         raise RoundtableError(
-            f"Session {id} was not saved, as the stored copy has {plural(length, 'event')} where"
+            f"Session {id} was not saved, as the stored copy has {pluralize(length, 'event')} where"
             f" {first} were expected. Continue from the stored copy: roundtable resume {id}"
         )
     marks = ", ".join("?" * len(change.listing))

@@ -9,21 +9,21 @@ from textual.app import App
 from textual.binding import Binding
 from textual.notifications import SeverityLevel
 
-from roundtable_tui.config.constitution.seating import NoModel
+from roundtable_tui.config.constitution.seating import NoModelError
 from roundtable_tui.config.settings import load_settings, save_setting
 from roundtable_tui.engine.models import Route
 from roundtable_tui.errors import RoundtableError
 from roundtable_tui.session.traits import DEFAULT_WORKFLOW
 from roundtable_tui.setup.run_options import Question, RunOptions
 from roundtable_tui.text import clean, one_line
-from roundtable_tui.tui.clipboard import copy
+from roundtable_tui.tui.clipboard import copy_text
 from roundtable_tui.tui.driver import Driver
 from roundtable_tui.tui.feed import Feed
-from roundtable_tui.tui.keys import bind, keymap
+from roundtable_tui.tui.keys import make_binding, validate_keymap
 from roundtable_tui.tui.process import parting_words, run_to_the_end
 from roundtable_tui.tui.screens.live import Live
 from roundtable_tui.tui.slash import is_command, run_command
-from roundtable_tui.tui.theming import textual_theme
+from roundtable_tui.tui.theming import load_textual_theme
 
 
 @dataclass(frozen=True)
@@ -63,10 +63,10 @@ class RoundtableApp(App[None], inherit_bindings=False):
     # In effect none: a Markdown table hands its cells to the tooltip, which parses them as markup.
     TOOLTIP_DELAY = 1e9
     BINDINGS = [
-        bind("palette", "command_palette", first=True),
-        bind("sessions", "sessions"),
-        bind("help", "help", first=True),
-        bind("quit", "quit", first=True),
+        make_binding("palette", "command_palette", first=True),
+        make_binding("sessions", "sessions"),
+        make_binding("help", "help", first=True),
+        make_binding("quit", "quit", first=True),
         Binding("ctrl+c", "interrupt", show=False, priority=True),
     ]
 
@@ -75,13 +75,13 @@ class RoundtableApp(App[None], inherit_bindings=False):
         self.settings = load_settings()
         self.choices = launch.choices
         self.feed = Feed()
-        settings = self.choices.applied_to(self.settings)
+        settings = self.choices.apply_to(self.settings)
         self.driver = Driver(settings, self.feed, partial(self.call_later, self._at_rest))
         # What ended the app, to be raised once the terminal is back.
         self.failure: RoundtableError | None = None
         self._launch = launch
         self._script = script
-        self._remapped = keymap(self.settings.bindings)
+        self._remapped = validate_keymap(self.settings.bindings)
         self.use_theme(self.settings.theme)
 
     def get_default_screen(self) -> Live:
@@ -126,7 +126,7 @@ class RoundtableApp(App[None], inherit_bindings=False):
         choices = choices or self.choices
         try:
             events = await opening_with_offer(self, choices)
-        except NoModel:
+        except NoModelError:
             return await self._choose_model(question, choices)
         await self.driver.start(events, question)
         return True
@@ -143,9 +143,9 @@ class RoundtableApp(App[None], inherit_bindings=False):
 
     async def replay_session(self, name: str) -> bool:
         """Play a stored session until the person leaves. True if they switched to a fork."""
-        from roundtable_tui.tui.replay.screen import replay
+        from roundtable_tui.tui.replay.screen import run_replay
 
-        return await replay(self, name)
+        return await run_replay(self, name)
 
     async def browse_sessions(self, words: str = "") -> bool:
         """True if the person switched to one of them."""
@@ -175,7 +175,7 @@ class RoundtableApp(App[None], inherit_bindings=False):
             # A model that was named for this run alone does not displace the saved one.
             if not (choices.model and self.settings.model):
                 self.settings = self.settings.model_copy(update={"model": seat})
-                self.attempt(partial(asyncio.to_thread, save_setting, "model", seat))
+                self.run_in_worker(partial(asyncio.to_thread, save_setting, "model", seat))
             self.choices = replace(self.choices, model=choices.model and seat)
             await self.new_session(question, replace(choices, model=seat))
         return bool(seat)
@@ -183,10 +183,10 @@ class RoundtableApp(App[None], inherit_bindings=False):
     def _at_rest(self) -> None:
         question, model = self.driver.question, self.choices.model or self.settings.model
         if question.text and (problem := self.driver.never_started(model)):
-            self.attempt(partial(self._choose_model, question, self.choices, problem))
+            self.run_in_worker(partial(self._choose_model, question, self.choices, problem))
         self.live.at_rest()
 
-    def attempt(self, action: Callable[[], Awaitable[object]], typed: str = "") -> None:
+    def run_in_worker(self, action: Callable[[], Awaitable[object]], typed: str = "") -> None:
         """Run an action in a worker. If it fails, say why and give back what was typed."""
 
         async def guarded() -> None:
@@ -203,12 +203,14 @@ class RoundtableApp(App[None], inherit_bindings=False):
         """Do what the person typed: a command, or a message for the seats."""
         if is_command(text):
             # A bare command is quicker to type again than to clear away.
-            self.attempt(partial(run_command, self, text), text if len(text.split()) > 1 else "")
+            self.run_in_worker(
+                partial(run_command, self, text), text if len(text.split()) > 1 else ""
+            )
         else:
-            self.attempt(partial(self.driver.say, text.lstrip().removeprefix("/")), text)
+            self.run_in_worker(partial(self.driver.say, text.lstrip().removeprefix("/")), text)
 
     def use_theme(self, name: str) -> None:
-        self.register_theme(textual_theme(name))
+        self.register_theme(load_textual_theme(name))
         self.theme = name
 
     def notify(
@@ -231,7 +233,7 @@ class RoundtableApp(App[None], inherit_bindings=False):
         return action != "command_palette" or self.screen is self.live
 
     def action_sessions(self) -> None:
-        self.attempt(self.browse_sessions)
+        self.run_in_worker(self.browse_sessions)
 
     def action_help(self) -> None:
         from roundtable_tui.tui.dialogs.help import Help
@@ -244,7 +246,7 @@ class RoundtableApp(App[None], inherit_bindings=False):
     def action_interrupt(self) -> None:
         """Ctrl+C copies what is selected, and otherwise leaves."""
         if text := self.screen.get_selected_text() or getattr(self.focused, "selected_text", ""):
-            copy(self, text)
+            copy_text(self, text)
         else:
             self.exit()
 

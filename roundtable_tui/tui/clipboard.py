@@ -6,15 +6,15 @@ from typing import Any
 
 from textual.app import App
 
-from roundtable_tui.text import clean, plural
+from roundtable_tui.text import clean, pluralize
 
 
-def copy(app: App[Any], text: str) -> None:
+def copy_text(app: App[Any], text: str) -> None:
     text = clean(text)
     app.copy_to_clipboard(text)
     # A clipboard program can hang, and must hold up neither the screen nor the exit.
     threading.Thread(target=_copy_natively, args=[text], daemon=True).start()
-    app.notify(f"Copied {plural(len(text), 'character')}.", timeout=2)
+    app.notify(f"Copied {pluralize(len(text), 'character')}.", timeout=2)
 
 
 def _copy_natively(text: str) -> None:

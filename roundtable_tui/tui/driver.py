@@ -46,7 +46,7 @@ class Driver:
         return Engine(self._settings)
 
     @property
-    def running(self) -> Executor:
+    def open_executor(self) -> Executor:
         if self.executor is None:
             raise InputError("No session is open. /new starts one.")
         return self.executor
@@ -54,7 +54,7 @@ class Driver:
     @property
     def session(self) -> Session:
         """The newest state, for deciding on actions. Draw from the feed instead."""
-        return self.running.session
+        return self.open_executor.session
 
     @property
     def busy(self) -> bool:
@@ -90,7 +90,7 @@ class Driver:
             await self.say(question.text)
         elif question.files or question.options:
             # A mistake in them would otherwise refuse every first message.
-            await self.engine.message(self.running, replace(question, text="?"))
+            await self.engine.message_events(self.open_executor, replace(question, text="?"))
 
     async def reopen(self, name: str) -> None:
         """Leave the present session for a stored one. Nothing runs until the person says so."""
@@ -115,7 +115,7 @@ class Driver:
         async with self._in_turn:
             is_first = not self.session.topics
             question = replace(self.question, text=text) if is_first else Question(text)
-            await self._submit(await self.engine.message(self.running, question))
+            await self._submit(await self.engine.message_events(self.open_executor, question))
             if is_first:
                 self.question = question
 
@@ -128,21 +128,21 @@ class Driver:
         """After a fault the log shows no stop, and what was under way only needs starting."""
         from roundtable_tui.workflows import user_actions
 
-        await self.act(user_actions.resume if self._feed.fault else user_actions.go_on)
+        await self.act(user_actions.resume if self._feed.fault else user_actions.continue_topic)
 
     async def end(self) -> str:
         async with self._in_turn:
-            return await self.running.end()
+            return await self.open_executor.end()
 
     async def _submit(self, events: Sequence[Event]) -> None:
-        await self.running.submit(events)
+        await self.open_executor.submit(events)
         self._feed.on_fault("")
         self._unwatch()
-        self._watching = asyncio.create_task(self._watch(self.running))
+        self._watching = asyncio.create_task(self._watch(self.open_executor))
 
     async def _watch(self, executor: Executor) -> None:
         try:
-            await executor.rest()
+            await executor.wait_until_idle()
         except RoundtableError as error:
             self._feed.on_fault(str(error))
         except Exception as error:

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable
 from roundtable_tui.consensus.judge import judge
 from roundtable_tui.consensus.verdict import Verdict
 from roundtable_tui.engine.listener import Listener, Progress
-from roundtable_tui.replies.extract import preview
-from roundtable_tui.reports.text.narration import Entry, narrate
+from roundtable_tui.replies.prose import extract_preview
+from roundtable_tui.reports.text.narration import Entry, narrate_event
 from roundtable_tui.session import events as e
 from roundtable_tui.session.fold import apply
 from roundtable_tui.session.state import Session, Topic
@@ -42,7 +42,7 @@ class Stream:
     def prose(self) -> str:
         # A very long reply is read again less often, so that a frame's cost stays bounded.
         if len(self.text) - self._read > self._read // 4000 * 20:
-            self._prose, self._read = preview(self.text), len(self.text)
+            self._prose, self._read = extract_preview(self.text), len(self.text)
         return self._prose
 
 
@@ -81,7 +81,7 @@ class Feed(Listener):
         for event in events:
             self.on_event(event)
         for piece in pieces:
-            self.on_piece(piece)
+            self.on_delta(piece)
         self._changed()
 
     def on_event(self, event: e.Event) -> None:
@@ -112,10 +112,10 @@ class Feed(Listener):
                 self.notes.append(event.text)
             case e.TopicOpened() if len(session.topics) > 1:
                 self.notes, self.latest = [], {}
-        if entry := narrate(session, event):
+        if entry := narrate_event(session, event):
             self.story.append(entry)
 
-    def on_piece(self, piece: e.StreamDelta) -> None:
+    def on_delta(self, piece: e.StreamDelta) -> None:
         if stream := self.streams.get(piece.attempt):
             stream.add(piece)
             self._want_frame()
@@ -133,7 +133,7 @@ class Feed(Listener):
         told = self.story[index]
         if not isinstance(told, Entry):
             assert self.session
-            told = self.story[index] = narrate(self.session, told) or Entry("note", "")
+            told = self.story[index] = narrate_event(self.session, told) or Entry("note", "")
         return told
 
     @property
@@ -141,7 +141,7 @@ class Feed(Listener):
         return self.session.topic if self.session else None
 
     @property
-    def under_way(self) -> bool:
+    def is_running(self) -> bool:
         """Whether the seats are at work, as far as the log tells."""
         session = self.session
         if not (session and session.topic) or session.stop or self.fault:
@@ -150,7 +150,7 @@ class Feed(Listener):
         return not is_at_rest and session.outcome == "paused"
 
     @property
-    def recorded(self) -> Verdict | None:
+    def recorded_verdict(self) -> Verdict | None:
         """The present round's verdict, once it has one."""
         topic = self.topic
         if topic is None:
@@ -161,8 +161,8 @@ class Feed(Listener):
     def count(self) -> Verdict | None:
         """The recorded verdict; or else a provisional one, from the ballots that are in."""
         session, topic = self.session, self.topic
-        if self.recorded or not (session and topic and topic.round):
-            return self.recorded
+        if self.recorded_verdict or not (session and topic and topic.round):
+            return self.recorded_verdict
         if self._provisional is None:
             self._provisional = judge(session.algorithm_of(topic), session.facts(topic))
         return self._provisional
@@ -180,5 +180,5 @@ class Feed(Listener):
         for watcher in self.watchers:
             watcher()
         before, self._ticked = self._ticked, self.clock()
-        if self.under_way and self._ticked != before:
+        if self.is_running and self._ticked != before:
             self._want_frame()

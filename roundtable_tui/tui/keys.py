@@ -6,7 +6,7 @@ from textual.binding import Binding
 from textual.keys import KEY_ALIASES, Keys
 
 from roundtable_tui.config.paths import settings_file
-from roundtable_tui.errors import InputError, suggest
+from roundtable_tui.errors import InputError, suggest_name
 from roundtable_tui.text import clean
 
 # The keys, the word in the footer, and the line in the help.
@@ -50,7 +50,7 @@ KEYS: dict[str, tuple[str, str, str]] = {
 _MODIFIERS = {"ctrl", "shift", "alt", "meta", "super"}
 
 
-def bind(
+def make_binding(
     id: str, action: str, word: str = "", *, show: bool = True, first: bool = False
 ) -> Binding:
     """The binding with this id. With `first` it is tried before the focused widget's own."""
@@ -58,14 +58,14 @@ def bind(
     return Binding(keys, action, word or usual, show=show, priority=first, id=id)
 
 
-def keymap(bindings: Mapping[str, str]) -> dict[str, str]:
+def validate_keymap(bindings: Mapping[str, str]) -> dict[str, str]:
     """The person's bindings, checked."""
     where = f"{settings_file()}: under 'bindings',"
     named = {key.value for key in Keys if "+" not in key.value} | set(KEY_ALIASES)
     checked = {}
     for id, written in bindings.items():
         if id not in KEYS:
-            raise InputError(clean(f"{where} there is no '{id}'. {suggest(id, KEYS)}"))
+            raise InputError(clean(f"{where} there is no '{id}'. {suggest_name(id, KEYS)}"))
         keys = ["".join(key.split()) for key in written.split(",")]
         checked[id] = ",".join(key if len(key) == 1 else key.lower() for key in keys)
         for key in checked[id].split(","):
@@ -75,6 +75,6 @@ def keymap(bindings: Mapping[str, str]) -> dict[str, str]:
     return checked
 
 
-def key_for(id: str, bindings: Mapping[str, str]) -> str:
+def describe_keys(id: str, bindings: Mapping[str, str]) -> str:
     """The keys of a binding as they stand, for help and hints."""
     return " or ".join(bindings.get(id, KEYS[id][0]).split(","))

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, cast
 from textual.command import DiscoveryHit, Hit, Hits, Provider
 from textual.content import Content
 
-from roundtable_tui.tui.dialogs.dialog import noted
-from roundtable_tui.tui.slash import Command, registry
+from roundtable_tui.tui.dialogs.dialog import name_with_note
+from roundtable_tui.tui.slash import Command, load_commands
 
 if TYPE_CHECKING:
     from roundtable_tui.tui.app import RoundtableApp
@@ -15,12 +15,12 @@ if TYPE_CHECKING:
 
 class SlashCommands(Provider):
     async def discover(self) -> Hits:
-        for command in registry().values():
+        for command in load_commands().values():
             yield DiscoveryHit(_label(command), partial(self._run, command), command.name)
 
     async def search(self, query: str) -> Hits:
         matcher = self.matcher(query)
-        for command in registry().values():
+        for command in load_commands().values():
             in_help = query.lower() in command.help.lower()
             if score := matcher.match(f"/{command.name}") + 0.1 * in_help:
                 yield Hit(score, _label(command), partial(self._run, command), command.name)
@@ -34,4 +34,4 @@ class SlashCommands(Provider):
 
 
 def _label(command: Command) -> Content:
-    return noted(command.usage, command.help, 24)
+    return name_with_note(command.usage, command.help, 24)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING
 
-from roundtable_tui.errors import InputError, suggest
+from roundtable_tui.errors import InputError, suggest_name
 from roundtable_tui.text import clean, one_line
 from roundtable_tui.tui import commands
 
@@ -40,7 +40,7 @@ class Command:
 
 
 @cache
-def registry() -> dict[str, Command]:
+def load_commands() -> dict[str, Command]:
     names = (f"{commands.__name__}.{each.name}" for each in pkgutil.iter_modules(commands.__path__))
     found = (command for name in names for command in importlib.import_module(name).COMMANDS)
     return {command.name: command for command in sorted(found, key=lambda each: each.name)}
@@ -53,8 +53,8 @@ def is_command(text: str) -> bool:
 async def run_command(app: "RoundtableApp", text: str) -> None:
     typed, *rest = text.split(maxsplit=1)
     name, argument = typed[1:].lower(), "".join(rest).strip()
-    if not (command := registry().get(name)):
-        nearest = suggest(f"/{name}", (f"/{each}" for each in registry()))
+    if not (command := load_commands().get(name)):
+        nearest = suggest_name(f"/{name}", (f"/{each}" for each in load_commands()))
         raise InputError(
             f"There is no command {one_line(clean(typed), 40)}. {nearest} "
             "Nothing was sent; to send a message that starts with a slash, double the slash."

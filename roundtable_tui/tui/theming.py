@@ -16,7 +16,7 @@ _USES = {
 }
 
 
-def textual_theme(name: str) -> Theme:
+def load_textual_theme(name: str) -> Theme:
     file = load_theme(name)
     colors = file.colors
     inks = {f"ink-{role}": color for role, color in colors.model_dump().items()}

@@ -5,7 +5,7 @@ from functools import partial
 
 from roundtable_tui.consensus.verdict import Verdict
 from roundtable_tui.replies import formats
-from roundtable_tui.replies.extract import without_thinking
+from roundtable_tui.replies.prose import strip_thinking
 from roundtable_tui.session.events import Judged, TurnId
 from roundtable_tui.session.state import Session, Topic, Turn
 from roundtable_tui.session.table import Seat
@@ -94,7 +94,7 @@ def _draft_prompt(session: Session, topic: Topic, seat: Seat) -> Prompt:
 def _framing_prompt(session: Session, topic: Topic, drafts: list[Turn]) -> Prompt:
     moderator, room = session.table.moderator, _DRAFTS_ROOM // len(drafts)
     sections = [
-        Section(f"Draft {number}", clip(without_thinking(draft.text).strip(), room), elastic=True)
+        Section(f"Draft {number}", clip(strip_thinking(draft.text).strip(), room), elastic=True)
         for number, draft in enumerate(briefing.shuffled(session, topic, moderator, drafts), 1)
     ]
     may_ask = not topic.questions
@@ -109,7 +109,7 @@ def _framing_prompt(session: Session, topic: Topic, drafts: list[Turn]) -> Promp
 def _ballots(session: Session, topic: Topic) -> list[Ask]:
     def prompt(seat: Seat) -> Prompt:
         draft = topic.turns.get(_draft_id(topic, seat))
-        text = without_thinking(draft.text).strip() if draft and draft.status == "finished" else ""
+        text = strip_thinking(draft.text).strip() if draft and draft.status == "finished" else ""
         return ballot_prompt(session, topic, seat, Section("Your draft", clip(text, 3000), True))
 
     return [

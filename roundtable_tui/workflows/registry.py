@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cache
 from importlib import import_module
 
-from roundtable_tui.errors import InputError, suggest
+from roundtable_tui.errors import InputError, suggest_name
 from roundtable_tui.session.events import Event, SessionStarted
 from roundtable_tui.session.fold import fold
 from roundtable_tui.session.state import Session
@@ -17,7 +17,7 @@ WORKFLOWS = ("debate", "code", "team", "quorum", "loop")
 @cache
 def get_workflow(name: str) -> WorkflowSpec:
     if name not in WORKFLOWS:
-        raise InputError(f"There is no workflow called {name!r}. {suggest(name, WORKFLOWS)}")
+        raise InputError(f"There is no workflow called {name!r}. {suggest_name(name, WORKFLOWS)}")
     spec: WorkflowSpec = import_module(f"{__package__}.{name}").SPEC
     return spec
 

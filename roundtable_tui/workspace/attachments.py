@@ -52,7 +52,7 @@ class Attached:
     notes: tuple[str, ...] = ()
 
 
-def attach(paths: Sequence[str], base: Path) -> Attached:
+def read_attachments(paths: Sequence[str], base: Path) -> Attached:
     """Read these files and folders. Files that are named get room before what folders hold."""
     gathering = _Gathering(base.resolve())
     located = [_locate(path, gathering.base) for path in paths]
@@ -62,7 +62,7 @@ def attach(paths: Sequence[str], base: Path) -> Attached:
     return Attached(tuple(gathering.files), notes)
 
 
-def mentions(text: str, base: Path) -> list[str]:
+def find_mentions(text: str, base: Path) -> list[str]:
     """The paths that a message names as `@path` or `@"a path"`, where they exist."""
     found = []
     for double, single, bare in dict.fromkeys(_MENTION.findall(_CODE.sub(" ", text))):

@@ -24,7 +24,7 @@ def environment() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if name not in _NOT_PASSED_ON}
 
 
-async def run(
+async def run_program(
     command: Sequence[str],
     folder: Path,
     *,

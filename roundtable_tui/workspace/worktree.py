@@ -8,7 +8,7 @@ from pathlib import Path
 
 from roundtable_tui.errors import InputError, RoundtableError
 from roundtable_tui.text import one_line
-from roundtable_tui.workspace.programs import Ran, environment, run
+from roundtable_tui.workspace.programs import Ran, environment, run_program
 
 _DIFF_BYTES = 1_000_000
 _CHECK_BYTES = 20_000
@@ -21,7 +21,7 @@ GIT = (
 )
 
 
-def obstacle(project: Path) -> str | None:
+def find_repository_problem(project: Path) -> str | None:
     """Why no branch could be started here. It is asked before any model is paid for a plan."""
     if not project.is_dir():
         return f"The session's project, {project}, is not on this machine. Put it back there."
@@ -41,14 +41,14 @@ def obstacle(project: Path) -> str | None:
 
 
 def require_repository(project: Path) -> None:
-    if why := obstacle(project):
+    if why := find_repository_problem(project):
         raise InputError(why)
 
 
 async def git(
     folder: Path, *arguments: str, keep: slice = slice(None), options: Sequence[str] = ()
 ) -> str:
-    ran = await run([*GIT, *options, *arguments], folder, seconds=_GIT_SECONDS, keep=keep)
+    ran = await run_program([*GIT, *options, *arguments], folder, seconds=_GIT_SECONDS, keep=keep)
     if ran.status != 0:
         raise RoundtableError(f"git {arguments[0]} failed: {one_line(ran.complaint, 500)}")
     return ran.output
@@ -65,7 +65,7 @@ class Worktree:
         # Where the project lies within its repository.
         self._inside = folder
 
-    async def persons_head(self) -> tuple[str, bool]:
+    async def read_user_head(self) -> tuple[str, bool]:
         """The person's commit, and whether they have work that is not in it."""
         await asyncio.to_thread(require_repository, self._project)
         commit = (await git(self._project, "rev-parse", "HEAD")).strip()
@@ -133,7 +133,9 @@ class Worktree:
     async def check(self, command: str, seconds: float) -> Ran:
         """Run the person's check on the branch, and keep the end of what it prints."""
         shell = ["/bin/sh", "-c", f"exec 2>&1\n{command}"]
-        return await run(shell, self._inside, seconds=seconds, keep=slice(-_CHECK_BYTES, None))
+        return await run_program(
+            shell, self._inside, seconds=seconds, keep=slice(-_CHECK_BYTES, None)
+        )
 
     async def remove(self) -> None:
         """Remove the folder and git's note of it. The branch is kept."""
@@ -141,7 +143,7 @@ class Worktree:
         await asyncio.to_thread(shutil.rmtree, self._folder, ignore_errors=True)
         # It fails where git has no such worktree, which is what is wanted.
         forget = [*GIT, "worktree", "remove", "--force", "--force", str(self._folder)]
-        await run(forget, self._project, seconds=_GIT_SECONDS)
+        await run_program(forget, self._project, seconds=_GIT_SECONDS)
 
     async def _return_to_branch(self) -> None:
         # An agent or a check may have switched branches: the files still belong on ours.
@@ -154,4 +156,4 @@ class Worktree:
 
     async def _has(self, commit: str) -> bool:
         command = [*GIT, "rev-parse", "--quiet", "--verify", f"{commit}^{{commit}}"]
-        return (await run(command, self._project, seconds=_GIT_SECONDS)).status == 0
+        return (await run_program(command, self._project, seconds=_GIT_SECONDS)).status == 0

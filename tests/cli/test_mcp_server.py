@@ -9,7 +9,7 @@ import threading
 import pytest
 from mcp import Client, StdioServerParameters
 
-from tests.support.mock_server import MockServer, Reply, until, wait_until
+from tests.support.mock_server import MockServer, Reply, wait_until, wait_until_async
 from tests.support.table import OPTIONS, Seats, ballot, command_line, roundtable, seat_table
 
 QUESTION = {"question": "Which database?", "options": list(OPTIONS)}
@@ -111,9 +111,9 @@ async def test_cancelling_one_call_keeps_its_session_and_spares_the_other():
                 asyncio.create_task(client.call_tool("ask", QUESTION | {"question": question}))
                 for question in ("Which cache?", "Which database?")
             )
-            await until(lambda: server.open_streams == 6)
+            await wait_until_async(lambda: server.open_streams == 6)
             cancelled.cancel()
-            await until(lambda: server.open_streams == 3)
+            await wait_until_async(lambda: server.open_streams == 3)
             release.set()
             assert (await kept).structured_content["outcome"] == "decided"
             found = await client.call_tool("search_sessions", {"words": "cache"})

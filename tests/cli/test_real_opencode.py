@@ -7,12 +7,12 @@ import pytest
 from tests.support import real_models
 from tests.support.mock_server import MockServer
 from tests.support.repository import (
-    builders,
-    commits,
+    building_seats,
+    commit_subjects,
     git,
     leave_work_uncommitted,
     make_repository,
-    persons_bytes,
+    snapshot_user_files,
     worktrees_left,
 )
 from tests.support.table import Seats, ballot, roundtable, write_settings
@@ -58,13 +58,13 @@ def test_it_makes_a_failing_test_pass_at_the_second_try(opencode, project):
 
     opencode.answer = answer
     leave_work_uncommitted(make_repository(project, FILES))
-    before = persons_bytes(project)
-    with MockServer(builders()) as server:
+    before = snapshot_user_files(project)
+    with MockServer(building_seats()) as server:
         write_settings(server)
         crew = ("--implementer", "opencode", "--check", "python test_sums.py", "--yes")
         result = result_of("code", "Fix add()", *crew)
-    assert commits(project, result["session"]) == ["Write the file", "Make the check pass"]
+    assert commit_subjects(project, result["session"]) == ["Write the file", "Make the check pass"]
     assert git(project, "diff", "--name-only", "main", result["branch"]) == "sums.py"
     assert git(project, "show", f"{result['branch']}:sums.py").endswith("a + b")
     assert result["build"]["passed"]
-    assert (persons_bytes(project), worktrees_left(project)) == (before, [])
+    assert (snapshot_user_files(project), worktrees_left(project)) == (before, [])

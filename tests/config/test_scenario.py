@@ -23,7 +23,7 @@ def test_only_the_given_keys_are_expected_and_null_is_one(project):
         "rounds: [{ux: [A]}]\n"
         "expect: {x: {outcome: decided, option: null, panels: {UX: {confidence: high}}}}",
     )
-    assert scenario.misses(judge(Algorithm(name="x"), scenario.facts)) == [
+    assert scenario.find_mismatches(judge(Algorithm(name="x"), scenario.facts)) == [
         "option is A, expected none",
         "ux confidence is single, expected high",
     ]

@@ -6,7 +6,7 @@ import pytest
 
 from roundtable_tui.config.algorithms.load import built_in_files
 from roundtable_tui.config.schemas import write_schemas
-from roundtable_tui.config.starters import TEMPLATES, start_constitution
+from roundtable_tui.config.starters import CONSTITUTION_TEMPLATES, create_constitution_file
 from roundtable_tui.config.yaml.document import read_document
 from tests.support.judging import SCENARIOS
 
@@ -29,8 +29,8 @@ def test_an_editor_accepts_our_own_files_and_flags_a_misspelt_key(project):
         check("algorithm", read_document(path).data)
     check("scenario", read_document(SCENARIOS / "policy_violated.json").data)
     check("algorithm", {"policy": [{"name": "x", "rule": "y"}], "if_legal_objects": "halt"})
-    for template in TEMPLATES:
-        start_constitution(project / template, template)
+    for template in CONSTITUTION_TEMPLATES:
+        create_constitution_file(project / template, template)
         check("constitution", read_document(project / template).data)
     with pytest.raises(jsonschema.ValidationError, match="weight_panl"):
         check("algorithm", {"consensus_algorithm": {"weight_panl": {}}})

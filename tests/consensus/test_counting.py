@@ -3,7 +3,7 @@ import pytest
 from roundtable_tui.config.algorithms.load import load_algorithm
 from roundtable_tui.consensus.algorithm import Algorithm, WithinPanel
 from roundtable_tui.consensus.judge import judge
-from tests.support.judging import facts, summary, written
+from tests.support.judging import make_facts, parse_algorithm, summarize_verdict
 
 PLAIN = Algorithm(name="plain")
 
@@ -25,7 +25,7 @@ PLAIN = Algorithm(name="plain")
     ],
 )
 def test_a_panels_position(votes, option, confidence, state):
-    position = judge(PLAIN, facts(f"p={votes}")).panels["p"]
+    position = judge(PLAIN, make_facts(f"p={votes}")).panels["p"]
     assert (position.option, position.confidence, position.state) == (option, confidence, state)
 
 
@@ -53,11 +53,11 @@ def test_a_panels_position(votes, option, confidence, state):
     ],
 )
 def test_a_threshold_means_the_same_for_seats_and_for_panels(threshold, votes, option):
-    seats = written(f"within_panel: {{threshold: {threshold}}}")
-    panels = written(f"project_level: {{threshold: {threshold}}}")
+    seats = parse_algorithm(f"within_panel: {{threshold: {threshold}}}")
+    panels = parse_algorithm(f"project_level: {{threshold: {threshold}}}")
     one_seat_each = " ".join(f"p{i}={vote}" for i, vote in enumerate(votes))
-    assert judge(seats, facts(f"p={votes}")).option == option
-    assert judge(panels, facts(one_seat_each)).option == option
+    assert judge(seats, make_facts(f"p={votes}")).option == option
+    assert judge(panels, make_facts(one_seat_each)).option == option
 
 
 @pytest.mark.parametrize(
@@ -80,7 +80,7 @@ def test_a_threshold_means_the_same_for_seats_and_for_panels(threshold, votes, o
     ],
 )
 def test_the_winner_and_its_confidence(rounds, expected):
-    assert summary(judge(PLAIN, facts(*rounds))) == expected
+    assert summarize_verdict(judge(PLAIN, make_facts(*rounds))) == expected
 
 
 @pytest.mark.parametrize(
@@ -98,34 +98,37 @@ def test_the_winner_and_its_confidence(rounds, expected):
     ],
 )
 def test_a_lead_panel(ballots, expected):
-    assert summary(judge(load_algorithm("product_centric_fast"), facts(ballots))) == expected
+    assert (
+        summarize_verdict(judge(load_algorithm("product_centric_fast"), make_facts(ballots)))
+        == expected
+    )
 
 
 def test_a_plurality_is_held_at_low_confidence_and_a_tie_is_none():
-    algorithm = written("within_panel: {plurality: true}")
-    assert summary(judge(algorithm, facts("p=AABC"))) == "decided A low"
-    assert summary(judge(algorithm, facts("p=AABB"))) == "open revote"
+    algorithm = parse_algorithm("within_panel: {plurality: true}")
+    assert summarize_verdict(judge(algorithm, make_facts("p=AABC"))) == "decided A low"
+    assert summarize_verdict(judge(algorithm, make_facts("p=AABB"))) == "open revote"
 
 
 def test_weights_add_up_exactly():
-    algorithm = written("weight_panel: {a: 0.1, b: 0.2, C: 0.3}")
-    verdict = judge(algorithm, facts("a=A b=A c=B"))
+    algorithm = parse_algorithm("weight_panel: {a: 0.1, b: 0.2, C: 0.3}")
+    verdict = judge(algorithm, make_facts("a=A b=A c=B"))
     assert (verdict.option, verdict.tally, verdict.weight) == (None, {"A": 0.3, "B": 0.3}, 0.6)
 
 
 def test_abstainers_can_stay_in_the_count():
     staying = Algorithm(name="t", within_panel=WithinPanel(threshold="80%", abstainers="stay"))
-    assert judge(staying, facts("team=AAA--")).option is None
-    assert judge(staying, facts("team=AAAA-")).option == "A"
+    assert judge(staying, make_facts("team=AAA--")).option is None
+    assert judge(staying, make_facts("team=AAAA-")).option == "A"
 
 
 def test_a_tie_can_go_to_the_seat_named_first():
     first = Algorithm(name="q", within_panel=WithinPanel(threshold="any", ties="first_seat"))
-    assert judge(first, facts("q=?BA")).option == "B"
-    assert judge(first, facts("q=CBAAB")).option == "B"
+    assert judge(first, make_facts("q=?BA")).option == "B"
+    assert judge(first, make_facts("q=CBAAB")).option == "B"
 
 
 def test_absence_carried_signals_and_dissent_are_recorded():
-    verdict = judge(PLAIN, facts("a=AAB b=A? c=A d=-", "a=A?? b=A? c=A d=-"))
+    verdict = judge(PLAIN, make_facts("a=AAB b=A? c=A d=-", "a=A?? b=A? c=A d=-"))
     assert (verdict.absent, verdict.carried) == (("b1",), ("a1", "a2"))
     assert verdict.dissent == {"a2": "B"}

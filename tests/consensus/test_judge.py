@@ -3,8 +3,14 @@ import pytest
 from roundtable_tui.config.algorithms.load import load_algorithm
 from roundtable_tui.config.scenario import load_scenario, scenario_files
 from roundtable_tui.consensus.facts import Constraint, Policy, Ruling
-from roundtable_tui.consensus.judge import judge, missing_panels, vetoes
-from tests.support.judging import SCENARIOS, concern, facts, summary, written
+from roundtable_tui.consensus.judge import find_vetoes, judge, missing_panels
+from tests.support.judging import (
+    SCENARIOS,
+    make_concern,
+    make_facts,
+    parse_algorithm,
+    summarize_verdict,
+)
 
 AGREED = "security=A compliance=A data=A ux=A product=A"
 TIED = "security=A ux=B"
@@ -13,7 +19,7 @@ OVERRIDE, HEALTHCARE = "majority_override_security", "healthcare_compliance_firs
 
 
 def verdict(name, *rounds, **rest):
-    return judge(load_algorithm(name), facts(*rounds, **rest))
+    return judge(load_algorithm(name), make_facts(*rounds, **rest))
 
 
 @pytest.mark.parametrize("path", scenario_files(SCENARIOS), ids=lambda path: path.stem)
@@ -30,81 +36,87 @@ def test_scenarios_give_their_expected_verdicts(path):
 @pytest.mark.parametrize(
     ("name", "raised", "expected"),
     [
-        (DEMOCRATIC, concern("ux", "low"), "decided A high"),
-        (DEMOCRATIC, concern("ux"), "open mitigate A"),
-        (DEMOCRATIC, concern("ux", "high", "mitigation-"), "decided A high"),
-        (DEMOCRATIC, concern("ux", "high", "objection+"), "open mitigate A"),
-        (DEMOCRATIC, concern("ux", "high", "objection compromise"), "open review A"),
-        (DEMOCRATIC, concern("ux", "high", "objection compromise+"), "decided A high"),
-        (DEMOCRATIC, concern("ux", "high", "objection compromise?"), "escalated A"),
-        (DEMOCRATIC, concern("ux", "high", "objection objection compromise+"), "escalated A"),
-        (VETO, concern("security"), "open mitigate A"),
-        (VETO, concern("security", "high", "mitigation?"), "escalated A"),
-        (VETO, concern("security", "high", "mitigation- compromise+"), "halted A"),
-        (VETO, concern("ux", "high", "objection objection"), "open moderate A"),
-        (PRODUCT, concern("security", "high", "mitigation+"), "escalated A"),
-        (PRODUCT, concern("data", "high"), "decided A high"),
-        (OVERRIDE, concern("security"), "open mitigate A"),
-        (OVERRIDE, concern("security", "high", "objection"), "escalated A"),
-        (OVERRIDE, concern("ux", "high", "objection"), "open mitigate A"),
-        (HEALTHCARE, concern("compliance"), "halted A"),
-        (HEALTHCARE, concern("data", "medium", "mitigation"), "open review A"),
-        (HEALTHCARE, concern("ux", "medium", "mitigation"), "decided A high"),
-        ("consensus_first", concern("ux", "medium", "mitigation-"), "open mitigate A"),
-        ("consensus_first", concern("ux", "medium", "mitigation- compromise-"), "escalated A"),
-        ("comprehensive_synthesis", concern("security", "high"), "decided A high"),
+        (DEMOCRATIC, make_concern("ux", "low"), "decided A high"),
+        (DEMOCRATIC, make_concern("ux"), "open mitigate A"),
+        (DEMOCRATIC, make_concern("ux", "high", "mitigation-"), "decided A high"),
+        (DEMOCRATIC, make_concern("ux", "high", "objection+"), "open mitigate A"),
+        (DEMOCRATIC, make_concern("ux", "high", "objection compromise"), "open review A"),
+        (DEMOCRATIC, make_concern("ux", "high", "objection compromise+"), "decided A high"),
+        (DEMOCRATIC, make_concern("ux", "high", "objection compromise?"), "escalated A"),
+        (DEMOCRATIC, make_concern("ux", "high", "objection objection compromise+"), "escalated A"),
+        (VETO, make_concern("security"), "open mitigate A"),
+        (VETO, make_concern("security", "high", "mitigation?"), "escalated A"),
+        (VETO, make_concern("security", "high", "mitigation- compromise+"), "halted A"),
+        (VETO, make_concern("ux", "high", "objection objection"), "open moderate A"),
+        (PRODUCT, make_concern("security", "high", "mitigation+"), "escalated A"),
+        (PRODUCT, make_concern("data", "high"), "decided A high"),
+        (OVERRIDE, make_concern("security"), "open mitigate A"),
+        (OVERRIDE, make_concern("security", "high", "objection"), "escalated A"),
+        (OVERRIDE, make_concern("ux", "high", "objection"), "open mitigate A"),
+        (HEALTHCARE, make_concern("compliance"), "halted A"),
+        (HEALTHCARE, make_concern("data", "medium", "mitigation"), "open review A"),
+        (HEALTHCARE, make_concern("ux", "medium", "mitigation"), "decided A high"),
+        ("consensus_first", make_concern("ux", "medium", "mitigation-"), "open mitigate A"),
+        ("consensus_first", make_concern("ux", "medium", "mitigation- compromise-"), "escalated A"),
+        ("comprehensive_synthesis", make_concern("security", "high"), "decided A high"),
     ],
 )
 def test_a_concern_takes_its_row(name, raised, expected):
-    assert summary(verdict(name, AGREED, concerns=[raised])) == expected
+    assert summarize_verdict(verdict(name, AGREED, concerns=[raised])) == expected
 
 
 def test_the_gravest_result_stands():
     ladder = [
-        (concern("ux", "high", "objection objection"), "open moderate A"),
-        (concern("data"), "open mitigate A"),
-        (concern("product", "high", "objection compromise"), "open review A"),
-        (concern("ux", "low", "objection", violates="sla"), "deferred A"),
-        (concern("compliance", "high", "objection compromise?"), "escalated A"),
-        (concern("security", "high", "objection"), "halted A"),
+        (make_concern("ux", "high", "objection objection"), "open moderate A"),
+        (make_concern("data"), "open mitigate A"),
+        (make_concern("product", "high", "objection compromise"), "open review A"),
+        (make_concern("ux", "low", "objection", violates="sla"), "deferred A"),
+        (make_concern("compliance", "high", "objection compromise?"), "escalated A"),
+        (make_concern("security", "high", "objection"), "halted A"),
     ]
     policies = [Policy(id="sla", rule="Be quick.", on_violation="defer")]
     for height, (_, expected) in enumerate(ladder, 1):
         raised = [each for each, _ in ladder[:height]]
         for order in (raised, raised[::-1]):
-            assert summary(verdict(VETO, AGREED, concerns=order, policies=policies)) == expected
+            assert (
+                summarize_verdict(verdict(VETO, AGREED, concerns=order, policies=policies))
+                == expected
+            )
 
 
 def test_unresolved_rounds_go_from_revote_to_moderator_to_the_person():
-    steps = [summary(verdict(DEMOCRATIC, *[TIED] * rounds)) for rounds in (1, 2, 3, 4)]
+    steps = [summarize_verdict(verdict(DEMOCRATIC, *[TIED] * rounds)) for rounds in (1, 2, 3, 4)]
     assert steps == ["open revote", "open moderate", "escalated", "escalated"]
 
 
 def test_the_count_starts_again_after_a_resolved_round_or_at_the_persons_word():
     assert verdict(VETO, TIED, TIED, "security=A ux=A", TIED).unresolved_rounds == 1
-    assert summary(verdict(VETO, TIED, TIED, TIED, TIED, counted_from=3)) == "open revote"
+    assert summarize_verdict(verdict(VETO, TIED, TIED, TIED, TIED, counted_from=3)) == "open revote"
 
 
 def test_a_concern_that_ends_in_moderate_reaches_the_person():
     def after_three_rounds(since):
-        stuck = concern("ux", "high", "objection objection", since=since)
-        return summary(verdict(VETO, AGREED, AGREED, AGREED, concerns=[stuck]))
+        stuck = make_concern("ux", "high", "objection objection", since=since)
+        return summarize_verdict(verdict(VETO, AGREED, AGREED, AGREED, concerns=[stuck]))
 
     assert (after_three_rounds(0), after_three_rounds(1)) == ("escalated A", "open moderate A")
 
 
 def test_silence_is_not_approval_and_abstaining_is_not_silence():
-    assert summary(verdict(VETO, "security=? a=A b=B")) == "escalated"
-    assert summary(verdict(VETO, "security=- a=A b=A")) == "decided A high"
-    assert summary(verdict(VETO, "security=-? a=A b=A")) == "decided A medium"
-    assert summary(verdict(VETO, "security=B a=A b=B", "security=? a=A b=A")) == "decided A medium"
-    assert summary(verdict(HEALTHCARE, "security=A compliance=? a=A")) == "escalated A"
+    assert summarize_verdict(verdict(VETO, "security=? a=A b=B")) == "escalated"
+    assert summarize_verdict(verdict(VETO, "security=- a=A b=A")) == "decided A high"
+    assert summarize_verdict(verdict(VETO, "security=-? a=A b=A")) == "decided A medium"
+    assert (
+        summarize_verdict(verdict(VETO, "security=B a=A b=B", "security=? a=A b=A"))
+        == "decided A medium"
+    )
+    assert summarize_verdict(verdict(HEALTHCARE, "security=A compliance=? a=A")) == "escalated A"
     assert missing_panels(load_algorithm(HEALTHCARE), ["SECURITY"]) == ("compliance",)
     assert missing_panels(load_algorithm(PRODUCT), ["ux"]) == ("security", "product")
 
 
 def test_a_policy_outranks_a_veto_and_guidance_has_no_row():
-    breach = [concern("security", "high", "objection", violates="Data Residency")]
+    breach = [make_concern("security", "high", "objection", violates="Data Residency")]
     binding = Policy(id="data_residency", rule="Stay in the EU.", on_violation="defer")
     guidance = Policy(id="data_residency", description="Prefer the EU.", on_violation="defer")
     assert verdict(VETO, AGREED, concerns=breach, policies=[binding]).outcome == "deferred"
@@ -112,14 +124,14 @@ def test_a_policy_outranks_a_veto_and_guidance_has_no_row():
 
 
 def test_an_algorithms_own_policies_count():
-    algorithm = written("policies: [{id: eu, rule: Stay in the EU.}]")
-    breach = concern("ux", "low", "mitigation-", violates="eu")
-    assert judge(algorithm, facts(AGREED, concerns=[breach])).outcome == "halted"
+    algorithm = parse_algorithm("policies: [{id: eu, rule: Stay in the EU.}]")
+    breach = make_concern("ux", "low", "mitigation-", violates="eu")
+    assert judge(algorithm, make_facts(AGREED, concerns=[breach])).outcome == "halted"
 
 
 def test_product_answers_for_a_declared_constraint():
     def finding(violates):
-        raised = [concern("data", violates=violates)]
+        raised = [make_concern("data", violates=violates)]
         constraints = [Constraint(name="Timeline")]
         ballots = "security=A data=A Product=A"
         return verdict(PRODUCT, ballots, concerns=raised, constraints=constraints).findings[0]
@@ -134,9 +146,9 @@ def test_product_answers_for_a_declared_constraint():
 
 def test_only_what_settles_a_concern_against_the_winner_is_a_condition():
     raised = [
-        concern("ux", "high", "objection compromise+"),
-        concern("data", "high", "mitigation", option="B"),
-        concern("product", "low", "mitigation"),
+        make_concern("ux", "high", "objection compromise+"),
+        make_concern("data", "high", "mitigation", option="B"),
+        make_concern("product", "low", "mitigation"),
     ]
     given = verdict(DEMOCRATIC, AGREED, concerns=raised)
     assert [(c.concern, c.text) for c in given.conditions] == [("ux-A", "the compromise")]
@@ -144,26 +156,29 @@ def test_only_what_settles_a_concern_against_the_winner_is_a_condition():
 
 
 def test_a_veto_outlives_its_algorithm_but_binds_only_its_option():
-    raised = [concern("security", "high", "mitigation-", vetoed=True)]
-    assert summary(verdict(DEMOCRATIC, AGREED, concerns=raised)) == "halted A"
-    assert summary(verdict(DEMOCRATIC, "security=B ux=B", concerns=raised)) == "decided B high"
+    raised = [make_concern("security", "high", "mitigation-", vetoed=True)]
+    assert summarize_verdict(verdict(DEMOCRATIC, AGREED, concerns=raised)) == "halted A"
+    assert (
+        summarize_verdict(verdict(DEMOCRATIC, "security=B ux=B", concerns=raised))
+        == "decided B high"
+    )
 
 
 def test_vetoes_are_found_for_an_option_that_has_not_won():
-    refused = concern("security", "high", "mitigation-", option="B")
-    given = facts(AGREED, concerns=[refused, concern("ux", option="B")])
-    assert vetoes(load_algorithm(VETO), given, "B") == (refused,)
-    assert vetoes(load_algorithm(VETO), given, "A") == ()
+    refused = make_concern("security", "high", "mitigation-", option="B")
+    given = make_facts(AGREED, concerns=[refused, make_concern("ux", option="B")])
+    assert find_vetoes(load_algorithm(VETO), given, "B") == (refused,)
+    assert find_vetoes(load_algorithm(VETO), given, "A") == ()
 
 
 def test_a_ruling_overrides_a_veto_and_keeps_it_visible():
     raised = [
-        concern("security", "high", "objection", option="B"),
-        concern("data", "high", "mitigation", option="B"),
+        make_concern("security", "high", "objection", option="B"),
+        make_concern("data", "high", "mitigation", option="B"),
     ]
     ruling = Ruling(option="B", reason="Internal only")
     given = verdict(VETO, "security=A data=A ux=B", concerns=raised, ruling=ruling)
-    assert (summary(given), given.ruled) == ("decided B low", True)
+    assert (summarize_verdict(given), given.ruled) == ("decided B low", True)
     assert given.reason == "The person chose B, overriding the veto of security: Internal only"
     assert given.dissent == {"security0": "A", "data0": "A"}
     assert given.findings[0].standing == "documented"
@@ -172,14 +187,14 @@ def test_a_ruling_overrides_a_veto_and_keeps_it_visible():
 
 
 def test_a_topic_without_rounds_is_open_until_the_person_rules():
-    unvoted = facts(AGREED).model_copy(update={"rounds": ()})
+    unvoted = make_facts(AGREED).model_copy(update={"rounds": ()})
     ruled = unvoted.model_copy(update={"ruling": Ruling(option="C")})
-    assert summary(judge(load_algorithm(VETO), unvoted)) == "open revote"
-    assert summary(judge(load_algorithm(VETO), ruled)) == "decided C low"
+    assert summarize_verdict(judge(load_algorithm(VETO), unvoted)) == "open revote"
+    assert summarize_verdict(judge(load_algorithm(VETO), ruled)) == "decided C low"
 
 
 def test_the_trace_tells_the_rules_that_fired():
-    raised = [concern("security", "high", "mitigation-")]
+    raised = [make_concern("security", "high", "mitigation-")]
     assert verdict(VETO, "security=BBA ux=A data=A product=-", concerns=raised).trace == (
         "security holds B (2 of 3 seats)",
         "ux holds A (its one counted seat)",

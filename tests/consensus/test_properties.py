@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from roundtable_tui.config.algorithms.load import built_in_files, load_algorithm
 from roundtable_tui.consensus.facts import SEVERITIES, Constraint, Exchange, Policy
 from roundtable_tui.consensus.judge import judge
-from tests.support.judging import concern, facts
+from tests.support.judging import make_concern, make_facts
 
 PANELS = ["security", "compliance", "product", "data", "ux"]
 NAMES = list(built_in_files())
@@ -14,7 +14,7 @@ loaded = cache(load_algorithm)
 names = st.sampled_from(NAMES)
 often = settings(max_examples=100)
 concerns = st.builds(
-    concern,
+    make_concern,
     panel=st.sampled_from(PANELS),
     severity=st.sampled_from(SEVERITIES),
     exchanges=st.sampled_from(
@@ -36,7 +36,7 @@ def ballots(sizes):
 @st.composite
 def topics(draw, most_rounds=3):
     sizes = [draw(st.integers(1, 3)) for _ in PANELS]
-    return facts(
+    return make_facts(
         *draw(st.lists(ballots(sizes), min_size=1, max_size=most_rounds)),
         concerns=draw(st.lists(concerns, max_size=3, unique_by=lambda each: each.id)),
         policies=[Policy(id="rule", rule="Keep it.")],
@@ -79,7 +79,7 @@ def test_a_failure_never_gives_an_option_a_win_that_it_lacked(topic):
 @given(topics(), st.sampled_from(["", "objection", "mitigation", "mitigation-", "mitigation?"]))
 def test_an_open_veto_is_never_decided(topic, exchanges):
     def outcomes(names, vetoed):
-        raised = [concern("security", "medium", exchanges, o, vetoed=vetoed) for o in "ABC"]
+        raised = [make_concern("security", "medium", exchanges, o, vetoed=vetoed) for o in "ABC"]
         vetoing = topic.model_copy(update={"concerns": (*topic.concerns, *raised)})
         return {judge(loaded(name), vetoing).outcome for name in names}
 
@@ -91,7 +91,7 @@ def advance(topic, verdict, data):
     """Takes the verdict's next step, with whatever the seats might answer."""
     if verdict.next in ("revote", "moderate"):
         cast = data.draw(ballots([len(seats) for seats in topic.panels.values()]))
-        return topic.model_copy(update={"rounds": (*topic.rounds, *facts(cast).rounds)})
+        return topic.model_copy(update={"rounds": (*topic.rounds, *make_facts(cast).rounds)})
     waiting = {f.concern for f in verdict.findings if f.standing == verdict.next}
     assert waiting
 

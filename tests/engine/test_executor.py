@@ -15,8 +15,8 @@ from roundtable_tui.providers.base import Provider, Text
 from roundtable_tui.setup.run_options import Question, RunOptions
 from roundtable_tui.setup.session_setup import start_events
 from tests.support import repository
-from tests.support.mock_server import KEY, Reply, until
-from tests.support.repository import BUILD, THREE, worktrees_left
+from tests.support.mock_server import KEY, Reply, wait_until_async
+from tests.support.repository import BUILD_OPTIONS, THREE_SEATS, worktrees_left
 from tests.support.table import OPTIONS, ballot, seat_table
 
 agent, server = repository.agent, repository.server
@@ -41,8 +41,8 @@ async def test_a_bug_in_a_provider_fails_its_seat_and_not_the_run(server, monkey
     async with Engine(load_settings()) as engine:
         start = start_events(RunOptions(), engine.settings)
         async with engine.start(start, Listener(), lambda seat: (provider, seat)) as executor:
-            await executor.submit(await engine.message(executor, QUESTION))
-            await executor.rest()
+            await executor.submit(await engine.message_events(executor, QUESTION))
+            await executor.wait_until_idle()
     assert executor.session.outcome == "decided"
     assert executor.session.topic.failures() == {
         "Early": "KeyError: '[redacted]'",
@@ -59,26 +59,28 @@ async def test_stopping_while_the_store_fails_leaves_nothing_running_or_printed(
             async with engine.start(
                 start_events(RunOptions(), engine.settings), Listener()
             ) as executor:
-                await executor.submit(await engine.message(executor, QUESTION))
-                await until(lambda: server.open_streams == 3)
+                await executor.submit(await engine.message_events(executor, QUESTION))
+                await wait_until_async(lambda: server.open_streams == 3)
                 await asyncio.to_thread(store_refuses, True)
         assert not executor.busy
         # Once it works again, it is given all that it refused.
         store_refuses(False)
         await executor.submit([])
-        await executor.rest()
+        await executor.wait_until_idle()
         assert (await engine.store.load(executor.id)).log == executor.session.log
     gc.collect()
     assert (asyncio.all_tasks(), caplog.records) == (tasks, [])
 
 
 async def test_a_store_that_fails_in_a_build_leaves_no_worktree(server, agent, project):
-    agent.does("sleep 60")
+    agent.set_script("sleep 60")
     async with Engine(load_settings()) as engine:
-        start = start_events(RunOptions("code", seats=THREE, **BUILD), engine.settings)
+        start = start_events(
+            RunOptions("code", seats=THREE_SEATS, **BUILD_OPTIONS), engine.settings
+        )
         async with engine.start(start, Listener()) as executor:
-            await executor.submit(await engine.message(executor, Question("What now?")))
-            await until(lambda: agent.prompts)
+            await executor.submit(await engine.message_events(executor, Question("What now?")))
+            await wait_until_async(lambda: agent.prompts)
             await asyncio.to_thread(store_refuses, True)
             with pytest.raises(RoundtableError, match="outage"):
                 await executor.stop()

@@ -11,7 +11,14 @@ from roundtable_tui.reports.result import session_result
 from roundtable_tui.session.events import ApprovalSet, TopicOpened, TurnFinished
 from roundtable_tui.workflows import user_actions
 from tests.support import repository
-from tests.support.repository import BUILD, THREE, builders, git, run, worktrees_left
+from tests.support.repository import (
+    BUILD_OPTIONS,
+    THREE_SEATS,
+    building_seats,
+    git,
+    run_workflow,
+    worktrees_left,
+)
 from tests.support.table import ballot, block, proposals, task_of
 
 agent, server = repository.agent, repository.server
@@ -20,11 +27,11 @@ CHOICES = {
     "quorum": {},
     "cost-mode": {"cost_mode": True},
     "synth": {"synthesize": True},
-    "code": {"seats": THREE[:2], "check": TWO_LINES, **BUILD},
-    "team": {"seats": THREE[:1], **BUILD},
-    "loop": {"seats": THREE[:1], "check": TWO_LINES, "cycles": 2, **BUILD},
+    "code": {"seats": THREE_SEATS[:2], "check": TWO_LINES, **BUILD_OPTIONS},
+    "team": {"seats": THREE_SEATS[:1], **BUILD_OPTIONS},
+    "loop": {"seats": THREE_SEATS[:1], "check": TWO_LINES, "cycles": 2, **BUILD_OPTIONS},
 }
-USUAL = builders(likeness=block(scores=[{"a": 1, "b": 2, "score": 1}]))
+USUAL = building_seats(likeness=block(scores=[{"a": 1, "b": 2, "score": 1}]))
 
 
 def answer(call):
@@ -55,7 +62,7 @@ def finished(log):
 async def test_it_resumes_from_every_prefix(server, agent, project, name):
     server.answer = answer
     workflow = name if name in ("code", "team", "loop") else "quorum"
-    id, whole = await run(workflow, no_recall=True, **CHOICES[name])
+    id, whole = await run_workflow(workflow, no_recall=True, **CHOICES[name])
     assert whole.outcome in ("decided", "synthesized")
     expected, turns = essence(project, id, whole), finished(whole.log)
     first = next(at for at, event in enumerate(whole.log, 1) if isinstance(event, TopicOpened))
@@ -67,7 +74,7 @@ async def test_it_resumes_from_every_prefix(server, agent, project, name):
                 session = executor.session
                 assert session.approval is None, length
                 await executor.submit([*user_actions.resume(session), ApprovalSet(scope="run")])
-                await executor.rest()
+                await executor.wait_until_idle()
             assert essence(project, fork, session) == expected, length
             assert finished(session.log) == turns, length
             asked = len(server.calls) + len(agent.prompts) - before

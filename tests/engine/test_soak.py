@@ -4,11 +4,11 @@ import sys
 
 import pytest
 
-from benchmarks.soak import UPSETS, soak
+from benchmarks.soak import DISRUPTIONS, run_soak
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it looks for processes in /proc")
 async def test_no_ballot_is_lost_and_nothing_is_left_whatever_befalls_a_run():
-    befell = await soak(range(49))
+    befell = await run_soak(range(49))
     assert all(befell[each] for each in ("debate", "code", "team", "quorum", "loop"))
-    assert sum(befell[upset] for upset in UPSETS) >= 25
+    assert sum(befell[upset] for upset in DISRUPTIONS) >= 25

@@ -9,7 +9,7 @@ import pytest
 from roundtable_tui.config.paths import cache_folder
 from roundtable_tui.providers import discovery
 from roundtable_tui.providers.embedded.models import TINY
-from roundtable_tui.providers.specs import Endpoint, Harness
+from roundtable_tui.providers.specs import AgentCliSpec, Endpoint
 from tests.support.mock_server import MockServer, Reply
 
 
@@ -18,7 +18,7 @@ def discover(server):
     """The built-in local servers are always moved to our own."""
     moved = dict.fromkeys(("ollama", "lmstudio"), Endpoint(url=server.url))
     server.models = []
-    return lambda endpoints=None, harnesses=None: discovery.discover(
+    return lambda endpoints=None, harnesses=None: discovery.discover_seats(
         moved | (endpoints or {}), harnesses or {}, cache_folder()
     )
 
@@ -39,7 +39,7 @@ async def test_keys_clis_and_servers_are_found_and_not_used(discover, monkeypatc
     monkeypatch.setenv("OPENAI_API_KEY", " ")
     (tmp_path / "codex").touch(0o755)
     monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
-    harnesses = {"mine": Harness(command=["cat"]), "gone": Harness(command=["gone"])}
+    harnesses = {"mine": AgentCliSpec(command=["cat"]), "gone": AgentCliSpec(command=["gone"])}
     with MockServer(models=["qwen3:4b", "nomic-embed-text", "\x1b[2J"]) as ollama:
         offers = await discover({"ollama": Endpoint(url=ollama.url)}, harnesses)
     assert offers[0].seat.startswith("anthropic/")

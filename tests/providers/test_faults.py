@@ -15,7 +15,7 @@ from roundtable_tui.providers.base import Price, ProviderError, Text, Thinking, 
 from roundtable_tui.providers.routes import Routes
 from roundtable_tui.providers.specs import Endpoint
 from tests.support.calls import ask, prepare, stream
-from tests.support.mock_server import KEY, MockServer, Reply, until
+from tests.support.mock_server import KEY, MockServer, Reply, wait_until_async
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 SEATS = {
@@ -230,10 +230,10 @@ async def test_cancelling_closes_the_stream(routes, server, seat, reply):
                 chunks.append(chunk)
 
     reading = asyncio.create_task(read())
-    await until(lambda: server.calls and (chunks or not reply.endless))
+    await wait_until_async(lambda: server.calls and (chunks or not reply.endless))
     reading.cancel()
     await asyncio.wait([reading])
-    await until(lambda: server.open_streams == 0)
+    await wait_until_async(lambda: server.open_streams == 0)
     assert reading.cancelled()
     assert bool(chunks) == reply.endless
 
@@ -243,7 +243,7 @@ async def test_a_full_table_streams_at_once(routes, server, seat):
     hold = threading.Event()
     server.answer = lambda call: Reply(f"To {call.prompt}", hold=hold)
     asked = asyncio.gather(*(ask(routes, seat, str(n)) for n in range(64)))
-    await until(lambda: server.open_streams == 64, seconds=60)
+    await wait_until_async(lambda: server.open_streams == 64, seconds=60)
     hold.set()
     assert [got.text for got in await asked] == [f"To {n}" for n in range(64)]
 

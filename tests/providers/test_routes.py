@@ -4,10 +4,10 @@ import sys
 import pytest
 from pydantic import ValidationError
 
-from roundtable_tui.providers.routes import is_harness
-from roundtable_tui.providers.specs import Endpoint, Harness
+from roundtable_tui.providers.routes import is_agent_cli
+from roundtable_tui.providers.specs import AgentCliSpec, Endpoint
 
-MINE = {"mine": Harness(command=["cat"])}
+MINE = {"mine": AgentCliSpec(command=["cat"])}
 
 
 @pytest.mark.parametrize(
@@ -29,7 +29,7 @@ MINE = {"mine": Harness(command=["cat"])}
 async def test_a_seat_finds_its_provider(routes_to, seat, kind, model):
     provider, asked = routes_to({"lab": Endpoint(url="http://127.0.0.1:1")}, MINE).route(seat)
     assert (type(provider).__name__, asked) == (f"{kind}Provider", model)
-    assert is_harness(seat, MINE) == (kind == "Harness")
+    assert is_agent_cli(seat, MINE) == (kind == "Harness")
 
 
 async def test_seats_share_providers(routes):

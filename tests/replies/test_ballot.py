@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from roundtable_tui.replies import formats
 from roundtable_tui.replies.ballot import read_ballot
-from roundtable_tui.replies.extract import UnreadableReply, preview, prose
+from roundtable_tui.replies.prose import UnreadableReply, extract_preview, extract_prose
 from tests.support.mock_server import MockServer, Reply
 from tests.support.table import Seats, block, debate, seat_table
 
@@ -204,11 +204,11 @@ def test_escapes_spelt_in_json_are_cleaned():
 
 def test_prose_hides_the_block_even_while_it_arrives():
     reply = "Use B.\n\n```json\n" + json.dumps({"vote": "B", "reasoning": "It fits."}) + "\n```"
-    assert {prose(reply[:end]) for end in range(reply.index("json") + 4, len(reply) + 1)} == {
-        "Use B."
-    }
-    assert "pool" in prose('Set this:\n```json\n{"pool": 10}\n```')
-    assert preview('{"reasoning": "It fits so f') == "It fits so f"
+    assert {
+        extract_prose(reply[:end]) for end in range(reply.index("json") + 4, len(reply) + 1)
+    } == {"Use B."}
+    assert "pool" in extract_prose('Set this:\n```json\n{"pool": 10}\n```')
+    assert extract_preview('{"reasoning": "It fits so f') == "It fits so f"
 
 
 PARTS = st.sampled_from(
@@ -243,7 +243,7 @@ VALUES = st.recursive(
 
 @given(st.lists(PARTS | st.text(max_size=4), max_size=40).map("".join) | VALUES.map(json.dumps))
 def test_any_reply_is_read_or_called_unreadable(reply):
-    assert isinstance(preview(reply), str)
+    assert isinstance(extract_preview(reply), str)
     for form in FORMS:
         try:
             reading = form.read(reply)

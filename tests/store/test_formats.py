@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from roundtable_tui.config.paths import database_file
-from roundtable_tui.reports.export.formats import export
+from roundtable_tui.reports.export.formats import render_export
 from roundtable_tui.reports.result import session_result
 from roundtable_tui.store.migrations import FORMAT
 from roundtable_tui.store.sessions import Store
@@ -48,7 +48,7 @@ async def test_every_session_opens_with_its_events_text_and_result(recorded):
             assert holds(events, [json.loads(body) for owner, body in rows if owner == id])
             assert holds(session_result(id, session), then["result"])
             assert sum(len(piece.text) for piece in pieces) == then["streamed"]
-            assert then["result"]["question"][:20] in export(id, session, "markdown")
+            assert then["result"]["question"][:20] in render_export(id, session, "markdown")
 
 
 async def test_a_stored_escalation_is_found_and_can_be_decided(recorded):

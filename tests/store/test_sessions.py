@@ -146,9 +146,9 @@ async def test_a_claimed_session_cannot_be_claimed_again_or_deleted(store):
 
 async def test_adopting_keeps_a_free_id_and_never_doubles_or_overwrites(store):
     mine, theirs = Record().ask("Mine?"), mitigated()
-    assert await store.adopt("k3f9a2", mine.session, []) == ("k3f9a2", True)
-    id, is_new = await store.adopt("k3f9a2", theirs.session, theirs.pieces)
+    assert await store.import_session("k3f9a2", mine.session, []) == ("k3f9a2", True)
+    id, is_new = await store.import_session("k3f9a2", theirs.session, theirs.pieces)
     assert is_new
-    assert await store.adopt("k3f9a2", theirs.session, theirs.pieces) == (id, False)
+    assert await store.import_session("k3f9a2", theirs.session, theirs.pieces) == (id, False)
     assert await store.load("k3f9a2") == mine.session
     assert await store.pieces(id) == theirs.pieces

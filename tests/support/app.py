@@ -29,7 +29,7 @@ def make_app(question="", options=(), files=(), choices=None, script=None, **lau
     return app
 
 
-class Person:
+class AppUser:
     """Sits at the app."""
 
     def __init__(self, pilot):
@@ -55,30 +55,30 @@ class Person:
         visible_screen_stack.set(self.app._background_screens)
         return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
 
-    async def until(self, condition, seconds=20):
+    async def wait_until(self, condition, seconds=20):
         deadline = time.monotonic() + seconds
         while not condition():
             assert time.monotonic() < deadline, f"it never came about:\n{self.text()}"
             await asyncio.sleep(0.04)
 
-    async def sees(self, *texts):
-        await self.until(lambda: all(map(self.text().__contains__, texts)))
+    async def wait_for_text(self, *texts):
+        await self.wait_until(lambda: all(map(self.text().__contains__, texts)))
 
-    async def settle(self):
+    async def wait_for_frame(self):
         """Let the next frame be drawn."""
-        await self.until(lambda: self.app.feed._frame is None)
+        await self.wait_until(lambda: self.app.feed._frame is None)
         await self.pilot.pause()
         await self.pilot.pause()
 
-    async def rest(self):
+    async def wait_until_idle(self):
         """Wait until a question has been asked and the seats have no more to do."""
-        await self.until(
-            lambda: self.topic and not (self.app.feed.under_way or self.app.driver.busy)
+        await self.wait_until(
+            lambda: self.topic and not (self.app.feed.is_running or self.app.driver.busy)
         )
-        await self.settle()
+        await self.wait_for_frame()
 
-    async def opens(self, dialog):
-        await self.until(lambda: self.dialog == dialog and self.app.focused)
+    async def wait_for_dialog(self, dialog):
+        await self.wait_until(lambda: self.dialog == dialog and self.app.focused)
         await self.pilot.pause()
 
     async def send(self, text):
@@ -86,9 +86,9 @@ class Person:
         self.app.focused.type(text)
         await self.press("enter")
 
-    async def pick(self, label):
+    async def choose_option(self, label):
         """Choose the line of a dialog's list that holds this text."""
-        await self.until(lambda: any(label in str(o.prompt) for o in self.app.focused.options))
+        await self.wait_until(lambda: any(label in str(o.prompt) for o in self.app.focused.options))
         choices = self.app.focused
         choices.highlighted = next(
             i for i, o in enumerate(choices.options) if label in str(o.prompt)
@@ -97,10 +97,10 @@ class Person:
 
 
 @asynccontextmanager
-async def running(*args, size=LARGE, **kwargs):
+async def running_app(*args, size=LARGE, **kwargs):
     """Takes the arguments of `make_app`."""
     app = make_app(*args, **kwargs)
     async with app.run_test(size=size, notifications=True) as pilot:
-        person = Person(pilot)
-        await person.until(lambda: app.feed.session or app.failure or person.dialog != "Live")
+        person = AppUser(pilot)
+        await person.wait_until(lambda: app.feed.session or app.failure or person.dialog != "Live")
         yield person

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from roundtable_tui.config.algorithms.load import algorithm_in
+from roundtable_tui.config.algorithms.load import algorithm_from_document
 from roundtable_tui.config.yaml.document import parse_document
 from roundtable_tui.consensus.facts import ABSTAIN, Concern, Exchange, Facts
 
@@ -10,7 +10,7 @@ SCENARIOS = Path(__file__).with_name("scenarios")
 _VOTES = {"-": ABSTAIN, "?": None}
 
 
-def facts(*rounds, **rest):
+def make_facts(*rounds, **rest):
     """A round reads `security=AAB ux=- data=?`: a letter a seat, `-` abstains, `?` is silent."""
     cast = [dict(panel.split("=") for panel in each.split()) for each in rounds]
     return Facts(
@@ -29,7 +29,7 @@ def facts(*rounds, **rest):
     )
 
 
-def concern(panel, severity="medium", exchanges="", option="A", **rest):
+def make_concern(panel, severity="medium", exchanges="", option="A", **rest):
     """Exchanges read `objection compromise+`: `+` accepted, `-` refused, `?` never answered."""
     return Concern(
         id=f"{panel}-{option}",
@@ -49,12 +49,12 @@ def concern(panel, severity="medium", exchanges="", option="A", **rest):
     )
 
 
-def written(text):
+def parse_algorithm(text):
     """The algorithm in a file `mine.yaml` with this text."""
-    return algorithm_in(parse_document(text, "mine.yaml"), Path())
+    return algorithm_from_document(parse_document(text, "mine.yaml"), Path())
 
 
-def summary(verdict):
+def summarize_verdict(verdict):
     """`decided A high`, `open revote`, `halted A`."""
     confidence = verdict.confidence if verdict.outcome == "decided" else None
     return " ".join(filter(None, [verdict.outcome, verdict.next, verdict.option, confidence]))

@@ -7,7 +7,7 @@ import subprocess
 from tests.support.table import command_line
 
 
-def on_terminal(*args, typed):
+def run_on_terminal(*args, typed):
     """Its exit status, and all that the terminal showed. The lines are typed ahead."""
     ours, theirs = pty.openpty()
     with subprocess.Popen(command_line(*args), stdin=theirs, stdout=theirs, stderr=theirs) as child:

@@ -89,7 +89,7 @@ def wait_until(condition, seconds=20):
         time.sleep(0.01)
 
 
-async def until(condition, seconds=20):
+async def wait_until_async(condition, seconds=20):
     """`wait_until`, leaving the event loop free."""
     await asyncio.to_thread(wait_until, condition, seconds)
 

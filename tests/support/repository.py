@@ -16,9 +16,9 @@ import pytest
 from tests.support.mock_server import MockServer
 from tests.support.table import Seats, block, debate, proposals, write_settings
 
-THREE = ("lab/ann", "lab/bob", "lab/cy")
-FIVE = (*THREE, "lab/di", "lab/ed")
-BUILD = {"implementer": "agent", "yes": True}
+THREE_SEATS = ("lab/ann", "lab/bob", "lab/cy")
+FIVE_SEATS = (*THREE_SEATS, "lab/di", "lab/ed")
+BUILD_OPTIONS = {"implementer": "agent", "yes": True}
 
 
 def git(folder, *arguments):
@@ -47,14 +47,14 @@ def leave_work_uncommitted(folder):
     (folder / "untracked.txt").write_text("untracked\n")
 
 
-def persons_bytes(folder):
+def snapshot_user_files(folder):
     """Their tree, index, HEAD, branch and git settings."""
     tree = [path for path in folder.rglob("*") if path.is_file() and ".git" not in path.parts]
     own = [folder / ".git" / name for name in ("index", "HEAD", "config", "refs/heads/main")]
     return {path: path.read_bytes() for path in (*tree, *own)}
 
 
-def our_branches(folder):
+def session_branches(folder):
     return git(folder, "branch", "--list", "roundtable/*", "--format=%(refname:short)").split()
 
 
@@ -64,7 +64,7 @@ def worktrees_left(folder):
     return [*known, *Path(os.environ["ROUNDTABLE_HOME"]).glob("worktrees/*")]
 
 
-def commits(folder, id):
+def commit_subjects(folder, id):
     """The subjects of the session's commits, oldest first."""
     return git(folder, "log", "--reverse", "--format=%s", f"main..roundtable/{id}").splitlines()
 
@@ -75,11 +75,11 @@ class Agent:
     def __init__(self, folder, script="echo more >> work.txt"):
         self._log, self._script = folder / "prompts", folder / "agent.sh"
         self._log.touch()
-        self.does(script)
+        self.set_script(script)
         command = ["sh", str(self._script)]
         self.harnesses = {"agent": {"command": ["cat"], "write_command": command}}
 
-    def does(self, script):
+    def set_script(self, script):
         keep = f"prompt=$(cat)\nprintf '%s\\0' \"$prompt\" >> '{self._log}'"
         self._script.write_text(f"{keep}\n{script}\necho Done.\n")
 
@@ -88,7 +88,7 @@ class Agent:
         return self._log.read_text().split("\0")[:-1]
 
 
-def plan(*steps):
+def plan_reply(*steps):
     return block(
         summary="Do it in small steps.",
         components=["work.txt"],
@@ -99,12 +99,14 @@ def plan(*steps):
     )
 
 
-def builders(votes=(), **tasks):
+def building_seats(votes=(), **tasks):
     """Seats that propose three options, and plan one step."""
-    return Seats(votes, **{"plan": plan(), "options": proposals("One", "Two", "Three"), **tasks})
+    return Seats(
+        votes, **{"plan": plan_reply(), "options": proposals("One", "Two", "Three"), **tasks}
+    )
 
 
-def replying(replies, **tasks):
+def quorum_seats(replies, **tasks):
     """Seats that give a quorum these replies, by model. A list is gone through in turn."""
     left = {
         model: list(each) if isinstance(each, list) else [each] for model, each in replies.items()
@@ -116,9 +118,11 @@ def replying(replies, **tasks):
     return Seats(prose=reply, **tasks)
 
 
-async def run(workflow, question="What now?", **choices):
+async def run_workflow(workflow, question="What now?", **choices):
     """Run a new session until it rests, and give its id and state."""
-    return await debate(question, options=(), workflow=workflow, **{"seats": THREE, **choices})
+    return await debate(
+        question, options=(), workflow=workflow, **{"seats": THREE_SEATS, **choices}
+    )
 
 
 @pytest.fixture
@@ -131,6 +135,6 @@ def agent(project, tmp_path):
 @pytest.fixture
 def server(agent):
     """Seats that agree on A, with settings that know them and the agent."""
-    with MockServer(builders()) as server:
+    with MockServer(building_seats()) as server:
         write_settings(server, harnesses=agent.harnesses)
         yield server

@@ -118,8 +118,8 @@ async def debate(question="Which database?", options=OPTIONS, files=(), **choice
         start = start_events(RunOptions(**choices), engine.settings)
         async with engine.start(start, Listener()) as executor:
             asked = Question(question, tuple(files), tuple(options))
-            await executor.submit(await engine.message(executor, asked))
-            await executor.rest()
+            await executor.submit(await engine.message_events(executor, asked))
+            await executor.wait_until_idle()
             return executor.id, executor.session
 
 
@@ -127,7 +127,7 @@ async def act(id, action, *args):
     """Reopen a session, do one of `workflows.person`'s actions, and give the state at rest."""
     async with Engine(load_settings()) as engine, engine.reopen(id, Listener()) as executor:
         await executor.submit(action(executor.session, *args))
-        await executor.rest()
+        await executor.wait_until_idle()
         return executor.session
 
 

@@ -6,68 +6,68 @@ from roundtable_tui.config.paths import settings_file
 from roundtable_tui.config.settings import load_settings
 from roundtable_tui.errors import InputError, RoundtableError
 from roundtable_tui.setup.run_options import RunOptions
-from tests.support.app import SMALL, make_app, running
+from tests.support.app import SMALL, make_app, running_app
 from tests.support.mock_server import Reply
 from tests.support.table import OPTIONS, Seats, ballot, debate, seat_table
 
 
 async def test_a_typed_question_is_debated_to_a_verdict(server):
-    async with running() as table:
-        await table.sees("What should the table decide?", "7 calls")
+    async with running_app() as table:
+        await table.wait_for_text("What should the table decide?", "7 calls")
         await table.press(*"Which one?", "enter")
-        await table.sees("Decided: A · PostgreSQL", "3 of 3 panels", "3 options")
+        await table.wait_for_text("Decided: A · PostgreSQL", "3 of 3 panels", "3 options")
         assert table.session == table.app.driver.session
     assert len(server.calls) == 7
-    assert f"roundtable resume {table.app.driver.running.id}" in table.app.parting
+    assert f"roundtable resume {table.app.driver.open_executor.id}" in table.app.parting
 
 
 async def test_files_and_options_wait_for_the_first_message(server, project):
     (project / "notes.md").write_text("Orders are relational.")
-    async with running(options=OPTIONS, files=["notes.md"]) as table:
-        await table.sees("notes.md", "MongoDB")
+    async with running_app(options=OPTIONS, files=["notes.md"]) as table:
+        await table.wait_for_text("notes.md", "MongoDB")
         await table.send("Which one?")
-        await table.sees("Decided", "Attached 1 file")
+        await table.wait_for_text("Decided", "Attached 1 file")
     assert len(server.calls) == 3
     assert all("Orders are relational." in call.prompt for call in server.calls)
 
 
 async def test_continue_forces_a_round_after_a_decision(server):
     server.answer = Seats({"sam": ["A", "B"]})
-    async with running("Which?", OPTIONS) as table:
-        await table.rest()
+    async with running_app("Which?", OPTIONS) as table:
+        await table.wait_until_idle()
         await table.send("/continue")
-        await table.sees("2 rounds", "changed", "Sam (security) holds B")
+        await table.wait_for_text("2 rounds", "changed", "Sam (security) holds B")
 
 
 async def test_done_ends_at_once_and_records_the_topic_as_undecided(server, hold):
     server.answer = Seats({"sam": Reply("Still thinking", hold=hold)})
-    async with running("Which?", OPTIONS) as table:
-        await table.sees("Still thinking", "provisional, 2 of 3 in")
+    async with running_app("Which?", OPTIONS) as table:
+        await table.wait_for_text("Still thinking", "provisional, 2 of 3 in")
         await table.send("/done")
-        await table.until(lambda: table.session.summary)
+        await table.wait_until(lambda: table.session.summary)
     assert "You ended the session with this topic undecided" in table.app.parting
 
 
 async def test_text_typed_in_a_round_is_queued_for_the_next(server, hold):
     server.answer = Seats({"sam": Reply(ballot("A"), hold=hold)})
-    async with running("Which?", OPTIONS) as table:
-        await table.sees("2 of 3 in")
+    async with running_app("Which?", OPTIONS) as table:
+        await table.wait_for_text("2 of 3 in")
         await table.send("We have no DBA")
-        await table.sees("queued  We have no DBA")
+        await table.wait_for_text("queued  We have no DBA")
         hold.set()
-        await table.sees("2 rounds")
+        await table.wait_for_text("2 rounds")
         assert "queued" not in table.text()
     assert ["We have no DBA" in call.prompt for call in server.calls] == [False] * 3 + [True] * 3
 
 
 async def test_escape_stops_the_round_and_continue_asks_only_who_had_not_finished(server, hold):
     server.answer = Seats({"sam": [Reply("Half a thought", hold=hold), "A"]})
-    async with running("Which?", OPTIONS) as table:
-        await table.sees("Half a thought", "2 of 3 in")
+    async with running_app("Which?", OPTIONS) as table:
+        await table.wait_for_text("Half a thought", "2 of 3 in")
         await table.press("escape")
-        await table.sees("Paused", "stopped", "Half a thought", "/continue goes on")
+        await table.wait_for_text("Paused", "stopped", "Half a thought", "/continue goes on")
         await table.send("/continue")
-        await table.sees("Decided")
+        await table.wait_for_text("Decided")
     assert len(server.calls) == 4
 
 
@@ -84,60 +84,60 @@ async def test_escape_stops_the_round_and_continue_asks_only_who_had_not_finishe
     ],
 )
 async def test_a_bad_command_is_explained_and_never_sent(server, typed, told):
-    async with running() as table:
+    async with running_app() as table:
         await table.send(typed)
-        await table.sees(told)
+        await table.wait_for_text(told)
     assert not server.calls
 
 
 async def test_a_doubled_slash_sends_a_message(server):
-    async with running(options=OPTIONS) as table:
+    async with running_app(options=OPTIONS) as table:
         await table.send("//etc or /var?")
-        await table.rest()
+        await table.wait_until_idle()
         assert table.topic.question == "/etc or /var?"
 
 
 async def test_reopen_option_and_new(server):
     server.answer = Seats({seat: ["A", "D", "A"] for seat in ("sam", "jordan")})
-    async with running("Which?", OPTIONS) as table:
-        await table.rest()
+    async with running_app("Which?", OPTIONS) as table:
+        await table.wait_until_idle()
         await table.send("/reopen")
-        await table.sees("There is no verdict yet")
+        await table.wait_for_text("There is no verdict yet")
         await table.send("/option Flat files")
-        await table.sees("Decided: D · Flat files")
-        first = table.app.driver.running.id
+        await table.wait_for_text("Decided: D · Flat files")
+        first = table.app.driver.open_executor.id
         await table.send("/new debate")
-        await table.sees("What should the table decide?")
+        await table.wait_for_text("What should the table decide?")
         await table.app.open_session(first)
-        await table.sees("Decided: D · Flat files")
+        await table.wait_for_text("Decided: D · Flat files")
 
 
 async def test_a_session_that_is_open_elsewhere_leaves_this_one_open(server):
     other, _ = await debate()
-    async with running("Mine?", OPTIONS) as table:
-        await table.rest()
+    async with running_app("Mine?", OPTIONS) as table:
+        await table.wait_until_idle()
         with table.app.driver.engine.store.claim(other), pytest.raises(RoundtableError):
             await table.app.open_session(other)
         await table.send("/continue")
-        await table.sees("Mine?", "2 rounds")
+        await table.wait_for_text("Mine?", "2 rounds")
 
 
 async def test_the_budget_stops_the_run_until_it_is_raised(server):
     seat_table(server, limits={"budget_tokens": 10})
-    async with running("Which?", OPTIONS, size=SMALL) as table:
-        await table.sees("would pass the budget", "/budget N tokens")
+    async with running_app("Which?", OPTIONS, size=SMALL) as table:
+        await table.wait_for_text("would pass the budget", "/budget N tokens")
         await table.send("/budget 50k tokens")
-        await table.sees("Decided")
+        await table.wait_for_text("Decided")
         assert table.session.budget_tokens == 50_000
 
 
 async def test_when_every_seat_fails_the_card_says_why_and_continue_tries_again(server):
     server.answer = Reply(status=401, error="invalid key")
-    async with running("Which?", OPTIONS) as table:
-        await table.sees("✗ Failed", "401: invalid key", "/continue tries again")
+    async with running_app("Which?", OPTIONS) as table:
+        await table.wait_for_text("✗ Failed", "401: invalid key", "/continue tries again")
         server.answer = Seats()
         await table.send("/continue")
-        await table.sees("Decided")
+        await table.wait_for_text("Decided")
 
 
 async def test_a_full_disk_is_shown_and_the_run_can_go_on(server, hold, monkeypatch):
@@ -145,26 +145,28 @@ async def test_a_full_disk_is_shown_and_the_run_can_go_on(server, hold, monkeypa
         raise RoundtableError("The disk is full.")
 
     server.answer = Seats({"sam": [Reply(ballot("A"), hold=hold), "A"]})
-    async with running("Which?", OPTIONS) as table:
-        await table.sees("2 of 3 in")
+    async with running_app("Which?", OPTIONS) as table:
+        await table.wait_for_text("2 of 3 in")
         with monkeypatch.context() as patch:
             patch.setattr(table.app.driver.engine.store, "append", full)
             hold.set()
-            await table.sees("The run broke off", "The disk is full.")
+            await table.wait_for_text("The run broke off", "The disk is full.")
         await table.send("/continue")
-        await table.sees("Decided", "1 round")
+        await table.wait_for_text("Decided", "1 round")
 
 
 async def test_recalled_decisions_and_notes_are_shown(server, project):
     await debate("Which database holds the orders?")
     (project / ".env").write_text("KEY=1")
-    async with running("Which database holds the refunds of orders? @.env", OPTIONS) as table:
-        await table.sees("Recalled: Which database holds the orders? → PostgreSQL", "secrets: .env")
+    async with running_app("Which database holds the refunds of orders? @.env", OPTIONS) as table:
+        await table.wait_for_text(
+            "Recalled: Which database holds the orders? → PostgreSQL", "secrets: .env"
+        )
 
 
 async def test_an_idle_screen_is_not_drawn(server):
-    async with running("Which?", OPTIONS) as table:
-        await table.rest()
+    async with running_app("Which?", OPTIONS) as table:
+        await table.wait_until_idle()
         frames = []
         table.app.feed.watchers.append(lambda: frames.append(1))
         await asyncio.sleep(0.4)
@@ -204,34 +206,38 @@ def test_a_mistake_in_the_settings_is_refused_before_the_app_starts(settings, to
 
 async def test_keys_can_be_remapped(server):
     seat_table(server, bindings={"transcript": "F5", "send": "ctrl+g"})
-    async with running(options=OPTIONS) as table:
+    async with running_app(options=OPTIONS) as table:
         await table.press("a", "enter", "b", "ctrl+g")
-        await table.rest()
+        await table.wait_until_idle()
         assert table.topic.question == "a\nb"
         await table.press("ctrl+t")
         assert table.dialog == "Live"
         await table.press("f5")
-        await table.opens("Transcript")
+        await table.wait_for_dialog("Transcript")
 
 
 async def test_the_palette_runs_commands_and_help_is_for_the_focused_part(server):
-    async with running("Which?", OPTIONS) as table:
-        await table.rest()
+    async with running_app("Which?", OPTIONS) as table:
+        await table.wait_until_idle()
         await table.press("ctrl+p", *"contin")
-        await table.until(lambda: "/continue" in table.text() and "/budget" not in table.text())
+        await table.wait_until(
+            lambda: "/continue" in table.text() and "/budget" not in table.text()
+        )
         await table.press("enter")
-        await table.sees("2 rounds")
+        await table.wait_for_text("2 rounds")
         await table.press("tab", "f1")
-        await table.sees("Each seat shows its state", "/reopen [TEXT]")
+        await table.wait_for_text("Each seat shows its state", "/reopen [TEXT]")
 
 
 async def test_a_theme_is_previewed_and_kept_only_when_chosen(server):
-    async with running() as table:
+    async with running_app() as table:
         for key, kept in (("escape", "roundtable-dark"), ("enter", "roundtable-light")):
             await table.send("/theme")
-            await table.opens("ThemePicker")
+            await table.wait_for_dialog("ThemePicker")
             await table.press("down")
             assert table.app.theme == "roundtable-light"
             await table.press(key)
-            await table.opens("Live")
-            await table.until(lambda kept=kept: table.app.theme == load_settings().theme == kept)
+            await table.wait_for_dialog("Live")
+            await table.wait_until(
+                lambda kept=kept: table.app.theme == load_settings().theme == kept
+            )

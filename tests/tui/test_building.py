@@ -2,131 +2,140 @@ import pytest
 
 from roundtable_tui.setup.demo import demo_route
 from roundtable_tui.setup.run_options import RunOptions
-from roundtable_tui.tui.drawing.diff import diff_rows, extent
-from roundtable_tui.tui.drawing.lines import width_of
+from roundtable_tui.tui.drawing.diff import diff_rows, format_diff_size
+from roundtable_tui.tui.drawing.lines import line_width
 from tests.support import repository
-from tests.support.app import SMALL, running
-from tests.support.repository import FIVE, THREE, builders, commits, our_branches, persons_bytes
+from tests.support.app import SMALL, running_app
+from tests.support.repository import (
+    FIVE_SEATS,
+    THREE_SEATS,
+    building_seats,
+    commit_subjects,
+    session_branches,
+    snapshot_user_files,
+)
 from tests.support.table import OPTIONS, block
 
 agent, server = repository.agent, repository.server
-CODE = RunOptions("code", seats=THREE, implementer="agent")
+CODE = RunOptions("code", seats=THREE_SEATS, implementer="agent")
 
 
 async def take(table, dialog, way, text=""):
-    await table.opens(dialog)
-    await table.pick(way)
+    await table.wait_for_dialog(dialog)
+    await table.choose_option(way)
     await table.send(text)
 
 
 async def test_implement_builds_a_debates_decision_once_it_is_approved(
     server, agent, project, native_clipboard
 ):
-    agent.does(r"printf '[/x] \033[31m 日本語\n' >> work.txt")
-    before = persons_bytes(project)
-    async with running("Which?", OPTIONS) as table:
-        await table.rest()
+    agent.set_script(r"printf '[/x] \033[31m 日本語\n' >> work.txt")
+    before = snapshot_user_files(project)
+    async with running_app("Which?", OPTIONS) as table:
+        await table.wait_until_idle()
         await table.send("/implement")
-        await table.opens("Picker")
-        await table.pick("agent")
-        await table.opens("Form")
+        await table.wait_for_dialog("Picker")
+        await table.choose_option("agent")
+        await table.wait_for_dialog("Form")
         await table.press(*"true", "enter")
-        await table.opens("Approval")
-        await table.sees("Implementer   agent", "Check         true", "1. Write the file")
+        await table.wait_for_dialog("Approval")
+        await table.wait_for_text("Implementer   agent", "Check         true", "1. Write the file")
         await table.press("y", "enter", "enter")
         assert table.dialog == "Approval"
-        assert (our_branches(project), agent.prompts) == ([], [])
+        assert (session_branches(project), agent.prompts) == ([], [])
         await take(table, "Approval", "Approve")
-        await table.sees("Built:", "passes", "+ [/x] ␛[31m 日本語")
-        id = table.app.driver.running.id
+        await table.wait_for_text("Built:", "passes", "+ [/x] ␛[31m 日本語")
+        id = table.app.driver.open_executor.id
         await table.send("/diff")
-        await table.opens("Diff")
+        await table.wait_for_dialog("Diff")
         await table.press("c")
-        await table.until(lambda: native_clipboard == [f"git merge roundtable/{id}"])
-    assert commits(project, id) == ["Write the file"]
-    assert persons_bytes(project) == before
+        await table.wait_until(lambda: native_clipboard == [f"git merge roundtable/{id}"])
+    assert commit_subjects(project, id) == ["Write the file"]
+    assert snapshot_user_files(project) == before
 
 
 async def test_approval_comes_back_and_the_plan_can_be_the_result(server, agent, project):
-    async with running("How?", choices=CODE, size=SMALL) as table:
+    async with running_app("How?", choices=CODE, size=SMALL) as table:
         await take(table, "Approval", "Change the check", "make test")
-        await table.sees("Check         make test")
+        await table.wait_for_text("Check         make test")
         await table.press("escape")
-        await table.sees("Add one more job")
-        id = table.app.driver.running.id
-    async with running(resume=id, size=SMALL) as table:
+        await table.wait_for_text("Add one more job")
+        id = table.app.driver.open_executor.id
+    async with running_app(resume=id, size=SMALL) as table:
         await take(table, "Approval", "Keep the plan only")
-        await table.sees("Planned:", "Revert the branch.", "/export")
-    assert (our_branches(project), agent.prompts) == ([], [])
+        await table.wait_for_text("Planned:", "Revert the branch.", "/export")
+    assert (session_branches(project), agent.prompts) == ([], [])
 
 
 async def test_an_interrupted_step_asks_again_and_a_failed_check_shows(server, agent):
-    agent.does("sleep 60")
-    choices = RunOptions("code", seats=THREE, implementer="agent", check="echo BRO''KEN; false")
-    async with running("How?", choices=choices) as table:
+    agent.set_script("sleep 60")
+    choices = RunOptions(
+        "code", seats=THREE_SEATS, implementer="agent", check="echo BRO''KEN; false"
+    )
+    async with running_app("How?", choices=choices) as table:
         await take(table, "Approval", "Approve")
-        await table.until(lambda: agent.prompts and table.dialog == "Live")
+        await table.wait_until(lambda: agent.prompts and table.dialog == "Live")
         await table.press("escape")
-        await table.sees("Go on building?")
-        agent.does("echo more >> work.txt")
+        await table.wait_for_text("Go on building?")
+        agent.set_script("echo more >> work.txt")
         await take(table, "Approval", "Approve")
-        await table.sees("The check still fails", "BROKEN")
+        await table.wait_for_text("The check still fails", "BROKEN")
 
 
 async def test_refused_work_waits_for_the_person(server):
-    server.answer = builders(review=block(accepted=False, text="No [b]tests."))
-    choices = RunOptions("team", seats=FIVE, implementer="agent", yes=True)
-    async with running("What next?", choices=choices) as table:
-        await table.opens("Refusal")
-        await table.sees("No [b]tests.")
+    server.answer = building_seats(review=block(accepted=False, text="No [b]tests."))
+    choices = RunOptions("team", seats=FIVE_SEATS, implementer="agent", yes=True)
+    async with running_app("What next?", choices=choices) as table:
+        await table.wait_for_dialog("Refusal")
+        await table.wait_for_text("No [b]tests.")
         await take(table, "Refusal", "Accept")
-        await table.sees("You accepted the work", "not asked")
+        await table.wait_for_text("You accepted the work", "not asked")
         assert "absent" not in table.text()
 
 
 async def test_new_asks_for_what_a_quorum_needs(server):
-    async with running() as table:
+    async with running_app() as table:
         await table.send("/new")
-        await table.opens("Picker")
-        await table.pick("quorum")
-        await table.opens("Form")
+        await table.wait_for_dialog("Picker")
+        await table.choose_option("quorum")
+        await table.wait_for_dialog("Form")
         await table.press("tab", "9", "enter")
-        await table.sees("A quorum of 9 is out of reach")
+        await table.wait_for_text("A quorum of 9 is out of reach")
         await table.press("tab", "2", "enter")
-        await table.sees("Give the seats their task")
+        await table.wait_for_text("Give the seats their task")
         await table.send("Which store?")
-        await table.sees("Quorum reached", "this answer")
+        await table.wait_for_text("Quorum reached", "this answer")
 
 
 @pytest.mark.parametrize(("workflow", "approvals"), [("code", 1), ("team", 2), ("loop", 2)])
 async def test_a_demo_plays_to_its_end(workflow, approvals):
-    async with running(
+    async with running_app(
         demo=True, choices=RunOptions(workflow), script=demo_route(workflow, 0)
     ) as t:
         for number in range(1, approvals + 1):
-            await t.until(lambda n=number: t.topic and t.topic.number == n)
+            await t.wait_until(lambda n=number: t.topic and t.topic.number == n)
             await take(t, "Approval", "Approve")
-        await t.sees("Built:", "git merge roundtable/")
+        await t.wait_for_text("Built:", "git merge roundtable/")
 
 
 @pytest.mark.parametrize("workflow", ["debate", "quorum"])
 async def test_a_demo_without_an_implementer_ends_at_a_plan(workflow):
-    async with running(
+    async with running_app(
         demo=True, choices=RunOptions(workflow), script=demo_route(workflow, 0)
     ) as t:
         if workflow == "debate":
             await take(t, "Escalation", "Choose B", "It is safer.")
-        await t.sees("Decided" if workflow == "debate" else "Quorum reached")
-        await t.rest()
+        await t.wait_for_text("Decided" if workflow == "debate" else "Quorum reached")
+        await t.wait_until_idle()
         await t.send("/implement")
-        await t.sees("Planned:", "Rollback")
+        await t.wait_for_text("Planned:", "Rollback")
 
 
 def test_a_large_diff_keeps_every_line_within_the_width():
     lines = "".join(f"+x = '{n}'  # 注釈\n" for n in range(50_000))
     diff = f"diff --git a/a.py b/a.py\n--- a/a.py\n+++ b/a.py\n@@ -1 +1,9 @@\n--- old\n{lines}"
     rows = diff_rows(diff + "+" + "語" * 40, 48)
-    assert extent(diff) == "1 file · +50,000 −1"
+    assert format_diff_size(diff) == "1 file · +50,000 −1"
     assert len(rows) == 50_004
-    assert {width_of(row) for row in rows[-5:]} == {48}
+    assert {line_width(row) for row in rows[-5:]} == {48}
     assert "50000 + x = '49999'" in "".join(text for text, _ in rows[-3])

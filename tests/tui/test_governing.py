@@ -2,7 +2,7 @@ import pytest
 
 from roundtable_tui.config.constitution.load import load_constitution
 from roundtable_tui.setup.run_options import RunOptions
-from tests.support.app import LARGE, SMALL, Person, make_app, running
+from tests.support.app import LARGE, SMALL, AppUser, make_app, running_app
 from tests.support.table import OPTIONS, Seats, ballot, block, concern, seat_table
 
 SIZES = pytest.mark.parametrize("size", [SMALL, LARGE], ids=["80x24", "160x48"])
@@ -15,45 +15,45 @@ def _no_offers(monkeypatch):
     async def offers(_):
         return []
 
-    monkeypatch.setattr("roundtable_tui.engine.engine.Engine.offers", offers)
+    monkeypatch.setattr("roundtable_tui.engine.engine.Engine.discover_models", offers)
 
 
 async def answer(table, label):
-    await table.opens("AskWhich")
-    await table.pick(label)
+    await table.wait_for_dialog("AskWhich")
+    await table.choose_option(label)
 
 
 async def test_a_switch_leaves_earlier_verdicts_and_an_open_veto(server, project):
     refusal = block(accepted=False, text="Not enough.")
     server.answer = Seats({"sam": ballot("B", concern("A"))}, review=refusal)
-    async with running(
+    async with running_app(
         "Which?", OPTIONS, choices=RunOptions(algorithm="security_first_veto")
     ) as table:
-        await table.opens("Escalation")
-        await table.sees("Take nightly backups.", "Not enough.")
+        await table.wait_for_dialog("Escalation")
+        await table.wait_for_text("Take nightly backups.", "Not enough.")
         await table.press("escape")
         before, calls = table.topic.rounds[0].verdict, len(server.calls)
         await table.send("/whatif comprehensive_synthesis")
-        await table.sees("Recorded: security_first_veto", "It would be deferred")
+        await table.wait_for_text("Recorded: security_first_veto", "It would be deferred")
         await table.press("escape")
         await table.send("/whatif")
-        await table.sees("expert_weighting", "≠ differs")
+        await table.wait_for_text("expert_weighting", "≠ differs")
         await table.press("escape")
         await table.send("/algorithm")
-        await table.opens("AlgorithmPicker")
-        await table.pick("democratic_majority")
+        await table.wait_for_dialog("AlgorithmPicker")
+        await table.choose_option("democratic_majority")
         await answer(table, "this session")
-        await table.sees("/continue starts one")
+        await table.wait_for_text("/continue starts one")
         await table.send("/spec")
-        await table.sees("1 of 1 result would change")
+        await table.wait_for_text("1 of 1 result would change")
         await table.press("s")
-        await table.opens("AskText")
+        await table.wait_for_dialog("AskText")
         await table.press("enter")
-        await table.until((project / "SPEC.md").exists)
+        await table.wait_until((project / "SPEC.md").exists)
         await table.press("escape")
         assert len(server.calls) == calls
         await table.send("/continue")
-        await table.until(lambda: len(table.topic.rounds) == 2 and table.topic.verdict)
+        await table.wait_until(lambda: len(table.topic.rounds) == 2 and table.topic.verdict)
         old, new = (round.verdict for round in table.topic.rounds)
         assert old == before
         assert (new.algorithm, new.outcome) == ("democratic_majority", "halted")
@@ -62,21 +62,21 @@ async def test_a_switch_leaves_earlier_verdicts_and_an_open_veto(server, project
 async def test_a_deferred_decision_keeps_every_position(server):
     server.answer = Seats({"sam": "B", "robin": "C"})
     choices = RunOptions(algorithm="comprehensive_synthesis")
-    async with running("Which?", OPTIONS, choices=choices) as table:
-        await table.sees("Deferred")
-        await table.rest()
+    async with running_app("Which?", OPTIONS, choices=choices) as table:
+        await table.wait_for_text("Deferred")
+        await table.wait_until_idle()
         await table.send("/read")
-        await table.sees("Positions", *OPTIONS)
+        await table.wait_for_text("Positions", *OPTIONS)
 
 
 async def test_a_lacking_panel_is_seated_and_saved_before_the_first_question(server):
     seat_table(server, {"data": ["jordan"]})
-    async with running() as table:
+    async with running_app() as table:
         await table.send("/algorithm security_first_veto")
         await answer(table, "save it")
-        await table.sees("will judge")
+        await table.wait_for_text("will judge")
         await table.send("Which?")
-        await table.sees("Decided")
+        await table.wait_for_text("Decided")
         assert table.topic.verdict.algorithm == "security_first_veto"
         assert list(table.session.table.panels) == list(load_constitution().panels)
     assert load_constitution().algorithm().name == "security_first_veto"
@@ -85,40 +85,40 @@ async def test_a_lacking_panel_is_seated_and_saved_before_the_first_question(ser
 async def test_a_lacking_panel_is_offered_at_the_start(server):
     seat_table(server, {"data": ["jordan"]})
     choices = RunOptions(algorithm="security_first_veto")
-    async with running("Which?", OPTIONS, choices=choices) as table:
+    async with running_app("Which?", OPTIONS, choices=choices) as table:
         await answer(table, "Seat them")
-        await table.rest()
+        await table.wait_until_idle()
         assert list(table.topic.verdict.panels) == ["data", "security"]
 
 
 async def test_a_copy_is_edited_and_loaded_again(server, project):
-    async with running(size=SMALL) as table:
+    async with running_app(size=SMALL) as table:
         await table.send("/algorithm")
-        await table.opens("AlgorithmPicker")
+        await table.wait_for_dialog("AlgorithmPicker")
         await table.press("e")
-        await table.opens("AskText")
+        await table.wait_for_dialog("AskText")
         await table.press("enter")
-        await table.sees("›   my_democratic_majority")
+        await table.wait_for_text("›   my_democratic_majority")
         own = "consensus_algorithm: {name: '[b red]法', description: '[@click=x]y[/]'}"
         (project / "my_democratic_majority.yaml").write_text(own)
         await table.press("o")
-        await table.opens("AskText")
+        await table.wait_for_dialog("AskText")
         await table.press("enter")
-        await table.sees("[b red]法", "[@click=x]y[/]")
+        await table.wait_for_text("[b red]法", "[@click=x]y[/]")
 
 
 async def test_seats_are_changed_and_sit_at_once(server):
-    async with running(size=SMALL) as table:
+    async with running_app(size=SMALL) as table:
         await table.send("/seats")
-        await table.opens("SeatsEditor")
+        await table.wait_for_dialog("SeatsEditor")
         await table.press("d", "p")
-        await table.opens("SeatForm")
+        await table.wait_for_dialog("SeatForm")
         await table.press(*"law", "tab", "down", "tab", "tab", *"Robin", "enter")
-        await table.sees("'Robin' is taken")
+        await table.wait_for_text("'Robin' is taken")
         await table.press("a", "enter")
-        await table.sees("not saved yet", "LAW")
+        await table.wait_for_text("not saved yet", "LAW")
         await table.press("s")
-        await table.sees("are saved")
+        await table.wait_for_text("are saved")
         seats = [(seat.panel, seat.name, seat.model) for seat in table.session.table.seats]
     assert [panel for panel, *_ in seats] == ["data", "product", "law"]
     assert seats[-1] == ("law", "Robina", "lab/jordan")
@@ -126,13 +126,13 @@ async def test_seats_are_changed_and_sit_at_once(server):
 
 def scene(ready, command, dialog, *keys):
     async def play(pilot):
-        table = Person(pilot)
-        await table.sees(ready)
-        await table.settle()
+        table = AppUser(pilot)
+        await table.wait_for_text(ready)
+        await table.wait_for_frame()
         await table.send(command)
-        await table.opens(dialog)
+        await table.wait_for_dialog(dialog)
         await table.press(*keys)
-        await table.settle()
+        await table.wait_for_frame()
 
     return play
 
@@ -154,8 +154,8 @@ def test_fifty_seats(snap_compare, server, size):
 
 
 async def test_the_demo_seats_nobody_who_has_no_script():
-    async with running(demo=True) as table:
-        await table.opens("Escalation")
+    async with running_app(demo=True) as table:
+        await table.wait_for_dialog("Escalation")
         await table.press("escape")
         await table.send("/algorithm healthcare_compliance_first")
-        await table.sees("The demo has no compliance panel")
+        await table.wait_for_text("The demo has no compliance panel")

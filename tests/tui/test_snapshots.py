@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from roundtable_tui.setup.run_options import RunOptions
-from tests.support.app import LARGE, SMALL, Person, make_app
+from tests.support.app import LARGE, SMALL, AppUser, make_app
 from tests.support.mock_server import Reply
 from tests.support.table import OPTIONS, Seats, block, concern, seat_table, write_settings
 
@@ -45,10 +45,10 @@ def matches(snap_compare, size):
 
     def matches(app, *steps):
         async def play(pilot):
-            person = Person(pilot)
+            person = AppUser(pilot)
             for step in steps:
-                await (person.sees(step) if isinstance(step, str) else person.press(*step))
-                await person.settle()
+                await (person.wait_for_text(step) if isinstance(step, str) else person.press(*step))
+                await person.wait_for_frame()
 
         return snap_compare(app, terminal_size=size, run_before=play)
 

@@ -5,7 +5,7 @@ import pytest
 from roundtable_tui.config.paths import database_file
 from roundtable_tui.session.events import AlgorithmSwitched
 from roundtable_tui.store.sessions import Store
-from tests.support.app import LARGE, SMALL, Person, make_app
+from tests.support.app import LARGE, SMALL, AppUser, make_app
 from tests.support.records import START, Record, hostile, mitigated
 
 pytestmark = pytest.mark.parametrize("size", [SMALL, LARGE], ids=["80x24", "160x48"])
@@ -13,7 +13,7 @@ pytestmark = pytest.mark.parametrize("size", [SMALL, LARGE], ids=["80x24", "160x
 
 @pytest.fixture(autouse=True)
 def _sessions(server, monkeypatch):
-    monkeypatch.setattr("roundtable_tui.tui.browser.finding.age", lambda _: "2 days ago")
+    monkeypatch.setattr("roundtable_tui.tui.browser.results.age", lambda _: "2 days ago")
     monkeypatch.setattr("roundtable_tui.tui.browser.screen.project_folder", lambda: "/srv/shop")
     here = {"project": "/srv/shop"}
     queue = Record(**here).ask("Which queue should carry the orders?", ("Kafka", "SQS"))
@@ -32,23 +32,23 @@ def _sessions(server, monkeypatch):
 
 def test_browser(snap_compare, size):
     async def play(pilot):
-        person = Person(pilot)
-        await person.sees("What should")
+        person = AppUser(pilot)
+        await person.wait_for_text("What should")
         await person.press("f4")
-        await person.opens("Browser")
+        await person.wait_for_dialog("Browser")
         await person.press(*"simple")
-        await person.sees("That is simplest", "Decided: A")
-        await person.settle()
+        await person.wait_for_text("That is simplest", "Decided: A")
+        await person.wait_for_frame()
 
     assert snap_compare(make_app(), terminal_size=size, run_before=play)
 
 
 def test_replay(snap_compare, size):
     async def play(pilot):
-        person = Person(pilot)
-        await person.opens("Replay")
+        person = AppUser(pilot)
+        await person.wait_for_dialog("Replay")
         await person.press("space", "home", "down", "right", "right", "right")
-        await person.sees("turn 7 of 12")
+        await person.wait_for_text("turn 7 of 12")
         await pilot.pause()
 
     assert snap_compare(make_app(replay="q7m2xd"), terminal_size=size, run_before=play)

@@ -8,7 +8,7 @@ from roundtable_tui.providers.scripted import ScriptedProvider
 from roundtable_tui.session.parsed_replies import Change
 from roundtable_tui.setup.demo import demo_route
 from roundtable_tui.setup.run_options import RunOptions
-from tests.support.app import LARGE, SMALL, Person, make_app
+from tests.support.app import LARGE, SMALL, AppUser, make_app
 
 pytestmark = pytest.mark.parametrize("size", [SMALL, LARGE], ids=["80x24", "160x48"])
 
@@ -31,9 +31,9 @@ def matches(snap_compare, size, monkeypatch):
                 yield chunk
 
         async def run(pilot):
-            person = Person(pilot)
+            person = AppUser(pilot)
             await play(person)
-            await person.settle()
+            await person.wait_for_frame()
 
         monkeypatch.setattr(ScriptedProvider, "stream", holding)
         app = make_app(demo=True, choices=RunOptions(workflow), script=demo_route(workflow, pace=0))
@@ -47,7 +47,7 @@ def heard(seat, round):
         id = table.app.feed.latest.get(seat)
         return id and (id.round, id.task) == (round, "ballot")
 
-    return lambda table: table.until(lambda: is_heard(table))
+    return lambda table: table.wait_until(lambda: is_heard(table))
 
 
 def test_proposals(matches):
@@ -60,7 +60,7 @@ def test_signal_board(matches):
 
 def test_approval(matches):
     async def play(table):
-        await table.opens("Approval")
+        await table.wait_for_dialog("Approval")
         table.session.start = table.session.start.model_copy(update={"project": "/srv/shortlinks"})
         await table.press("down", "enter", "escape")
 
@@ -69,14 +69,14 @@ def test_approval(matches):
 
 def test_diff(matches):
     async def play(table):
-        await table.opens("Approval")
+        await table.wait_for_dialog("Approval")
         await table.press("down", "enter", "enter")
-        await table.sees("Built:")
+        await table.wait_for_text("Built:")
         for number, job in enumerate(table.topic.build.jobs, 1):
             job.change = Change(branch="", before="0" * 40, after=f"{number}" * 40)
         table.app.feed.on_progress(None)
-        await table.settle()
+        await table.wait_for_frame()
         await table.send("/diff")
-        await table.opens("Diff")
+        await table.wait_for_dialog("Diff")
 
     assert matches("code", play)

@@ -88,7 +88,7 @@ async def test_a_split_is_revoted_then_moderated_then_escalated(server):
 async def test_continue_starts_the_count_of_unresolved_rounds_again(server):
     server.answer = Seats(SPLIT)
     id, _ = await debate()
-    session = await act(id, user_actions.go_on)
+    session = await act(id, user_actions.continue_topic)
     assert (len(session.topic.rounds), session.outcome) == (6, "escalated")
 
 
@@ -108,7 +108,7 @@ async def test_a_mitigation_becomes_a_condition_that_reaches_the_next_topic(serv
     assert [each.text for each in session.topic.verdict.conditions] == ["Take nightly backups."]
     assert [call.model != "sam" for call in calls(server, "exchange")] == [True]
     server.answer = Seats()
-    session = await act(id, user_actions.ask, "Which driver?", ["psycopg", "asyncpg"])
+    session = await act(id, user_actions.open_topic, "Which driver?", ["psycopg", "asyncpg"])
     assert session.topic.number == 2
     assert re.search("PostgreSQL.*Take nightly backups", server.calls[-1].prompt)
 
@@ -128,7 +128,7 @@ async def test_an_unanswered_review_escalates_and_is_asked_again_on_continue(ser
     server.answer = Seats({"sam": ballot("B", concern("A"))}, review=reviews)
     id, session = await debate(algorithm="security_first_veto")
     assert session.outcome == "escalated"
-    assert (await act(id, user_actions.go_on)).outcome == "decided"
+    assert (await act(id, user_actions.continue_topic)).outcome == "decided"
 
 
 async def test_repeating_a_concern_does_not_restart_its_count(server):
@@ -136,7 +136,7 @@ async def test_repeating_a_concern_does_not_restart_its_count(server):
     votes = {"sam": [ballot("B", concern("A")), ballot("B", concern("A"), again)]}
     server.answer = Seats(votes, exchange=OBJECTION)
     id, _ = await debate()
-    session = await act(id, user_actions.say, "Think again.")
+    session = await act(id, user_actions.add_message, "Think again.")
     assert (list(session.topic.concerns), session.outcome) == (["c1"], "escalated")
     assert len(calls(server, "exchange")) == 2
 
@@ -147,7 +147,7 @@ async def test_a_veto_needs_a_written_reason_and_outlives_a_switch(server):
     assert session.outcome == "halted"
     await act(id, user_actions.switch_algorithm, load_algorithm("comprehensive_synthesis"))
     server.answer = Seats()
-    assert (await act(id, user_actions.go_on)).outcome == "halted"
+    assert (await act(id, user_actions.continue_topic)).outcome == "halted"
     with pytest.raises(InputError, match="written reason"):
         await act(id, user_actions.choose, "A", " ")
     session = await act(id, user_actions.choose, "postgresql", "We accept the risk.")
@@ -170,7 +170,7 @@ async def test_the_moderator_may_ask_questions_once(server):
     server.answer = Seats(options=[asking, asking, proposals("PostgreSQL")])
     id, session = await debate(options=())
     assert (session.outcome, session.topic.questions) == ("escalated", ("How many users?",))
-    session = await act(id, user_actions.say, "About forty.")
+    session = await act(id, user_actions.add_message, "About forty.")
     assert session.outcome == "decided"
     assert sum("About forty." in call.prompt for call in calls(server, "prose")) == 3
 
@@ -189,7 +189,7 @@ async def test_when_every_seat_fails_the_run_stops_and_can_be_resumed(server, op
     id, session = await debate(options=options)
     assert (session.outcome, len(server.calls)) == ("failed", 3)
     server.answer = Seats()
-    session = await act(id, user_actions.go_on)
+    session = await act(id, user_actions.continue_topic)
     assert (session.outcome, len(session.topic.rounds)) == ("decided", 1)
 
 
@@ -217,6 +217,6 @@ async def test_a_seats_prompt_stays_bounded_over_many_rounds(server):
     id, _ = await debate()
     sizes = []
     for _ in range(14):
-        await act(id, user_actions.go_on)
+        await act(id, user_actions.continue_topic)
         sizes.append(len(server.calls[-1].prompt))
     assert max(sizes[9:]) <= sizes[9] * 1.02

@@ -4,7 +4,7 @@ import pytest
 
 from roundtable_tui.errors import InputError
 from roundtable_tui.workspace import attachments
-from roundtable_tui.workspace.attachments import attach, complete_path, mentions
+from roundtable_tui.workspace.attachments import complete_path, find_mentions, read_attachments
 
 RANDOM = "a1B2c3D4" * 5
 
@@ -22,7 +22,7 @@ def paths(attached):
 def test_content_is_exact_and_the_path_is_clean(project):
     content = "one\r\n\x1b[31mtwo\t[/bold]\n"
     lay_out(project, {"a\x1b]0;x.txt": content})
-    attached = attach([".", "a\x1b]0;x.txt"], project)
+    attached = read_attachments([".", "a\x1b]0;x.txt"], project)
     assert [(file.path, file.content) for file in attached.files] == [("a␛]0;x.txt", content)]
     assert attached.notes == ()
 
@@ -39,7 +39,7 @@ def test_content_is_exact_and_the_path_is_clean(project):
 )
 def test_text_is_read_in_the_encoding_it_was_saved_in(project, encoding, text):
     lay_out(project, {"a.txt": text.encode(encoding)})
-    assert attach(["a.txt"], project).files[0].content == text
+    assert read_attachments(["a.txt"], project).files[0].content == text
 
 
 def test_ignore_files_apply_from_the_repository_root_down(project):
@@ -51,14 +51,17 @@ def test_ignore_files_apply_from_the_repository_root_down(project):
     }
     names = "top.py local.py a.log mine.txt built/x.py deep/kept.log deep/local.py"
     lay_out(project, rules | {f"src/{name}": "x" for name in names.split()})
-    attached = attach(["src"], project)
+    attached = read_attachments(["src"], project)
     assert paths(attached) == [
         "src/local.py", "src/top.py", "src/deep/.gitignore", "src/deep/kept.log",
     ]  # fmt: skip
     assert attached.notes == (
         "Left out, as git ignores it: src/a.log, src/built/, src/mine.txt, src/deep/local.py.",
     )
-    assert paths(attach(["src/built", "src/a.log"], project)) == ["src/a.log", "src/built/x.py"]
+    assert paths(read_attachments(["src/built", "src/a.log"], project)) == [
+        "src/a.log",
+        "src/built/x.py",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -77,7 +80,7 @@ def test_ignore_files_apply_from_the_repository_root_down(project):
 def test_secrets_are_left_out_even_when_named(project, name, content):
     lay_out(project, {name: content})
     for path in (name, "."):
-        attached = attach([path], project)
+        attached = read_attachments([path], project)
         assert attached.files == ()
         assert attached.notes[0].startswith(f"Left out, as it may hold secrets: {name[:4]}")
 
@@ -89,7 +92,7 @@ def test_what_only_speaks_of_secrets_is_attached(project):
         "credentials/api.md": "Use Bearer authentication, and postgres://user:password@localhost.",
     }
     lay_out(project, files)
-    assert paths(attach(["."], project)) == list(files)
+    assert paths(read_attachments(["."], project)) == list(files)
 
 
 def test_binaries_pipes_and_links_out_are_listed_as_skipped(project):
@@ -102,20 +105,22 @@ def test_binaries_pipes_and_links_out_are_listed_as_skipped(project):
         "up": "..",
     }.items():
         (project / link).symlink_to(target)
-    attached = attach(["."], project)
+    attached = read_attachments(["."], project)
     assert paths(attached) == ["a.txt"]
     assert attached.notes == (
         "Left out, as it is not text: a.png.",
         "Left out, as it is a link that leaves the folder: out, up.",
         "Left out, as it is a device, pipe or socket: pipe.",
     )
-    assert attach(["out", "pipe", "up/private.txt"], project).files == ()
-    assert paths(attach(["../private.txt"], project)) == [str(project.parent / "private.txt")]
+    assert read_attachments(["out", "pipe", "up/private.txt"], project).files == ()
+    assert paths(read_attachments(["../private.txt"], project)) == [
+        str(project.parent / "private.txt")
+    ]
 
 
 def test_limits_hold_and_named_files_come_first(project):
     lay_out(project, {f"big/{n}.txt": "é" * 300_000 for n in range(5)})
-    attached = attach(["big", "big/4.txt"], project)
+    attached = read_attachments(["big", "big/4.txt"], project)
     assert paths(attached) == ["big/4.txt", "big/0.txt", "big/1.txt", "big/2.txt"]
     assert {file.content for file in attached.files} == {"é" * 100_000}
     assert [note.split()[0] for note in attached.notes] == ["Shortened", "Left"]
@@ -124,7 +129,7 @@ def test_limits_hold_and_named_files_come_first(project):
 def test_notes_stay_short_however_many_files(project, monkeypatch):
     monkeypatch.setattr(attachments, "MAX_ENTRIES", 300)
     lay_out(project, {f"many/{n}.txt": "x" for n in range(400)})
-    attached = attach(["many"], project)
+    attached = read_attachments(["many"], project)
     assert len(attached.files) == 200
     assert attached.notes[0].startswith("Not looked through")
     assert attached.notes[1].endswith("and 95 more.")
@@ -134,7 +139,7 @@ def test_notes_stay_short_however_many_files(project, monkeypatch):
 @pytest.mark.parametrize("path", ["gone.txt", "", "a\0b", "x" * 5000, "~nobody-here/x"])
 def test_a_missing_path_is_refused(project, path):
     with pytest.raises(InputError, match="no such file or folder"):
-        attach([path], project)
+        read_attachments([path], project)
 
 
 @pytest.mark.parametrize(
@@ -150,7 +155,7 @@ def test_a_missing_path_is_refused(project, path):
 )
 def test_mentions(project, text, found):
     lay_out(project, {"a.py": "", "docs/b.md": "", "my notes.md": ""})
-    assert mentions(text, project) == found
+    assert find_mentions(text, project) == found
 
 
 def test_completion(project):

@@ -6,11 +6,11 @@ from roundtable_tui.errors import RoundtableError
 from roundtable_tui.session.build import changed_files
 from roundtable_tui.workspace.worktree import Worktree
 from tests.support.repository import (
-    commits,
+    commit_subjects,
     git,
     leave_work_uncommitted,
     make_repository,
-    persons_bytes,
+    snapshot_user_files,
     worktrees_left,
 )
 
@@ -21,7 +21,7 @@ def worktree(project, home):
 
 
 async def opened(worktree):
-    base, _ = await worktree.persons_head()
+    base, _ = await worktree.read_user_head()
     return await worktree.ready(base), base
 
 
@@ -49,15 +49,15 @@ async def test_no_hook_runs(worktree, project, tmp_path):
 
 async def test_run_from_a_hook_it_still_leaves_the_persons_index(worktree, project, monkeypatch):
     leave_work_uncommitted(project)
-    before = persons_bytes(project)
+    before = snapshot_user_files(project)
     monkeypatch.setenv("GIT_INDEX_FILE", str(project / ".git" / "index"))
     monkeypatch.setenv("GIT_DIR", str(project / ".git"))
-    assert (await worktree.persons_head())[1]
+    assert (await worktree.read_user_head())[1]
     folder, _ = await opened(worktree)
     (folder / "new").write_text("new")
     await worktree.commit("Add")
     await worktree.remove()
-    assert persons_bytes(project) == before
+    assert snapshot_user_files(project) == before
 
 
 async def test_work_on_another_branch_still_lands_on_ours(worktree, project):
@@ -67,7 +67,10 @@ async def test_work_on_another_branch_still_lands_on_ours(worktree, project):
     (folder / "README.md").unlink()
     await worktree.commit("Add")
     assert changed_files(await worktree.diff(base)) == ["README.md", "żółw b.txt"]
-    assert (commits(project, "id"), git(project, "rev-parse", "elsewhere")) == (["Add"], base)
+    assert (commit_subjects(project, "id"), git(project, "rev-parse", "elsewhere")) == (
+        ["Add"],
+        base,
+    )
 
 
 async def test_a_worktree_that_a_crash_left_is_replaced(worktree, project, home):
@@ -79,16 +82,16 @@ async def test_a_worktree_that_a_crash_left_is_replaced(worktree, project, home)
     await again.ready(base)
     assert ((folder / "kept").exists(), (folder / "half").exists()) == (True, False)
     await again.remove()
-    assert (worktrees_left(project), commits(project, "id")) == ([], ["Keep"])
+    assert (worktrees_left(project), commit_subjects(project, "id")) == ([], ["Keep"])
 
 
 async def test_a_branch_that_the_person_has_checked_out_is_left_alone(worktree, project):
     git(project, "switch", "--create", "roundtable/id")
     leave_work_uncommitted(project)
-    before = persons_bytes(project)
+    before = snapshot_user_files(project)
     with pytest.raises(RoundtableError, match="already"):
         await opened(worktree)
-    assert (persons_bytes(project), worktrees_left(project)) == (before, [])
+    assert (snapshot_user_files(project), worktrees_left(project)) == (before, [])
 
 
 async def test_a_commit_from_another_repository_is_a_clear_error(worktree):

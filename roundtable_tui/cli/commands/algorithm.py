@@ -10,10 +10,10 @@ from roundtable_tui.cli.output import console, print_json
 from roundtable_tui.config.algorithms import sharing
 from roundtable_tui.config.algorithms.load import DEFAULT_ALGORITHM, installed_files, load_algorithm
 from roundtable_tui.config.settings import load_settings
-from roundtable_tui.config.starters import start_algorithm
+from roundtable_tui.config.starters import create_algorithm_file
 from roundtable_tui.consensus.algorithm import Algorithm, find_name
 from roundtable_tui.errors import InputError
-from roundtable_tui.reports.text.diagram import decision_tree, describe
+from roundtable_tui.reports.text.diagram import describe_algorithm, render_decision_tree
 from roundtable_tui.text import clean, one_line
 
 _as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -68,7 +68,7 @@ def show(name: str, visualize: bool, source: bool) -> None:
         click.echo(algorithm.text.rstrip("\n"))
         return
     _print_algorithm(algorithm, as_tree=visualize)
-    if origin := sharing.origin(name):
+    if origin := sharing.read_origin(name):
         _print_origin(origin)
         if sharing.is_edited(name):
             click.echo("It has been edited since it was installed.")
@@ -90,12 +90,12 @@ def new(name: str, extends: str) -> None:
     Example:
       roundtable algorithm new legal_gate --extends security_first_veto
     """
-    stem = sharing.file_name(name.removesuffix(".yaml"))
+    stem = sharing.file_stem_for(name.removesuffix(".yaml"))
     if find_name(stem, installed_files()):
         raise InputError(f"'{stem}' is already installed. Choose another name.")
     load_algorithm(extends)
     path = Path(f"{stem}.yaml")
-    start_algorithm(path, stem, extends)
+    create_algorithm_file(path, stem, extends)
     click.echo(f"Wrote {path}. Edit it, then:")
     click.echo(f"  roundtable algorithm show {path} --visualize")
     click.echo(f"  roundtable algorithm test {path} --scenario FILE")
@@ -147,7 +147,7 @@ def search(words: tuple[str, ...], as_json: bool) -> None:
       roundtable algorithm search legal veto
     """
     catalogues = load_settings().catalogues
-    found, problems = sharing.search(words, catalogues)
+    found, problems = sharing.search_algorithms(words, catalogues)
     for problem in problems:
         click.echo(f"Left out: {clean(problem)}", err=True)
     _print_listings(found, as_json)
@@ -171,7 +171,7 @@ def install(source: str, force: bool) -> None:
       roundtable algorithm install https://example.com/legal_gate.yaml
       roundtable algorithm install 'https://example.com/team/rules.git#legal_gate'
     """
-    for algorithm, origin in sharing.install(source, load_settings().catalogues, force):
+    for algorithm, origin in sharing.install_algorithms(source, load_settings().catalogues, force):
         _print_algorithm(algorithm)
         _print_origin(origin)
         click.echo(f"Installed {algorithm.name}.\n")
@@ -186,7 +186,7 @@ def remove(name: str) -> None:
     Example:
       roundtable algorithm remove legal_gate
     """
-    click.echo(f"Removed {sharing.remove(name).stem}.")
+    click.echo(f"Removed {sharing.remove_algorithm(name).stem}.")
 
 
 def _print_listings(listings: list[sharing.Listing], as_json: bool) -> None:
@@ -208,9 +208,9 @@ def _print_algorithm(algorithm: Algorithm, as_tree: bool = False) -> None:
     printer.width = max(40, min(printer.width, 80))
     printer.print(f"{algorithm.name} {algorithm.version}".strip(), style="bold")
     printer.print(f"{algorithm.description}\n".lstrip())
-    sections = describe(algorithm)
+    sections = describe_algorithm(algorithm)
     if as_tree:
-        printer.print(decision_tree(algorithm, printer.width), soft_wrap=True)
+        printer.print(render_decision_tree(algorithm, printer.width), soft_wrap=True)
         # The tree has the rest.
         sections = [section for section in sections if section[0] in ("Policies", "Prose")]
     grid = Table.grid(padding=(0, 1))

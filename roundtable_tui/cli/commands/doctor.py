@@ -10,7 +10,7 @@ import click
 from roundtable_tui.cli import options as shared
 from roundtable_tui.cli.output import print_json
 from roundtable_tui.setup.run_options import RunOptions
-from roundtable_tui.text import clean, one_line, plural, redact
+from roundtable_tui.text import clean, mask_secrets, one_line, pluralize
 
 if TYPE_CHECKING:
     from roundtable_tui.doctor import Check
@@ -51,7 +51,7 @@ def command(call: bool, as_json: bool, **choices: Any) -> None:
     if as_json:
         print_json({"ok": not failed, "checks": [asdict(check) for check in checks]})
     else:
-        click.echo(f"\n{plural(failed, 'check')} failed." if failed else "\nNothing failed.")
+        click.echo(f"\n{pluralize(failed, 'check')} failed." if failed else "\nNothing failed.")
     raise SystemExit(1 if failed else 0)
 
 
@@ -61,7 +61,7 @@ async def _check(choices: RunOptions, *, call: bool, quiet: bool) -> "list[Check
 
     checks = []
     async for found in check_up(choices, call=call):
-        check = replace(found, detail=one_line(clean(redact(found.detail))))
+        check = replace(found, detail=one_line(clean(mask_secrets(found.detail))))
         checks.append(check)
         if not quiet:
             mark, colour = _MARKS[check.status]

@@ -4,16 +4,16 @@ from pathlib import Path
 
 import click
 
-from roundtable_tui.config.constitution.load import FILE_NAME, load_constitution
-from roundtable_tui.config.starters import TEMPLATES, start_constitution
+from roundtable_tui.config.constitution.load import CONSTITUTION_FILE_NAME, load_constitution
+from roundtable_tui.config.starters import CONSTITUTION_TEMPLATES, create_constitution_file
 
 
 @click.command("init")
 @click.option(
     "--template",
     "-t",
-    type=click.Choice(TEMPLATES, case_sensitive=False),
-    default=TEMPLATES[0],
+    type=click.Choice(CONSTITUTION_TEMPLATES, case_sensitive=False),
+    default=CONSTITUTION_TEMPLATES[0],
     show_default=True,
     help="The panels, algorithm and policies to start from.",
 )
@@ -27,8 +27,8 @@ def command(template: str) -> None:
       roundtable init
       roundtable init --template security-critical
     """
-    path = Path(FILE_NAME)
-    start_constitution(path, template)
+    path = Path(CONSTITUTION_FILE_NAME)
+    create_constitution_file(path, template)
     constitution = load_constitution(path)
     click.echo(f"Wrote {path} from the {template} template.")
     click.echo(f"Panels: {', '.join(constitution.panels)}")

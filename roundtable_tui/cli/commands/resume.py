@@ -129,8 +129,8 @@ async def _action(engine: Engine, executor: Executor, wishes: _Wishes) -> list[E
         return user_actions.choose(session, wishes.choose, wishes.reason or "")
     if wishes.say is not None:
         said = Question(shared.text_or_stdin(wishes.say), wishes.files)
-        return await engine.message(executor, said)
+        return await engine.message_events(executor, said)
     # A new algorithm applies from the next round, so an undecided topic gets one.
     if wishes.go_on or (wishes.algorithm and session.topic and not session.topic.decision):
-        return user_actions.go_on(session)
+        return user_actions.continue_topic(session)
     return [Resumed()] if session.stop else []

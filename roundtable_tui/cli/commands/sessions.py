@@ -13,11 +13,16 @@ from roundtable_tui.cli.open_store import with_store
 from roundtable_tui.cli.output import console, has_terminal, print_card, print_json, print_result
 from roundtable_tui.config.algorithms.load import check_roster, load_algorithm
 from roundtable_tui.config.constitution.load import project_folder
-from roundtable_tui.reports.export.formats import FORMATS, export, format_of, save
-from roundtable_tui.reports.export.provenance import SCRIPTED, title
+from roundtable_tui.reports.export.formats import (
+    FORMATS,
+    format_for_path,
+    render_export,
+    write_export,
+)
+from roundtable_tui.reports.export.provenance import SCRIPTED_CAVEAT, session_title
 from roundtable_tui.reports.result import session_result
-from roundtable_tui.reports.text.comparison import Comparison, compare
-from roundtable_tui.reports.text.summary import card
+from roundtable_tui.reports.text.comparison import Comparison, compare_with_algorithm
+from roundtable_tui.reports.text.summary import topic_card
 from roundtable_tui.session.state import Session
 from roundtable_tui.store.forks import length_at_round
 from roundtable_tui.store.listing import Listing
@@ -111,7 +116,7 @@ async def show(store: Store, id: str, as_json: bool) -> None:
     for topic in () if as_json else session.topics:
         click.secho(f"{topic.number}. {one_line(topic.question, 400)}", bold=True)
         if topic is not session.topic:
-            print_card(card(session, topic))
+            print_card(topic_card(session, topic))
             click.echo()
     print_result(id, session, as_json=as_json)
 
@@ -131,7 +136,7 @@ async def compare_(store: Store, id: str, name: str, as_json: bool) -> None:
     id = await store.resolve(id)
     session, algorithm = await store.load(id), load_algorithm(name)
     check_roster(algorithm, session.table.panels)
-    comparison = compare(session, algorithm)
+    comparison = compare_with_algorithm(session, algorithm)
     if as_json:
         recorded = session_result(id, session)
         before = {key: recorded[key] for key in ("outcome", "option", "answer", "algorithm")}
@@ -202,18 +207,18 @@ async def export_(
       roundtable sessions export last --format adr --output 0007-tokens.md
       roundtable sessions export k3f9a2 --format json > tokens.json
     """
-    format = format or (format_of(output) if output else None) or "markdown"
+    format = format or (format_for_path(output) if output else None) or "markdown"
     if topic is not None and format != "adr":
         raise click.UsageError("--topic goes with --format adr.")
     id = await store.resolve(id)
     # Pieces first: a session that is running must not have any whose turn is not in its log.
     pieces = await store.pieces(id) if format == "json" else []
-    document = export(id, await store.load(id), format, pieces, topic)
+    document = render_export(id, await store.load(id), format, pieces, topic)
     if output is None or output == Path("-"):
         # As bytes: the page says that it is UTF-8, whatever the locale.
         click.echo(document.encode(), nl=False)
     else:
-        click.echo(f"Wrote {save(document, id, format, output)}", err=True)
+        click.echo(f"Wrote {write_export(document, id, format, output)}", err=True)
 
 
 @command.command("import")
@@ -229,11 +234,11 @@ async def import_(store: Store, file: Path) -> None:
     from roundtable_tui.reports.export.archive import read_archive
 
     archived = read_archive(file)
-    id, is_new = await store.adopt(*archived)
+    id, is_new = await store.import_session(*archived)
     click.echo(id)
     taken = f", as {archived.id} is another session here" if id != archived.id else ""
     said = f"Imported as {id}{taken}" if is_new else f"Already here as {id}"
-    click.echo(f"{said}: {title(id, archived.session)}", err=True)
+    click.echo(f"{said}: {session_title(id, archived.session)}", err=True)
 
 
 def _page(rows: list[_Row], limit: int) -> list[_Row]:
@@ -281,4 +286,4 @@ def _print_comparison(session: Session, comparison: Comparison) -> None:
     printer.print(table)
     printer.print(comparison.upshot, style="bold", soft_wrap=True)
     if session.start.scripted:
-        printer.print(SCRIPTED, soft_wrap=True)
+        printer.print(SCRIPTED_CAVEAT, soft_wrap=True)

@@ -4,7 +4,7 @@ import click
 
 from roundtable_tui.cli.open_store import with_store
 from roundtable_tui.config.constitution.load import load_constitution
-from roundtable_tui.reports.export.spec import spec
+from roundtable_tui.reports.export.spec import render_living_spec
 from roundtable_tui.store.sessions import Store
 
 
@@ -39,11 +39,11 @@ async def show(store: Store, id: str | None, highlight: bool) -> None:
     project = str(constitution.folder)
     if id is None:
         name = constitution.charter.name or constitution.folder.name
-        sessions, is_governed = await store.sessions_of(project), True
+        sessions, is_governed = await store.load_project_sessions(project), True
     else:
         row = await store.find(id)
         name, sessions = f"session {row.session}", {row.session: await store.load(row.session)}
         is_governed = row.project == project and bool(constitution.charter.consensus_algorithm)
     in_force = constitution.algorithm() if highlight and is_governed else None
-    document = spec(name, sessions, highlight=highlight, project_algorithm=in_force)
+    document = render_living_spec(name, sessions, highlight=highlight, project_algorithm=in_force)
     click.echo(document.encode(), nl=False)

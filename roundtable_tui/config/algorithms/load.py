@@ -11,13 +11,13 @@ from roundtable_tui.config.algorithms.resolve import Layer, resolve
 from roundtable_tui.config.algorithms.schema import AlgorithmFile, Definition
 from roundtable_tui.config.paths import bundled_folder, config_folder
 from roundtable_tui.config.yaml.document import Document, Keys, read_document
-from roundtable_tui.consensus.algorithm import Algorithm, find_name, plain_name
+from roundtable_tui.consensus.algorithm import Algorithm, find_name, normalize_name
 from roundtable_tui.consensus.judge import missing_panels
-from roundtable_tui.errors import InputError, suggest
+from roundtable_tui.errors import InputError, suggest_name
 from roundtable_tui.text import clean, one_line
 
 DEFAULT_ALGORITHM = "democratic_majority"
-SUFFIXES = (".yaml", ".yml", ".json")
+CONFIG_SUFFIXES = (".yaml", ".yml", ".json")
 _MAX_ANCESTORS = 20
 _LABELS = {"name", "version", "description"}
 
@@ -40,7 +40,9 @@ def installed_files() -> dict[str, Path]:
 
 
 def _files_in(folder: Path) -> dict[str, Path]:
-    return {path.stem: path for path in sorted(folder.glob("[!.]*")) if path.suffix in SUFFIXES}
+    return {
+        path.stem: path for path in sorted(folder.glob("[!.]*")) if path.suffix in CONFIG_SUFFIXES
+    }
 
 
 def list_algorithms() -> list[Algorithm]:
@@ -58,14 +60,16 @@ def list_algorithms() -> list[Algorithm]:
 def load_algorithm(name_or_path: str, base: Path | None = None) -> Algorithm:
     """A relative file is looked for in `base`, or else in the working folder."""
     path = _locate(name_or_path, base or Path())
-    algorithm = algorithm_in(read_document(path), path.parent)
+    algorithm = algorithm_from_document(read_document(path), path.parent)
     if path.parent == installed_folder() and not find_name(algorithm.name, [path.stem]):
         # A file that was put there by hand goes by the name under which it is found.
         return algorithm.model_copy(update={"name": path.stem})
     return algorithm
 
 
-def algorithm_in(document: Document, parents: Path | Mapping[str, Document]) -> Algorithm:
+def algorithm_from_document(
+    document: Document, parents: Path | Mapping[str, Document]
+) -> Algorithm:
     """The algorithm that a whole file defines.
 
     Besides a known name it may extend a file in the folder `parents` or, for a shared file, which
@@ -74,7 +78,7 @@ def algorithm_in(document: Document, parents: Path | Mapping[str, Document]) -> 
     return _resolved(_layers_of_file(document), parents, Path(document.name).stem, document.text)
 
 
-def algorithm_from(document: Document, at: Keys) -> Algorithm:
+def embedded_algorithm(document: Document, at: Keys) -> Algorithm:
     """The algorithm under these keys of a larger file: written out there, or named."""
     folder, written = Path(document.name).parent, document.get(at)
     definition = None if isinstance(written, str) else document.validate(Definition, at)
@@ -93,14 +97,14 @@ def algorithm_from(document: Document, at: Keys) -> Algorithm:
 def check_roster(algorithm: Algorithm, panels: Iterable[str]) -> None:
     """Refuses an algorithm that misspells a seated panel, or needs one that is not seated."""
     seated = list(panels)
-    typed = {(at.rpartition(":")[0], plain_name(name)) for name, at in algorithm.places.items()}
-    plain = {plain_name(panel): panel for panel in seated}
+    typed = {(at.rpartition(":")[0], normalize_name(name)) for name, at in algorithm.places.items()}
+    plain = {normalize_name(panel): panel for panel in seated}
     for name, place in algorithm.places.items():
-        if plain_name(name) in plain:
+        if normalize_name(name) in plain:
             continue
         # A file that names both `team1` and `team2` means two panels.
         others = {k: v for k, v in plain.items() if (place.rpartition(":")[0], k) not in typed}
-        if nearest := get_close_matches(plain_name(name), others, n=1, cutoff=0.75):
+        if nearest := get_close_matches(normalize_name(name), others, n=1, cutoff=0.75):
             meant = others[nearest[0]]
             raise InputError(f"{place}: unknown panel '{name}'. Did you mean '{meant}'?")
     if missing := missing_panels(algorithm, seated):
@@ -120,7 +124,7 @@ def _locate(reference: str, folder: Path | None) -> Path:
     known = built_in_files() | installed_files()
     if name := find_name(reference, known):
         return known[name]
-    looks_like_file = reference.lower().endswith(SUFFIXES) or re.search(r"[/\\]", reference)
+    looks_like_file = reference.lower().endswith(CONFIG_SUFFIXES) or re.search(r"[/\\]", reference)
     if folder is None and looks_like_file:
         raise InputError(
             f"a shared algorithm cannot extend the file '{clean(reference)}'. "
@@ -129,7 +133,7 @@ def _locate(reference: str, folder: Path | None) -> Path:
     if folder is not None:
         try:
             path = folder / Path(reference).expanduser()
-            for candidate in (path, *(Path(f"{path}{suffix}") for suffix in SUFFIXES)):
+            for candidate in (path, *(Path(f"{path}{suffix}") for suffix in CONFIG_SUFFIXES)):
                 if candidate.is_file():
                     return candidate
         except (OSError, RuntimeError):
@@ -137,7 +141,7 @@ def _locate(reference: str, folder: Path | None) -> Path:
         if looks_like_file:
             raise InputError(clean(f"there is no algorithm file at {path}. Check the path."))
     typed = clean(one_line(reference, 80))
-    raise InputError(f"unknown algorithm '{typed}'. {suggest(typed, known)}")
+    raise InputError(f"unknown algorithm '{typed}'. {suggest_name(typed, known)}")
 
 
 def _layers_of_file(document: Document) -> list[Layer]:

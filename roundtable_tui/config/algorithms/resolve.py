@@ -16,7 +16,7 @@ from roundtable_tui.config.algorithms.schema import (
     presets,
 )
 from roundtable_tui.config.yaml.document import Document, Keys
-from roundtable_tui.config.yaml.parse import fold
+from roundtable_tui.config.yaml.parse import normalize_key
 from roundtable_tui.consensus.algorithm import (
     Agreement,
     Algorithm,
@@ -25,10 +25,10 @@ from roundtable_tui.consensus.algorithm import (
     Reaction,
     WithinPanel,
     find_name,
-    plain_name,
+    normalize_name,
 )
 from roundtable_tui.consensus.facts import SEVERITIES, Policy
-from roundtable_tui.errors import InputError, suggest
+from roundtable_tui.errors import InputError, suggest_name
 
 _ANY_PANEL = ("any", "any_panel", "all_panels")
 _TIER = re.compile(r"tier ?([1-9][0-9]?)")
@@ -57,7 +57,7 @@ class Layer:
         if keys[-1] == "rule" and self.document.get((*self.at, *keys)) is None:
             keys = (*keys[:-1], "rule_name")
         names = [each.replace("N_", "3_") for each in known]
-        raise self.error(keys, f"unknown {keys[-1]} '{name}'. {suggest(name, names)}")
+        raise self.error(keys, f"unknown {keys[-1]} '{name}'. {suggest_name(name, names)}")
 
 
 @dataclass
@@ -124,7 +124,7 @@ class _Resolver:
         self._agreement: dict[Agreement, Reaction] = {}
         self._places: dict[str, str] = {}
         self._phrases = {
-            plain_name(phrase): reaction
+            normalize_name(phrase): reaction
             for reaction, phrases in presets()["phrases"].items()
             for phrase in (reaction, f"action_{reaction}", *phrases)
         }
@@ -166,7 +166,7 @@ class _Resolver:
     def _row(self, slot: _Slot) -> ConcernRule | None:
         panels: list[str] = []
         for name in slot.values["panels"]:
-            if not (tier := _TIER.fullmatch(plain_name(name))):
+            if not (tier := _TIER.fullmatch(normalize_name(name))):
                 panels.append(name)
             elif int(tier[1]) <= len(self._tiers):
                 panels += self._tiers[int(tier[1]) - 1]
@@ -177,7 +177,7 @@ class _Resolver:
         return ConcernRule.model_validate(slot.values | {"panels": panels})
 
     def _name_panel(self, layer: Layer, name: str | None, *keys: str | int) -> None:
-        if name and not layer.built_in and not _TIER.fullmatch(plain_name(name)):
+        if name and not layer.built_in and not _TIER.fullmatch(normalize_name(name)):
             self._places.setdefault(name, layer.place(*keys))
 
     def _use_rules(self, layer: Layer) -> None:
@@ -264,12 +264,12 @@ class _Resolver:
         actions = [f"action_{reaction}" for reaction in presets()["phrases"]]
         for key, text in extras.items():
             if action := find_name(key, actions):
-                self._phrases[plain_name(str(text))] = action.removeprefix("action_")
+                self._phrases[normalize_name(str(text))] = action.removeprefix("action_")
             elif not OBJECTS.fullmatch(key):
                 known = [*AlgorithmFile.model_fields, *actions, "if_security_objects"]
-                if fold(key).startswith("if") and "obj" in fold(key):
+                if normalize_key(key).startswith("if") and "obj" in normalize_key(key):
                     known = [re.sub(r"_[^_]*$", "_objects", key.lower())]
-                raise layer.error((key,), f"unknown key '{key}'. {suggest(key, known)}")
+                raise layer.error((key,), f"unknown key '{key}'. {suggest_name(key, known)}")
         for key in get_args(Agreement):
             if text := getattr(layer.definition, key):
                 self._agreement[key] = self._reaction(layer, key, text)
@@ -283,10 +283,10 @@ class _Resolver:
         self.slots = first + [slot for slot in self.slots if not slot.values.get("preempts")]
 
     def _reaction(self, layer: Layer, key: str, text: str) -> Reaction:
-        if reaction := self._phrases.get(plain_name(text)):
+        if reaction := self._phrases.get(normalize_name(text)):
             return cast(Reaction, reaction)
         known = [phrase for phrase in self._phrases if not phrase.startswith("action ")]
-        raise layer.error((key,), f"unknown action '{text}'. {suggest(text, known)}")
+        raise layer.error((key,), f"unknown action '{text}'. {suggest_name(text, known)}")
 
     def _use_objection(self, layer: Layer, key: str, panel: str, reaction: str) -> None:
         panels = [] if find_name(panel, _ANY_PANEL) else [panel.lower()]
@@ -297,7 +297,7 @@ class _Resolver:
             "required": bool(panels) and reaction in ("halt", "escalate"),
             "preempts": True,
         }
-        name = f"if {plain_name(panel)} objects"
+        name = f"if {normalize_name(panel)} objects"
         self.slots = [slot for slot in self.slots if slot.name != name]
         self.slots.insert(0, _Slot(name, values, layer.place(key)))
         self._name_panel(layer, panels[0] if panels else None, key)
@@ -322,10 +322,10 @@ class _Resolver:
     def _use_policies(self, layer: Layer) -> None:
         seen: set[str] = set()
         for index, entry in enumerate(layer.definition.policies):
-            if plain_name(entry.id) in seen:
+            if normalize_name(entry.id) in seen:
                 raise layer.error(("policies", index), f"two policies are named '{entry.id}'.")
-            seen.add(plain_name(entry.id))
-            self._policies[plain_name(entry.id)] = entry
+            seen.add(normalize_name(entry.id))
+            self._policies[normalize_name(entry.id)] = entry
             for panel in entry.panels():
                 key = "policies" if layer.document.get((*layer.at, "policies")) else "policy"
                 self._name_panel(layer, panel, key, index, "trigger")
@@ -336,7 +336,7 @@ def _escalation(
 ) -> tuple[dict[str, Any], int, dict[str, Any]]:
     """The trigger's preset, the exchanges or rounds that it allows, and the action's preset."""
     keys = ("escalation", index)
-    counted = TRIGGER_WITH_COUNT.fullmatch(plain_name(entry.trigger).replace(" ", "_"))
+    counted = TRIGGER_WITH_COUNT.fullmatch(normalize_name(entry.trigger).replace(" ", "_"))
     name = "N_unresolved_in_row" if counted else entry.trigger
     trigger = layer.preset("triggers", name, (*keys, "trigger"))
     timeout = trigger.get("timeout", 1) if entry.timeout is None else entry.timeout

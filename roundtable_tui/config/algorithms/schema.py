@@ -14,8 +14,8 @@ from roundtable_tui.config.yaml.document import read_document
 from roundtable_tui.config.yaml.validate import spellings
 from roundtable_tui.consensus.algorithm import Action
 from roundtable_tui.consensus.facts import Frozen, Policy, Severity
-from roundtable_tui.consensus.threshold import NAMED, read_threshold
-from roundtable_tui.errors import suggest
+from roundtable_tui.consensus.threshold import NAMED_THRESHOLDS, parse_threshold
+from roundtable_tui.errors import suggest_name
 
 TRIGGER_WITH_COUNT = re.compile(r"([1-9][0-9]?)_unresolved_in_(?:a_)?row")
 OBJECTS = re.compile(r"if[ _-](.+?)(?:[ _-]panel)?[ _-]objects", re.IGNORECASE)
@@ -34,9 +34,9 @@ def _offering(section: str) -> Any:
 
 def _threshold(value: object) -> str:
     try:
-        return read_threshold(value)
+        return parse_threshold(value)
     except ValueError as error:
-        nearest = suggest(str(value), NAMED)
+        nearest = suggest_name(str(value), NAMED_THRESHOLDS)
         hint = f"{nearest} Or " if nearest.endswith("?") else "Instead, "
         raise ValueError(f"'{value}' is not a threshold. {hint}{error}") from None
 
@@ -87,7 +87,7 @@ class WithinPanelSection(_Section):
     """How seats make a panel's position."""
 
     rule: str = Field("", validation_alias=_RULE, json_schema_extra=_offering("within_panel"))
-    threshold: _Threshold = Field("majority", examples=[*NAMED, "2/3", "80%"])
+    threshold: _Threshold = Field("majority", examples=[*NAMED_THRESHOLDS, "2/3", "80%"])
     plurality: bool = False
     """Whether a split panel takes its plurality, at low confidence."""
     abstainers: Literal["leave", "stay"] = "leave"
@@ -100,7 +100,7 @@ class ProjectLevelSection(_Section):
     """How the panels' positions make a winner."""
 
     rule: str = Field("", validation_alias=_RULE, json_schema_extra=_offering("project_level"))
-    threshold: _Threshold = Field("majority", examples=[*NAMED, "2/3", "80%"])
+    threshold: _Threshold = Field("majority", examples=[*NAMED_THRESHOLDS, "2/3", "80%"])
     lead: _Name | None = None
     """The panel whose position wins, whatever the others say."""
     unresolved_rounds: int = Field(3, ge=1, le=99)

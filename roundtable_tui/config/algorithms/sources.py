@@ -9,10 +9,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from roundtable_tui.config.algorithms.load import SUFFIXES
-from roundtable_tui.config.yaml.document import MAX_BYTES, Document, parse_document, read_bytes
+from roundtable_tui.config.algorithms.load import CONFIG_SUFFIXES
+from roundtable_tui.config.yaml.document import (
+    MAX_BYTES,
+    Document,
+    parse_document,
+    read_limited_bytes,
+)
 from roundtable_tui.errors import InputError, RoundtableError
-from roundtable_tui.text import clean, one_line, redact
+from roundtable_tui.text import clean, mask_secrets, one_line
 
 _SECONDS = 120
 _MAX_FILES = 2000
@@ -22,7 +27,7 @@ _REMOTE = re.compile(rf"(git\+)?({'|'.join(_TRANSPORTS)})://(?!-)\S|\w[\w.-]*@\w
 
 
 @dataclass(frozen=True)
-class Offer:
+class SharedAlgorithm:
     """A file that says it is an algorithm."""
 
     document: Document
@@ -32,10 +37,10 @@ class Offer:
 
 
 @dataclass
-class Shelf:
+class SourceContents:
     """What a source holds, and why any file in it cannot be read."""
 
-    offers: list[Offer] = field(default_factory=list)
+    offers: list[SharedAlgorithm] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
 
 
@@ -43,31 +48,31 @@ def is_remote(source: str) -> bool:
     return bool(_REMOTE.match(source))
 
 
-def public(source: str) -> str:
+def public_address(source: str) -> str:
     """The address without a password, token or query, so that it can be shown and recorded."""
     if not source.startswith(("http", "git+http")):
         return clean(source)
     return clean(re.sub(r"(?<=://)[^/]*@|\?.*", "", source))
 
 
-def fetch(source: str, base: Path) -> Shelf:
+def fetch_source(source: str, base: Path) -> SourceContents:
     """A relative path is looked for in `base`."""
     try:
         return _fetch(source, base)
     except (OSError, RuntimeError) as error:
-        raise InputError(f"{public(source)} cannot be read: {clean(str(error))}.") from None
+        raise InputError(f"{public_address(source)} cannot be read: {clean(str(error))}.") from None
 
 
-def _fetch(source: str, base: Path) -> Shelf:
+def _fetch(source: str, base: Path) -> SourceContents:
     if source.startswith("file://"):
         path = Path(unquote(source.removeprefix("file://")))
         return _from_git(source) if (path / ".git").is_dir() else _from_path(path)
     if not is_remote(source):
         return _from_path(base / Path(source).expanduser(), source)
-    address = public(source).lower()
+    address = public_address(source).lower()
     if not address.startswith("http") or address.rstrip("/").endswith(".git"):
         return _from_git(source)
-    if address.endswith(SUFFIXES):
+    if address.endswith(CONFIG_SUFFIXES):
         return _from_url(source)
     try:
         return _from_git(source)
@@ -78,13 +83,15 @@ def _fetch(source: str, base: Path) -> Shelf:
             raise RoundtableError(f"{as_repository}\nAs a file: {as_file}") from None
 
 
-def _from_path(path: Path, typed: str = "") -> Shelf:
+def _from_path(path: Path, typed: str = "") -> SourceContents:
     if path.is_file():
-        content = read_bytes(path)
-        return Shelf([Offer(parse_document(content, str(path)), content, str(path.resolve()))])
+        content = read_limited_bytes(path)
+        return SourceContents(
+            [SharedAlgorithm(parse_document(content, str(path)), content, str(path.resolve()))]
+        )
     if not path.is_dir():
         raise InputError(
-            f"'{one_line(public(typed or str(path)), 200)}' is not a file, a folder, "
+            f"'{one_line(public_address(typed or str(path)), 200)}' is not a file, a folder, "
             f"or an address that starts with {', '.join(_TRANSPORTS)}. Check it."
         )
     folder = path.resolve()
@@ -92,24 +99,26 @@ def _from_path(path: Path, typed: str = "") -> Shelf:
     return _from_git(folder.as_uri()) if is_bare else _from_folder(folder, str(folder), None)
 
 
-def _from_folder(folder: Path, source: str, commit: str | None) -> Shelf:
+def _from_folder(folder: Path, source: str, commit: str | None) -> SourceContents:
     paths: list[Path] = []
     for parent, folders, files in os.walk(folder):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
-        paths += [Path(parent, name) for name in sorted(files) if name.lower().endswith(SUFFIXES)]
+        paths += [
+            Path(parent, name) for name in sorted(files) if name.lower().endswith(CONFIG_SUFFIXES)
+        ]
         if len(paths) > _MAX_FILES:
             raise InputError(f"{source} holds over {_MAX_FILES} files. Name a smaller folder.")
-    shelf = Shelf()
+    shelf = SourceContents()
     for path in paths:
         name = clean(f"{source}/{path.relative_to(folder).as_posix()}")
         if not Path(os.path.realpath(path)).is_relative_to(folder):
             shelf.problems.append(f"{name}: a link that leads out of its folder is not followed.")
         elif path.is_file() and not path.is_symlink():
-            _shelve(shelf, read_bytes(path), name, commit)
+            _shelve(shelf, read_limited_bytes(path), name, commit)
     return shelf
 
 
-def _shelve(shelf: Shelf, content: bytes, name: str, commit: str | None) -> None:
+def _shelve(shelf: SourceContents, content: bytes, name: str, commit: str | None) -> None:
     # A repository holds other YAML too, whose faults are no concern of ours.
     if b"consensus_algorithm" not in content.replace(b"\0", b"").lower():
         return
@@ -119,13 +128,13 @@ def _shelve(shelf: Shelf, content: bytes, name: str, commit: str | None) -> None
         shelf.problems.append(str(error))
         return
     if isinstance(document.get(("consensus_algorithm",)), dict):
-        shelf.offers.append(Offer(document, content, name, commit))
+        shelf.offers.append(SharedAlgorithm(document, content, name, commit))
 
 
-def _from_url(url: str) -> Shelf:
+def _from_url(url: str) -> SourceContents:
     import httpx
 
-    name, content, deadline = public(url), b"", time.monotonic() + _SECONDS
+    name, content, deadline = public_address(url), b"", time.monotonic() + _SECONDS
     try:
         # A compressed body could swell far past the limit in a single chunk.
         plain = {"Accept-Encoding": "identity"}
@@ -144,11 +153,11 @@ def _from_url(url: str) -> Shelf:
         raise RoundtableError(f"{name} cannot be fetched: {clean(str(error))}.") from None
     if content.lstrip()[:9].lower().startswith((b"<!doctype", b"<html")):
         raise InputError(f"{name} is a web page. Use the address of the raw file.")
-    return Shelf([Offer(parse_document(content, name), content, name)])
+    return SourceContents([SharedAlgorithm(parse_document(content, name), content, name)])
 
 
-def _from_git(source: str) -> Shelf:
-    url, name = source.removeprefix("git+"), public(source).rstrip("/")
+def _from_git(source: str) -> SourceContents:
+    url, name = source.removeprefix("git+"), public_address(source).rstrip("/")
     with tempfile.TemporaryDirectory(prefix="roundtable-") as scratch:
         folder = Path(scratch).resolve()
         clone = ("clone", "--quiet", "--no-recurse-submodules", "--template=")
@@ -157,7 +166,7 @@ def _from_git(source: str) -> Shelf:
             # A plain web server cannot serve a shallow clone.
             result = _git(*clone, "--", url, str(folder))
         if result.returncode:
-            words = one_line(clean(redact(result.stderr.replace(url, name))), 300)
+            words = one_line(clean(mask_secrets(result.stderr.replace(url, name))), 300)
             raise RoundtableError(f"{name} cannot be cloned: {words}")
         head = _git("-C", str(folder), "rev-parse", "--verify", "HEAD")
         return _from_folder(folder, name, head.stdout.strip() or None)

@@ -13,17 +13,17 @@ from roundtable_tui.config.constitution.load import (
     Constitution,
     ConstitutionFile,
     Panel,
-    constitution_in,
+    constitution_from_document,
 )
 from roundtable_tui.config.constitution.seating import Agent
 from roundtable_tui.config.yaml.document import (
     MAX_BYTES,
     parse_document,
-    read_bytes,
+    read_limited_bytes,
     set_value,
     write_file,
 )
-from roundtable_tui.config.yaml.parse import fold
+from roundtable_tui.config.yaml.parse import normalize_key
 from roundtable_tui.consensus.algorithm import find_name
 from roundtable_tui.errors import InputError
 
@@ -41,7 +41,7 @@ def save_panels(constitution: Constitution, panels: Mapping[str, Panel]) -> None
     path = constitution.path
     if not panels:
         raise InputError("A table needs a seat. Add one first.")
-    raw = read_bytes(path) if path.exists() else b""
+    raw = read_limited_bytes(path) if path.exists() else b""
     before = parse_document(raw, str(path))
     if before.text != (constitution.document.text if constitution.document else ""):
         raise InputError(f"{path} was changed meanwhile, and is left as it is. Open it again.")
@@ -54,7 +54,7 @@ def save_panels(constitution: Constitution, panels: Mapping[str, Panel]) -> None
         after.validate(ConstitutionFile)
     except (UnicodeDecodeError, yaml.YAMLError, InputError):
         raise _refusal(path) from None
-    amended = constitution_in(after, constitution.folder)
+    amended = constitution_from_document(after, constitution.folder)
     if amended.charter != constitution.charter.model_copy(update={"panels": dict(panels)}):
         raise _refusal(path)
     check_roster(amended.algorithm(), panels)
@@ -161,7 +161,7 @@ class _Draft:
 
 def _entry(node: yaml.Node | None, key: str) -> _Entry | None:
     entries = node.value if isinstance(node, yaml.MappingNode) else ()
-    return next((entry for entry in entries if fold(entry[0].value) == key), None)
+    return next((entry for entry in entries if normalize_key(entry[0].value) == key), None)
 
 
 def _is_block(node: yaml.Node) -> bool:

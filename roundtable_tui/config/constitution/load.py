@@ -5,21 +5,25 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from roundtable_tui.config.algorithms.load import DEFAULT_ALGORITHM, algorithm_from, load_algorithm
+from roundtable_tui.config.algorithms.load import (
+    DEFAULT_ALGORITHM,
+    embedded_algorithm,
+    load_algorithm,
+)
 from roundtable_tui.config.constitution.seating import (
     MAX_SEATS,
     Agent,
+    assign_seats,
     is_reserved,
-    seat_moderator,
-    seat_panels,
+    make_moderator,
 )
 from roundtable_tui.config.settings import Settings
 from roundtable_tui.config.yaml.document import Document, read_document
-from roundtable_tui.consensus.algorithm import Algorithm, find_name, plain_name
+from roundtable_tui.consensus.algorithm import Algorithm, find_name, normalize_name
 from roundtable_tui.consensus.facts import Constraint, Frozen, Policy
 from roundtable_tui.session.table import Seat, Table
 
-FILE_NAME = "roundtable.yaml"
+CONSTITUTION_FILE_NAME = "roundtable.yaml"
 DEFAULT_PANELS = ("architecture", "security", "data", "ux", "product")
 _ROOT = "constitution"
 _SETTINGS_ONLY = (
@@ -68,7 +72,7 @@ class Constitution:
     @property
     def path(self) -> Path:
         """Its file, or where that would be."""
-        return Path(self.document.name) if self.document else self.folder / FILE_NAME
+        return Path(self.document.name) if self.document else self.folder / CONSTITUTION_FILE_NAME
 
     @property
     def panels(self) -> dict[str, list[Agent]]:
@@ -81,20 +85,20 @@ class Constitution:
 
     def algorithm(self) -> Algorithm:
         if self.document and self.charter.consensus_algorithm:
-            return algorithm_from(self.document, (_ROOT, "consensus_algorithm"))
+            return embedded_algorithm(self.document, (_ROOT, "consensus_algorithm"))
         return load_algorithm(DEFAULT_ALGORITHM)
 
     def table(self, settings: Settings) -> Table:
         """Raises `NoModel` if a seat is left without one."""
-        seats = seat_panels(list(self.panels.items()), settings)
-        return self.table_of(seats, settings)
+        seats = assign_seats(list(self.panels.items()), settings)
+        return self.table_with_seats(seats, settings)
 
-    def table_of(self, seats: tuple[Seat, ...], settings: Settings) -> Table:
+    def table_with_seats(self, seats: tuple[Seat, ...], settings: Settings) -> Table:
         """These seats, bound by this constitution."""
         return Table(
             name=self.charter.name,
             seats=seats,
-            moderator=seat_moderator(seats, settings),
+            moderator=make_moderator(seats, settings),
             constraints=self.charter.constraints,
             policies=self.charter.policies,
         )
@@ -103,19 +107,26 @@ class Constitution:
 def project_folder() -> Path:
     """The nearest folder upward with a constitution; else the repository; else the working one."""
     folders = [Path.cwd(), *Path.cwd().parents]
-    marked = (each for mark in (FILE_NAME, ".git") for each in folders if (each / mark).exists())
+    marked = (
+        each
+        for mark in (CONSTITUTION_FILE_NAME, ".git")
+        for each in folders
+        if (each / mark).exists()
+    )
     return next(marked, folders[0])
 
 
 def load_constitution(path: Path | None = None) -> Constitution:
     """The given file, or the project's."""
     project = project_folder()
-    if path is None and not (project / FILE_NAME).exists():
+    if path is None and not (project / CONSTITUTION_FILE_NAME).exists():
         return Constitution(project, Charter())
-    return constitution_in(read_document(path or project / FILE_NAME), project)
+    return constitution_from_document(
+        read_document(path or project / CONSTITUTION_FILE_NAME), project
+    )
 
 
-def constitution_in(document: Document, project: Path) -> Constitution:
+def constitution_from_document(document: Document, project: Path) -> Constitution:
     _refuse_settings(document, document.data, ())
     charter = document.validate(ConstitutionFile).constitution
     _check_seats(document, charter)
@@ -153,7 +164,7 @@ def _check_seats(document: Document, charter: Charter) -> None:
 
 def _check_triggers(document: Document, charter: Charter) -> None:
     """A policy may name a panel that is not seated. One that misspells it would be seen by none."""
-    seated = [plain_name(name) for name in charter.panels or DEFAULT_PANELS]
+    seated = [normalize_name(name) for name in charter.panels or DEFAULT_PANELS]
     for index, policy in enumerate(charter.policies):
         for name in set(policy.panels()) - set(seated):
             if nearest := get_close_matches(name, set(seated) - set(policy.panels()), 1, 0.8):

@@ -4,8 +4,8 @@ from roundtable_tui.config.constitution.load import Constitution, Panel
 from roundtable_tui.config.constitution.seating import (
     MAX_SEATS,
     Agent,
+    assign_seats,
     is_reserved,
-    seat_panels,
     split_persona,
 )
 from roundtable_tui.config.settings import Settings
@@ -24,22 +24,22 @@ class Roster:
         self._about = {name: each.description for name, each in constitution.charter.panels.items()}
         self.panels = constitution.panels
         self._name_all()
-        self._before = self.written()
+        self._before = self.to_panels()
 
     @property
     def is_changed(self) -> bool:
-        return self.written() != self._before
+        return self.to_panels() != self._before
 
     def seats(self) -> tuple[Seat, ...]:
-        return seat_panels(list(self.panels.items()), self._settings)
+        return assign_seats(list(self.panels.items()), self._settings)
 
-    def written(self) -> dict[str, Panel]:
+    def to_panels(self) -> dict[str, Panel]:
         return {
             name: Panel(description=self._about.get(name, ""), agents=tuple(agents))
             for name, agents in self.panels.items()
         }
 
-    def put(self, panel: str, new: Agent, old: Agent | None = None) -> str | None:
+    def put_seat(self, panel: str, new: Agent, old: Agent | None = None) -> str | None:
         """Add a seat, or put it in the place of `old`. Gives its name."""
         others = [each.name or "" for each in self._agents() if each != old]
         if not panel:
@@ -73,7 +73,7 @@ class Roster:
         else:
             raise InputError("A table needs a seat. Add another first.")
 
-    def rename(self, panel: str, name: str) -> None:
+    def rename_panel(self, panel: str, name: str) -> None:
         if not name or find_name(name, self.panels) not in (None, panel):
             raise InputError("A panel needs a name that no other has. Choose another.")
         self.panels = {name if key == panel else key: each for key, each in self.panels.items()}

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from roundtable_tui.config.settings import Settings
 from roundtable_tui.config.yaml.document import read_document
-from roundtable_tui.consensus.algorithm import find_name, plain_name
+from roundtable_tui.consensus.algorithm import find_name, normalize_name
 from roundtable_tui.consensus.facts import Frozen
 from roundtable_tui.errors import InputError
-from roundtable_tui.providers.routes import is_harness
-from roundtable_tui.session.state import PERSON
+from roundtable_tui.providers.routes import is_agent_cli
+from roundtable_tui.session.state import USER
 from roundtable_tui.session.table import Seat
 from roundtable_tui.text import clean, one_line
 
@@ -19,7 +19,7 @@ MAX_SEATS = 64
 MODERATOR = "Moderator"
 
 
-class NoModel(InputError):
+class NoModelError(InputError):
     """A seat has no model, and neither the settings nor the command name one."""
 
 
@@ -57,13 +57,15 @@ def split_persona(written: str, settings: Settings) -> tuple[str, str | None]:
         )
     model, _, persona = written.rpartition("@")
     if model and (
-        find_name(persona, _personas().personas) or is_harness(model, settings.harnesses)
+        find_name(persona, _personas().personas) or is_agent_cli(model, settings.harnesses)
     ):
         return model, persona
     return written, None
 
 
-def seat(written: str, name: str, settings: Settings, persona: str = "", panel: str = "") -> Seat:
+def make_seat(
+    written: str, name: str, settings: Settings, persona: str = "", panel: str = ""
+) -> Seat:
     """One seat. `persona` is for a seat that does not name its own."""
     model, own = split_persona(written, settings)
     persona = own or persona
@@ -75,7 +77,7 @@ def seat(written: str, name: str, settings: Settings, persona: str = "", panel: 
     return Seat(name=name, model=model, panel=panel, persona=one_line(persona, 40), brief=brief)
 
 
-def seat_panels(
+def assign_seats(
     panels: Sequence[tuple[str, Sequence[Agent]]], settings: Settings, taken: Iterable[str] = ()
 ) -> tuple[Seat, ...]:
     """A seat for each agent, with a free name, a model and a persona where it gave none."""
@@ -84,21 +86,23 @@ def seat_panels(
     free = (name for name in names if not find_name(name, used))
     seats = []
     for panel, agents in panels:
-        usual = _personas().panels.get(plain_name(panel), (f"expert in {panel}",))
+        usual = _personas().panels.get(normalize_name(panel), (f"expert in {panel}",))
         for index, agent in enumerate(agents):
             if not (model := agent.model or settings.model):
-                raise NoModel("No model is set.")
+                raise NoModelError("No model is set.")
             persona = usual[index % len(usual)]
             if agent.persona:
                 model, persona = split_persona(model, settings)[0], agent.persona
-            seats.append(seat(model, one_line(agent.name or next(free)), settings, persona, panel))
+            seats.append(
+                make_seat(model, one_line(agent.name or next(free)), settings, persona, panel)
+            )
     return tuple(seats)
 
 
-def seat_moderator(seats: Sequence[Seat], settings: Settings) -> Seat:
+def make_moderator(seats: Sequence[Seat], settings: Settings) -> Seat:
     model = settings.moderator or split_persona(settings.model or seats[0].model, settings)[0]
-    return seat(model, MODERATOR, settings, "moderator")
+    return make_seat(model, MODERATOR, settings, "moderator")
 
 
 def is_reserved(name: str) -> bool:
-    return find_name(name, (MODERATOR, PERSON)) is not None
+    return find_name(name, (MODERATOR, USER)) is not None

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 import yaml
 from pydantic import BaseModel, ValidationError
 
-from roundtable_tui.config.yaml.parse import Node, fold, parse
+from roundtable_tui.config.yaml.parse import Node, normalize_key, parse
 from roundtable_tui.config.yaml.validate import Fitting
 from roundtable_tui.errors import InputError, RoundtableError
 from roundtable_tui.text import clean, one_line
@@ -66,7 +66,7 @@ class Document:
 
 
 def read_document(path: Path) -> Document:
-    return parse_document(read_bytes(path), str(path))
+    return parse_document(read_limited_bytes(path), str(path))
 
 
 def parse_document(text: str | bytes, name: str) -> Document:
@@ -84,7 +84,7 @@ def parse_document(text: str | bytes, name: str) -> Document:
     return Document(name, clean(text), parse(text, name))
 
 
-def read_bytes(path: Path) -> bytes:
+def read_limited_bytes(path: Path) -> bytes:
     """No more of the file than it takes to see that it is too large."""
     try:
         with path.open("rb") as file:
@@ -143,7 +143,7 @@ def _unwritable(path: Path, error: OSError) -> RoundtableError:
 
 def set_value(path: Path, keys: Sequence[str], value: str | float | bool | None) -> None:
     """Sets one scalar. Comments, layout, encoding and line endings stay as they are."""
-    raw = read_bytes(path) if path.exists() else b""
+    raw = read_limited_bytes(path) if path.exists() else b""
     before = parse_document(raw, str(path))
     name = ".".join(keys)
     if isinstance(before.get(keys), dict | list) and before.get(keys):
@@ -168,7 +168,7 @@ def _with(data: Any, keys: Sequence[str], value: Any) -> Any:
     if not keys:
         return value
     data = data if isinstance(data, dict) else {}
-    key = next((key for key in data if fold(key) == fold(keys[0])), keys[0])
+    key = next((key for key in data if normalize_key(key) == normalize_key(keys[0])), keys[0])
     return data | {key: _with(data.get(key), keys[1:], value)}
 
 
@@ -178,7 +178,9 @@ def _edit(text: str, keys: Sequence[str], value: Any) -> str:
     node = yaml.compose(text.replace("\t", " "), Loader=yaml.SafeLoader)
     key = None
     while keys and isinstance(node, yaml.MappingNode):
-        entry = next((e for e in node.value if fold(e[0].value) == fold(keys[0])), None)
+        entry = next(
+            (e for e in node.value if normalize_key(e[0].value) == normalize_key(keys[0])), None
+        )
         if entry is None:
             break
         (key, node), keys = entry, keys[1:]

@@ -50,11 +50,13 @@ class Node:
         if not isinstance(self.value, dict):
             return None
         entries: dict[str, Node] = self.value
-        alike = (node for name, node in entries.items() if fold(name) == fold(str(key)))
+        alike = (
+            node for name, node in entries.items() if normalize_key(name) == normalize_key(str(key))
+        )
         return entries.get(str(key)) or next(alike, None)
 
 
-def fold(name: str) -> str:
+def normalize_key(name: str) -> str:
     """What `key_env`, `Key-Env` and `keyEnv` have in common."""
     return re.sub(r"[\s_-]", "", name).casefold()
 

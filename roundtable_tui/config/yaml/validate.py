@@ -8,8 +8,8 @@ from pydantic import AliasChoices, BaseModel, ValidationError
 from pydantic.fields import FieldInfo
 from pydantic_core import ErrorDetails
 
-from roundtable_tui.config.yaml.parse import Node, fold
-from roundtable_tui.errors import InputError, suggest
+from roundtable_tui.config.yaml.parse import Node, normalize_key
+from roundtable_tui.errors import InputError, suggest_name
 from roundtable_tui.text import one_line
 
 _WANTED = {
@@ -78,7 +78,7 @@ class Fitting:
         choices = [c for m in members if get_origin(m) is Literal for c in get_args(m)]
         self._known[node] = [str(choice) for choice in choices]
         for choice in choices:
-            if fold(str(choice)) == fold(node.text):
+            if normalize_key(str(choice)) == normalize_key(node.text):
                 return choice
         kind = type(node.value)
         return node.value if kind in members or (kind is int and float in members) else node.text
@@ -93,14 +93,14 @@ class Fitting:
             for spelling in spellings(name, field)
         }
         self._known[node] = list(fields)
-        folded = {fold(spelling): found for spelling, found in fields.items()}
+        folded = {normalize_key(spelling): found for spelling, found in fields.items()}
         data: dict[str, Any] = {}
         lines: dict[str, int] = {}
         for key, child in entries.items():
-            if fold(key) not in folded:
+            if normalize_key(key) not in folded:
                 data[key] = child.plain()
                 continue
-            name, field = folded[fold(key)]
+            name, field = folded[normalize_key(key)]
             if name in lines:
                 raise InputError(
                     f"{self._name}:{child.line}: duplicate key '{key}' (line {lines[name]}). "
@@ -126,12 +126,12 @@ class Fitting:
         if kind == "extra_forbidden":
             key = one_line(str(details["loc"][-1]), 80)
             known = self._known.get(nodes[-2], []) if len(nodes) > 1 else []
-            return f"unknown key '{key}'. {suggest(key, known) if known else 'Remove it.'}"
+            return f"unknown key '{key}'. {suggest_name(key, known) if known else 'Remove it.'}"
         if kind == "missing":
             return f"'{details['loc'][-1]}' is missing. Add it."
         typed = one_line(node.text, 80)
         if kind == "literal_error" and self._known.get(node):
-            return f"unknown {key or 'value'} '{typed}'. {suggest(typed, self._known[node])}"
+            return f"unknown {key or 'value'} '{typed}'. {suggest_name(typed, self._known[node])}"
         message = _WANTED.get(kind, details["msg"]).removeprefix("Value error, ")
         if kind != "value_error":
             message = message.replace("Input should be", "expected")

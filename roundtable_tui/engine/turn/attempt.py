@@ -18,7 +18,7 @@ from roundtable_tui.providers.base import (
     Thinking,
     TokenUsage,
 )
-from roundtable_tui.providers.errors import unexpected
+from roundtable_tui.providers.errors import as_provider_error
 from roundtable_tui.session.events import StreamDelta, Usage
 from roundtable_tui.text import clean
 
@@ -64,7 +64,7 @@ class Attempt:
                     self._take(chunk, limits, emit)
         except Exception as error:
             if not deadline.expired():
-                raise unexpected(error) from None
+                raise as_provider_error(error) from None
             raise ProviderError(
                 f"Still not finished after {limits.turn_seconds:g} s (limits.turn_seconds)."
                 if deadline.when() == end

@@ -11,17 +11,17 @@ from roundtable_tui.engine.journal import Journal
 from roundtable_tui.engine.models import Model, Models
 from roundtable_tui.engine.turn.attempt import Attempt
 from roundtable_tui.providers.base import Message, ProviderError, Request, WindowExceeded
-from roundtable_tui.replies.extract import UnreadableReply, without_thinking
+from roundtable_tui.replies.prose import UnreadableReply, strip_thinking
 from roundtable_tui.session.events import (
     AttemptLost,
     Event,
-    Loss,
+    LossCause,
     Noted,
     TurnFailed,
     TurnFinished,
     TurnStarted,
 )
-from roundtable_tui.text import clean, one_line, redact
+from roundtable_tui.text import clean, mask_secrets, one_line
 from roundtable_tui.workflows.prompts.prompt import Prompt
 from roundtable_tui.workflows.steps import Ask
 
@@ -103,7 +103,7 @@ class TurnRunner:
         return request
 
     async def _read(self, attempt: Attempt, prompt: Prompt, *, may_repair: bool) -> Event:
-        if not without_thinking(attempt.text).strip():
+        if not strip_thinking(attempt.text).strip():
             return self._failed(attempt, "The model gave no reply, or only its thinking.")
         try:
             reading = prompt.form.read(attempt.text) if prompt.form else None
@@ -142,7 +142,9 @@ class TurnRunner:
         number, text, usage = attempt.number, attempt.text, attempt.usage
         return {"turn": self._ask.id, "attempt": number, "text": text, "usage": usage}
 
-    def _lost(self, attempt: Attempt, cause: Loss, error: str = "", wait: float = 0) -> AttemptLost:
+    def _lost(
+        self, attempt: Attempt, cause: LossCause, error: str = "", wait: float = 0
+    ) -> AttemptLost:
         return AttemptLost(**self._account(attempt), cause=cause, error=error, wait=wait)
 
     def _failed(self, attempt: Attempt, error: str) -> TurnFailed:
@@ -150,4 +152,4 @@ class TurnRunner:
 
 
 def _words(error: ProviderError) -> str:
-    return one_line(clean(redact(error.message)), 1000)
+    return one_line(clean(mask_secrets(error.message)), 1000)

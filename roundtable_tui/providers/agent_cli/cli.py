@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from roundtable_tui.providers.specs import Harness
+from roundtable_tui.providers.specs import AgentCliSpec
 
 CLIS = Path(__file__).with_name("clis")
 
@@ -17,7 +17,7 @@ class Mode:
 
 
 @dataclass(frozen=True, slots=True)
-class Cli:
+class AgentCli:
     """An agent CLI.
 
     In a command, `{prompt_file}` takes the place of standard input, `{clis}` is the folder of the
@@ -36,15 +36,15 @@ class Cli:
     retry_on: Sequence[str] = ()
 
 
-def describe(name: str, configured: Harness | None) -> Cli:
+def load_agent_cli(name: str, configured: AgentCliSpec | None) -> AgentCli:
     """The CLI of this name. One in the settings replaces a built-in one."""
     if configured:
         write = Mode(configured.write_command) if configured.write_command else None
-        return Cli(name, Mode(configured.command), write)
+        return AgentCli(name, Mode(configured.command), write)
     data = tomllib.loads((CLIS / f"{name}.toml").read_text("utf-8"))
     command, env = data.pop("command"), data.pop("env", {})
     read, write = (
         Mode([*command, *own["arguments"]], env | own.get("env", {}))
         for own in (data.pop("read"), data.pop("write"))
     )
-    return Cli(read=read, write=write, **data)
+    return AgentCli(read=read, write=write, **data)

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from roundtable_tui.providers.errors import advised
+from roundtable_tui.providers.errors import permanent_error
 from roundtable_tui.workspace.files import Ignores
 from roundtable_tui.workspace.secrets import has_secret_name
 
@@ -23,7 +23,7 @@ _CLI_SETTINGS = ".claude .codex .gemini .opencode .augment .mcp.json opencode.js
 _NEVER = frozenset(f"{_BULK} {_CLI_SETTINGS}".split())
 
 
-class Scratch:
+class ScratchFolder:
     """A private folder for one run of a CLI, which is gone afterwards."""
 
     def __init__(self) -> None:
@@ -32,7 +32,7 @@ class Scratch:
                 prefix="roundtable-", ignore_cleanup_errors=True
             )
         except OSError as error:
-            raise advised(
+            raise permanent_error(
                 f"No temporary folder: {error}", "Free some space, or set TMPDIR."
             ) from None
         self.folder = Path(self._temporary.name).resolve()
@@ -40,7 +40,7 @@ class Scratch:
         self._closed = False
         self._busy = threading.Lock()
 
-    async def take_copy(self, project: Path) -> str:
+    async def copy_project(self, project: Path) -> str:
         """Copy the files as they are on disk. If the copy falls short, say how."""
         return await asyncio.to_thread(self._copy, project.resolve())
 

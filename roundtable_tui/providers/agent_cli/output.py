@@ -8,8 +8,15 @@ from typing import Any
 
 from roundtable_tui.providers.base import Activity, Chunk, Text, Thinking, TokenUsage
 from roundtable_tui.providers.errors import INCOMPLETE
-from roundtable_tui.providers.json_access import amount_at, at, count_at, list_at, parsed, text_at
-from roundtable_tui.providers.lines import Lines
+from roundtable_tui.providers.json_access import (
+    amount_at,
+    count_at,
+    list_at,
+    parse_json,
+    text_at,
+    value_at,
+)
+from roundtable_tui.providers.lines import LineSplitter
 
 _SUBJECTS = ("file_path", "filePath", "command", "pattern", "path", "dir_path", "url", "query")
 _LOG_KEPT = 2048
@@ -61,7 +68,7 @@ class _Events(Output):
 
     def __init__(self) -> None:
         super().__init__()
-        self._lines = Lines()
+        self._lines = LineSplitter()
         self._gap = ""
 
     def feed(self, data: bytes) -> list[Chunk]:
@@ -71,7 +78,7 @@ class _Events(Output):
         return list(self._line(self._lines.rest()))
 
     def _line(self, line: bytes) -> Iterator[Chunk]:
-        event = parsed(line[max(0, line.find(b'{"')) :])
+        event = parse_json(line[max(0, line.find(b'{"')) :])
         if kind := text_at(event, "type"):
             yield from self._take(kind, event)
         elif line.strip():
@@ -109,7 +116,7 @@ class Claude(_Events):
     _in_deltas = False
 
     def _take(self, kind: str, event: Any) -> Iterator[Chunk]:
-        if kind == "stream_event" and not at(event, "parent_tool_use_id"):
+        if kind == "stream_event" and not value_at(event, "parent_tool_use_id"):
             if text := text_at(event, "event", "delta", "text"):
                 self._in_deltas = True
                 yield from self._say(text)
@@ -117,33 +124,33 @@ class Claude(_Events):
                 yield Thinking(thought)
         elif kind == "assistant":
             yield from self._message(event)
-        elif at(event, "subtype") == "api_retry":
+        elif value_at(event, "subtype") == "api_retry":
             self._fail(text_at(event, "error"), count_at(event, "error_status"))
             yield Activity(f"Retrying after {self.fault}")
         elif kind == "result":
             yield from self._result(event)
 
     def _message(self, event: Any) -> Iterator[Chunk]:
-        aside = at(event, "parent_tool_use_id") or at(event, "error")
+        aside = value_at(event, "parent_tool_use_id") or value_at(event, "error")
         for block in list_at(event, "message", "content"):
-            if at(block, "type") == "tool_use":
-                yield self._use(text_at(block, "name"), at(block, "input"))
-            elif at(block, "type") == "text" and not aside:
+            if value_at(block, "type") == "tool_use":
+                yield self._use(text_at(block, "name"), value_at(block, "input"))
+            elif value_at(block, "type") == "text" and not aside:
                 if not self._in_deltas:
                     yield from self._say(text_at(block, "text"))
                 self._end_paragraph()
 
     def _result(self, event: Any) -> Iterator[Chunk]:
-        usage = at(event, "usage")
+        usage = value_at(event, "usage")
         read = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
         if prompt := sum(count_at(usage, key) for key in read):
             cost = amount_at(event, "total_cost_usd") or None
             self.spent = TokenUsage(prompt, count_at(usage, "output_tokens"), cost)
         # A failure may stand under the subtype "success".
-        if at(event, "is_error") or text_at(event, "subtype").startswith("error"):
+        if value_at(event, "is_error") or text_at(event, "subtype").startswith("error"):
             words = text_at(event, "result") or " ".join(map(str, list_at(event, "errors")))
             self._fail(words or text_at(event, "subtype"), count_at(event, "api_error_status"))
-        elif at(event, "stop_reason") == "max_tokens":
+        elif value_at(event, "stop_reason") == "max_tokens":
             self._fail(INCOMPLETE["length"])
         else:
             self._finish()
@@ -156,7 +163,7 @@ class Codex(_Events):
 
     def _take(self, kind: str, event: Any) -> Iterator[Chunk]:
         if kind in ("item.started", "item.completed"):
-            yield from self._item(at(event, "item"), done=kind == "item.completed")
+            yield from self._item(value_at(event, "item"), done=kind == "item.completed")
         elif kind == "error":
             self._fail(text_at(event, "message"))
             yield Activity(self.fault)
@@ -164,10 +171,10 @@ class Codex(_Events):
             self._fail(text_at(event, "error", "message"))
         elif kind == "turn.completed":
             self._finish()
-            self.spent = _tokens(at(event, "usage"))
+            self.spent = _tokens(value_at(event, "usage"))
 
     def _item(self, item: Any, *, done: bool) -> Iterator[Chunk]:
-        match at(item, "type"), done:
+        match value_at(item, "type"), done:
             case "agent_message", True:
                 yield from self._say(text_at(item, "text"))
                 self._end_paragraph()
@@ -185,15 +192,15 @@ class Gemini(_Events):
     """The prompt comes back as a message of the user's."""
 
     def _take(self, kind: str, event: Any) -> Iterator[Chunk]:
-        if kind == "message" and at(event, "role") == "assistant":
+        if kind == "message" and value_at(event, "role") == "assistant":
             yield from self._say(text_at(event, "content"))
         elif kind == "tool_use":
-            yield self._use(text_at(event, "tool_name"), at(event, "parameters"))
+            yield self._use(text_at(event, "tool_name"), value_at(event, "parameters"))
         elif kind == "error":
             self._fail(text_at(event, "message"))
         elif kind == "result":
-            self.spent = _tokens(at(event, "stats"))
-            if at(event, "status") == "success":
+            self.spent = _tokens(value_at(event, "stats"))
+            if value_at(event, "status") == "success":
                 self._finish()
             else:
                 self._fail(text_at(event, "error", "message") or self.fault)
@@ -203,14 +210,14 @@ class OpenCode(_Events):
     """Each step counts its own tokens, and a model of unknown price costs 0."""
 
     def _take(self, kind: str, event: Any) -> Iterator[Chunk]:
-        part = at(event, "part")
+        part = value_at(event, "part")
         if kind == "step_start":
             self.finished = False
         elif kind == "text":
             yield from self._say(text_at(part, "text"))
             self._end_paragraph()
         elif kind == "tool_use":
-            yield self._use(text_at(part, "tool"), at(part, "state", "input"))
+            yield self._use(text_at(part, "tool"), value_at(part, "state", "input"))
         elif kind == "step_finish":
             self._count(part)
             reason = text_at(part, "reason").replace("-", "_")
@@ -219,12 +226,12 @@ class OpenCode(_Events):
             elif reason == "stop":
                 self._finish()
         elif kind == "error":
-            data = at(event, "error", "data")
+            data = value_at(event, "error", "data")
             words = text_at(data, "message") or text_at(event, "error", "name")
             self._fail(words, count_at(data, "statusCode"))
 
     def _count(self, step: Any) -> None:
-        tokens, before = at(step, "tokens"), self.spent or TokenUsage(0, 0)
+        tokens, before = value_at(step, "tokens"), self.spent or TokenUsage(0, 0)
         cached = count_at(tokens, "cache", "read") + count_at(tokens, "cache", "write")
         self.spent = TokenUsage(
             before.prompt_tokens + count_at(tokens, "input") + cached,

@@ -8,8 +8,8 @@ from contextlib import aclosing
 from pathlib import Path
 
 from roundtable_tui.child import Child
-from roundtable_tui.providers.agent_cli.cli import CLIS, Mode, describe
-from roundtable_tui.providers.agent_cli.copy import Scratch
+from roundtable_tui.providers.agent_cli.cli import CLIS, Mode, load_agent_cli
+from roundtable_tui.providers.agent_cli.copy import ScratchFolder
 from roundtable_tui.providers.agent_cli.output import READERS, Output
 from roundtable_tui.providers.base import (
     Activity,
@@ -20,9 +20,14 @@ from roundtable_tui.providers.base import (
     ProviderError,
     Request,
 )
-from roundtable_tui.providers.errors import advised, cut_short, refusal, shown
-from roundtable_tui.providers.masking import Mask, keys_in_environment
-from roundtable_tui.providers.specs import Harness
+from roundtable_tui.providers.errors import (
+    error_from_response,
+    permanent_error,
+    sanitize,
+    truncated_reply_error,
+)
+from roundtable_tui.providers.masking import StreamMask, keys_in_environment
+from roundtable_tui.providers.specs import AgentCliSpec
 
 # They lead back to the person's tree, or tell a CLI that it runs inside itself.
 _NOT_PASSED_ON = ("OLDPWD", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "CLAUDECODE")
@@ -30,10 +35,10 @@ _SIGNED_OUT = re.compile(r"(?:log|sign)(?:ged|ed)?[ -]?in\b|api[ _-]?key|\bauth(
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 
-class HarnessProvider(Provider):
-    def __init__(self, name: str, configured: Harness | None, project: Path) -> None:
+class AgentCliProvider(Provider):
+    def __init__(self, name: str, configured: AgentCliSpec | None, project: Path) -> None:
         self._name = name
-        self._cli = describe(name, configured)
+        self._cli = load_agent_cli(name, configured)
         self._project = project
         self._children: set[Child] = set()
         self.concurrency = self._cli.concurrency
@@ -45,11 +50,13 @@ class HarnessProvider(Provider):
     async def stream(self, request: Request) -> AsyncGenerator[Chunk, None]:
         mode = self._cli.write if request.write_in else self._cli.read
         if mode is None:
-            raise advised(f"{self._name} cannot write", "Give it a write_command in the settings.")
+            raise permanent_error(
+                f"{self._name} cannot write", "Give it a write_command in the settings."
+            )
         output, keys = READERS[self._cli.output](), keys_in_environment()
-        mask = Mask(keys)
-        async with aclosing(Scratch()) as scratch:
-            if not request.write_in and (shortfall := await scratch.take_copy(self._project)):
+        mask = StreamMask(keys)
+        async with aclosing(ScratchFolder()) as scratch:
+            if not request.write_in and (shortfall := await scratch.copy_project(self._project)):
                 yield Activity(shortfall)
             folder = request.write_in or scratch.copy
             child = await self._start(mode, request, folder, scratch.folder)
@@ -57,15 +64,15 @@ class HarnessProvider(Provider):
             try:
                 while (data := await child.read()) is not None:
                     # A CLI with no deltas is silent for long, so any output is a sign of life.
-                    for chunk in mask.over(output.feed(data)) or [Activity("")]:
+                    for chunk in mask.feed(output.feed(data)) or [Activity("")]:
                         yield _tidy(chunk, folder, keys)
                 if child not in self._children:
                     # We stopped it, and it may have exited 0 on half a reply.
-                    raise cut_short()
+                    raise truncated_reply_error()
             finally:
                 self._children.discard(child)
                 await child.stop()
-        for chunk in mask.over(output.end()) + mask.rest():
+        for chunk in mask.feed(output.end()) + mask.rest():
             yield _tidy(chunk, folder, keys)
         if output.spent:
             yield output.spent
@@ -79,12 +86,12 @@ class HarnessProvider(Provider):
     def _command(self, mode: Mode, model: str) -> list[str]:
         program, *arguments = mode.command
         if not (found := shutil.which(os.path.expanduser(program))):  # noqa: PTH111
-            raise advised(f"{program} is not installed, or not on PATH", self._cli.install)
+            raise permanent_error(f"{program} is not installed, or not on PATH", self._cli.install)
         # The seat may come from a cloned repository, which must not get to add an option.
         if model and not re.fullmatch(r"\w[\w.:/@+\[\]-]*", model):
-            raise ProviderError(f"'{shown(model)}' is not the name of a model.")
+            raise ProviderError(f"'{sanitize(model)}' is not the name of a model.")
         if model and not any("{model}" in argument for argument in arguments):
-            raise advised(
+            raise permanent_error(
                 f"{self._name} takes no model", "Add an argument such as --model={model} to it."
             )
         kept = (argument for argument in arguments if model or "{model}" not in argument)
@@ -105,7 +112,7 @@ class HarnessProvider(Provider):
                 file.write_bytes(prompt)
             child = await Child.start(command, folder, env | dict(mode.env))
         except OSError as error:
-            raise advised(f"Cannot run {self._name}: {error}", self._cli.install) from None
+            raise permanent_error(f"Cannot run {self._name}: {error}", self._cli.install) from None
         child.write(b"" if in_file else prompt, last=True)
         return child
 
@@ -122,10 +129,10 @@ class HarnessProvider(Provider):
             printed = _complaint(child.stderr.strip() or output.log.strip())
             words = f"{self._name} {what}" + (f": {printed}" if printed else ".")
             if any(phrase in child.stderr for phrase in self._cli.retry_on):
-                return ProviderError(shown(words, keys), retryable=True)
+                return ProviderError(sanitize(words, keys), retryable=True)
         if output.status is None and _SIGNED_OUT.search(words):
-            return advised(shown(words, keys), self._cli.sign_in)
-        return refusal(output.status, words, key_advice=self._cli.sign_in, secrets=keys)
+            return permanent_error(sanitize(words, keys), self._cli.sign_in)
+        return error_from_response(output.status, words, key_advice=self._cli.sign_in, secrets=keys)
 
 
 def _complaint(printed: str) -> str:
@@ -137,5 +144,5 @@ def _complaint(printed: str) -> str:
 
 def _tidy(chunk: Chunk, folder: Path, keys: list[str]) -> Chunk:
     if isinstance(chunk, Activity) and chunk.text:
-        return Activity(shown(chunk.text.replace(f"{folder}{os.sep}", ""), keys))
+        return Activity(sanitize(chunk.text.replace(f"{folder}{os.sep}", ""), keys))
     return chunk

@@ -11,8 +11,8 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from roundtable_tui.providers.base import Progress, ProviderError
-from roundtable_tui.providers.embedded.models import DEFAULT, Model, Room
-from roundtable_tui.providers.errors import advised, root_cause, shown
+from roundtable_tui.providers.embedded.models import DEFAULT, EmbeddedModel, ServerLimits
+from roundtable_tui.providers.errors import permanent_error, root_cause_message, sanitize
 from roundtable_tui.providers.masking import keys_in_environment
 from roundtable_tui.providers.worker import Send
 
@@ -21,7 +21,7 @@ _REPORT_SECONDS = 0.1
 _servers: list[object] = []
 
 
-async def fetch(send: Send, model: Model, file: Path) -> None:
+async def fetch(send: Send, model: EmbeddedModel, file: Path) -> None:
     """Put the model at `file`, whole or not at all."""
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
@@ -29,16 +29,18 @@ async def fetch(send: Send, model: Model, file: Path) -> None:
             if not file.is_file():
                 _build(send, model, file)
     except Exception as error:
-        cause = shown(root_cause(error).partition("\n")[0], keys_in_environment())
+        cause = sanitize(root_cause_message(error).partition("\n")[0], keys_in_environment())
         tiny = "local:tiny (which only proves an install), " if model == DEFAULT else ""
-        raise advised(
+        raise permanent_error(
             f"Could not download {model.repository}: {cause}",
             f"Try again, or choose local:FILE.gguf, {tiny}a local server such as ollama/MODEL, "
             "an agent CLI, or a hosted model with its key.",
         ) from None
 
 
-def _turn_to_download(send: Send, model: Model, file: Path) -> AbstractContextManager[object]:
+def _turn_to_download(
+    send: Send, model: EmbeddedModel, file: Path
+) -> AbstractContextManager[object]:
     lock = FileLock(file.with_suffix(".lock"))
     with suppress(Timeout):
         return lock.acquire(blocking=False)
@@ -46,7 +48,7 @@ def _turn_to_download(send: Send, model: Model, file: Path) -> AbstractContextMa
     return lock.acquire()
 
 
-def _build(send: Send, model: Model, file: Path) -> None:
+def _build(send: Send, model: EmbeddedModel, file: Path) -> None:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from huggingface_hub import hf_hub_download
 
@@ -88,7 +90,7 @@ def _check(file: Path) -> None:
             raise ProviderError(f"{file.name} is not a GGUF model.")
 
 
-async def serve(send: Send, file: Path, room: Room, key: str) -> None:
+async def serve(send: Send, file: Path, room: ServerLimits, key: str) -> None:
     """Start the server, and send its address."""
     import xllamacpp
 
@@ -111,8 +113,8 @@ async def serve(send: Send, file: Path, room: Room, key: str) -> None:
     try:
         server = xllamacpp.Server(settings)
     except RuntimeError as error:
-        raise advised(
-            f"llama.cpp could not load {file}: {shown(str(error))}",
+        raise permanent_error(
+            f"llama.cpp could not load {file}: {sanitize(str(error))}",
             "The file may be damaged, or too large for this machine's memory.",
         ) from None
     _servers.append(server)

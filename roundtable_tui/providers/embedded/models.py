@@ -8,7 +8,7 @@ INSTALL_ADVICE = "In Roundtable's checkout, run: pip install '.[local]'"
 
 
 @dataclass(frozen=True, slots=True)
-class Room:
+class ServerLimits:
     """What the server sets memory aside for, in calls and in tokens."""
 
     calls: int = 2
@@ -17,35 +17,35 @@ class Room:
 
 
 @dataclass(frozen=True, slots=True)
-class Model:
+class EmbeddedModel:
     title: str
     repository: str
     # The files to fetch: one GGUF file, or a checkpoint to convert.
     files: tuple[str, ...]
     download: str
-    room: Room = Room()
+    room: ServerLimits = ServerLimits()
 
     def path(self, cache: Path) -> Path:
         return cache / "models" / f"{self.title}.gguf"
 
 
-DEFAULT = Model(
+DEFAULT = EmbeddedModel(
     "Qwen3-4B-Instruct-2507",
     "unsloth/Qwen3-4B-Instruct-2507-GGUF",
     ("Qwen3-4B-Instruct-2507-Q4_K_M.gguf",),
     "2.5 GB",
 )
-TINY = Model(
+TINY = EmbeddedModel(
     "SmolLM2-135M-Instruct",
     "HuggingFaceTB/SmolLM2-135M-Instruct",
     ("config.json", "tokenizer_config.json", "tokenizer.json", "model.safetensors"),
     "270 MB",
-    Room(calls=4, window=6144, reply=1536),
+    ServerLimits(calls=4, window=6144, reply=1536),
 )
 # By what follows `local:` in a seat.
 MODELS = {"": DEFAULT, "tiny": TINY}
 
 
-def installed() -> bool:
+def is_extra_installed() -> bool:
     """Whether the `local` extra is there."""
     return all(map(find_spec, ("xllamacpp", "huggingface_hub", "gguf", "numpy")))

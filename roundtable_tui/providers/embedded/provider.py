@@ -37,7 +37,7 @@ class EmbeddedProvider(Provider):
         self.model = models.MODELS.get(name)
         # Unlike pathlib's, this expanduser takes the name of a user who does not exist.
         self.file = self.model.path(cache) if self.model else project / expanduser(name)  # noqa: PTH111
-        self._room = self.model.room if self.model else models.Room()
+        self._room = self.model.room if self.model else models.ServerLimits()
         self._starting = asyncio.Lock()
         self._server: EndpointProvider | None = None
         self.worker = Worker("The embedded model", "roundtable_tui.providers.embedded.calls")
@@ -75,7 +75,7 @@ class EmbeddedProvider(Provider):
             return self._server
 
     async def _start(self, report: Callable[[Progress], None]) -> EndpointProvider:
-        if not models.installed():
+        if not models.is_extra_installed():
             raise ProviderError(f"The embedded model is not installed. {models.INSTALL_ADVICE}")
         if not self.file.is_file():
             if self.model is None:

@@ -12,13 +12,13 @@ import httpx
 
 from roundtable_tui.providers.base import Chunk, Price, ProviderError, Request
 from roundtable_tui.providers.errors import (
-    advised,
-    causes,
-    cut_short,
-    refusal,
-    rejected,
-    root_cause,
-    shown,
+    error_from_response,
+    exception_chain,
+    permanent_error,
+    rejected_parameters,
+    root_cause_message,
+    sanitize,
+    truncated_reply_error,
 )
 from roundtable_tui.providers.litellm.tap import Tap
 from roundtable_tui.providers.masking import keys_in_environment
@@ -62,7 +62,7 @@ async def stream(send: Send, request: Request) -> None:
                 raise
             except Exception as error:
                 words = tap.body.decode(errors="replace")
-                objections = rejected(
+                objections = rejected_parameters(
                     tap.response.status_code if tap.response else None, words, body
                 )
                 if not objections:
@@ -100,8 +100,8 @@ def _resolve(seat: str) -> tuple[str, str]:
     try:
         model, maker, *_ = litellm.get_llm_provider(seat)
     except litellm.BadRequestError:
-        raise advised(
-            f"'{shown(seat)}' is no endpoint, agent CLI or model that litellm knows",
+        raise permanent_error(
+            f"'{sanitize(seat)}' is no endpoint, agent CLI or model that litellm knows",
             "Write it as PROVIDER/MODEL, or add its endpoint to the settings.",
         ) from None
     missing = litellm.validate_environment(seat)["missing_keys"]
@@ -140,16 +140,18 @@ def _event(piece: Any) -> dict[str, Any]:
 def _failure(error: Exception, tap: Tap, maker: str) -> ProviderError:
     advice = f"Check your key for {maker}."
     if tap.response and tap.response.is_error:
-        return refusal(
+        return error_from_response(
             tap.response.status_code,
             tap.body.decode(errors="replace") or tap.response.reason_phrase,
             key_advice=advice,
             secrets=_KEYS,
             retry_after=tap.response.headers.get("retry-after"),
         )
-    words = root_cause(error)
-    if any(isinstance(cause, _CONNECTION_FAULTS) for cause in causes(error)):
+    words = root_cause_message(error)
+    if any(isinstance(cause, _CONNECTION_FAULTS) for cause in exception_chain(error)):
         if tap.response:
-            return cut_short()
-        return ProviderError(f"Cannot reach {maker}: {shown(words, _KEYS)}", retryable=True)
-    return refusal(getattr(error, "status_code", None), words, key_advice=advice, secrets=_KEYS)
+            return truncated_reply_error()
+        return ProviderError(f"Cannot reach {maker}: {sanitize(words, _KEYS)}", retryable=True)
+    return error_from_response(
+        getattr(error, "status_code", None), words, key_advice=advice, secrets=_KEYS
+    )

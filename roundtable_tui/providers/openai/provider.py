@@ -11,8 +11,13 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from roundtable_tui.providers.base import Chunk, Price, Progress, Provider, ProviderError, Request
-from roundtable_tui.providers.errors import advised, refusal, rejected, shown
-from roundtable_tui.providers.json_access import list_at, parsed, text_at
+from roundtable_tui.providers.errors import (
+    error_from_response,
+    permanent_error,
+    rejected_parameters,
+    sanitize,
+)
+from roundtable_tui.providers.json_access import list_at, parse_json, text_at
 from roundtable_tui.providers.openai.stream import StreamReader, parameters
 from roundtable_tui.providers.specs import Endpoint
 
@@ -68,7 +73,7 @@ async def list_models(name: str, endpoint: Endpoint) -> list[str]:
             response = await client.get(address(endpoint, "models"), headers=headers)
     except (ProviderError, TimeoutError, httpx.HTTPError, httpx.InvalidURL):
         return []
-    return [text_at(model, "id") for model in list_at(parsed(response.content), "data")]
+    return [text_at(model, "id") for model in list_at(parse_json(response.content), "data")]
 
 
 class EndpointProvider(Provider):
@@ -123,7 +128,7 @@ class EndpointProvider(Provider):
             if response.is_success:
                 return response
             words = await _error_body(response)
-            if not (objections := rejected(response.status_code, words, body)):
+            if not (objections := rejected_parameters(response.status_code, words, body)):
                 raise self.refusal_of(response, words, key)
             self._rejected[request.model] |= objections
 
@@ -139,24 +144,24 @@ class EndpointProvider(Provider):
             )
             return await self._client.send(call, stream=True)
         except httpx.RequestError as error:
-            cause = shown(str(error), [key]).rstrip(".") or "no answer"
+            cause = sanitize(str(error), [key]).rstrip(".") or "no answer"
             raise ProviderError(
                 f"Cannot reach {where}: {cause}. Check its url, and that it is running.",
                 retryable=True,
             ) from None
         except (httpx.InvalidURL, ImportError, OSError, ValueError) as error:
-            raise advised(
-                f"Cannot call {where}: {shown(str(error), [key])}",
+            raise permanent_error(
+                f"Cannot call {where}: {sanitize(str(error), [key])}",
                 "Check its url, and any proxy or certificate variables.",
             ) from None
 
     def refusal_of(self, response: httpx.Response, words: str, key: str) -> ProviderError:
         if response.has_redirect_location:
             # It is not followed: the prompt goes only where the settings say.
-            target = shown(response.headers["location"], [key])
-            return advised(f"{response.status_code}: moved to {target}", "Correct the url.")
+            target = sanitize(response.headers["location"], [key])
+            return permanent_error(f"{response.status_code}: moved to {target}", "Correct the url.")
         variable = self.endpoint.key_env
-        return refusal(
+        return error_from_response(
             response.status_code,
             words or response.reason_phrase,
             key_advice=f"Check the key in {variable}."

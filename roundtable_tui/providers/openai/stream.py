@@ -13,10 +13,24 @@ from roundtable_tui.providers.base import (
     Thinking,
     TokenUsage,
 )
-from roundtable_tui.providers.errors import INCOMPLETE, advised, cut_short, refusal, shown, words_of
-from roundtable_tui.providers.json_access import amount_at, at, count_at, list_at, parsed, text_at
-from roundtable_tui.providers.lines import MAX_LINE_BYTES, Lines
-from roundtable_tui.providers.masking import Mask
+from roundtable_tui.providers.errors import (
+    INCOMPLETE,
+    error_from_response,
+    extract_message,
+    permanent_error,
+    sanitize,
+    truncated_reply_error,
+)
+from roundtable_tui.providers.json_access import (
+    amount_at,
+    count_at,
+    list_at,
+    parse_json,
+    text_at,
+    value_at,
+)
+from roundtable_tui.providers.lines import MAX_LINE_BYTES, LineSplitter
+from roundtable_tui.providers.masking import StreamMask
 
 _EVENT_FIELDS = (b":", b"event:", b"id:", b"retry:")
 
@@ -45,30 +59,30 @@ class Completion:
     def __init__(self, secrets: Sequence[str] = (), price: Price | None = None) -> None:
         self._secrets = secrets
         self._price = price
-        self._mask = Mask(secrets)
+        self._mask = StreamMask(secrets)
         self._spent: TokenUsage | None = None
         self._spoke = self._thought = False
         self.finish = ""
 
     def take(self, event: Any) -> list[Chunk]:
-        if at(event, "error") or at(event, "object") == "error":
+        if value_at(event, "error") or value_at(event, "object") == "error":
             codes = (count_at(event, "error", "code"), count_at(event, "code"))
             status = next((code for code in codes if 400 <= code < 600), None)
-            raise refusal(status, event, secrets=self._secrets)
-        if usage := at(event, "usage"):
+            raise error_from_response(status, event, secrets=self._secrets)
+        if usage := value_at(event, "usage"):
             self._count(usage)
         # On a CPU, llama.cpp may take minutes over a prompt. That is work, not silence.
-        chunks: list[Chunk] = [Activity("")] if at(event, "prompt_progress") else []
+        chunks: list[Chunk] = [Activity("")] if value_at(event, "prompt_progress") else []
         for choice in list_at(event, "choices")[:1]:
             self.finish = text_at(choice, "finish_reason") or self.finish
-            said = at(choice, "delta") or at(choice, "message")
+            said = value_at(choice, "delta") or value_at(choice, "message")
             if thought := text_at(said, "reasoning_content") or text_at(said, "reasoning"):
                 self._thought = True
                 chunks.append(Thinking(thought))
-            if text := _joined(at(said, "content")) or text_at(said, "refusal"):
+            if text := _joined(value_at(said, "content")) or text_at(said, "refusal"):
                 self._spoke = self._spoke or not text.isspace()
                 chunks.append(Text(text))
-        return self._mask.over(chunks)
+        return self._mask.feed(chunks)
 
     def end(self) -> Iterator[Chunk]:
         """The last chunks. What was spent comes before any failure, as it is owed either way."""
@@ -79,7 +93,7 @@ class Completion:
         if self.finish in INCOMPLETE:
             raise ProviderError(INCOMPLETE[self.finish])
         if self.finish in ("", "error", "abort"):
-            raise cut_short()
+            raise truncated_reply_error()
         if not self._spoke:
             thought = "The model gave only its reasoning, and no reply."
             raise ProviderError(thought if self._thought else "The model gave an empty reply.")
@@ -98,7 +112,7 @@ def _joined(content: Any) -> str:
         return "".join(
             part if isinstance(part, str) else text_at(part, "text")
             for part in content
-            if at(part, "type") not in ("thinking", "reasoning")
+            if value_at(part, "type") not in ("thinking", "reasoning")
         )
     return content if isinstance(content, str) else ""
 
@@ -109,7 +123,7 @@ class StreamReader:
     def __init__(self, secrets: Sequence[str] = (), price: Price | None = None) -> None:
         self._secrets = secrets
         self._completion = Completion(secrets, price)
-        self._lines = Lines()
+        self._lines = LineSplitter()
         self._streamed = False
         # Data that was no JSON by itself, as an event may run over several lines.
         self._event = bytearray()
@@ -148,7 +162,7 @@ class StreamReader:
             if not self._other:
                 self._completion.finish = self._completion.finish or "stop"
             return chunks
-        if not self._event and (event := parsed(data)) is not None:
+        if not self._event and (event := parse_json(data)) is not None:
             return self._completion.take(event)
         if data:
             _keep(self._event, data)
@@ -159,24 +173,24 @@ class StreamReader:
             return []
         data = self._event.decode(errors="replace")
         self._event.clear()
-        if (event := parsed(data)) is None:
+        if (event := parse_json(data)) is None:
             # To skip it would drop words from the middle of a reply.
-            words = shown(data, self._secrets)
+            words = sanitize(data, self._secrets)
             raise ProviderError(f"The stream holds a broken event: {words}", retryable=True)
         return self._completion.take(event)
 
     def _document(self, body: str) -> Iterator[Chunk]:
-        document = parsed(body)
+        document = parse_json(body)
         yield from self._completion.take(document)
         if list_at(document, "choices"):
             self._completion.finish = self._completion.finish or "stop"
         elif self._streamed or (document is None and body.startswith("{")):
-            words = shown(words_of(body), self._secrets)
+            words = sanitize(extract_message(body), self._secrets)
             raise ProviderError(f"The reply broke off with: {words}", retryable=True)
         else:
             sent = "a web page" if body.startswith("<") else "something else"
-            words = shown(words_of(body), self._secrets)
-            raise advised(
+            words = sanitize(extract_message(body), self._secrets)
+            raise permanent_error(
                 f"The server sent {sent} in place of a reply: {words}",
                 "Check the endpoint's url, which usually ends in /v1.",
             )

@@ -11,15 +11,15 @@ from roundtable_tui.reports.export.markdown import (
 )
 from roundtable_tui.reports.export.markup import bullets, document, heading, line, quote, section
 from roundtable_tui.reports.export.provenance import byline, day_of
-from roundtable_tui.reports.text.summary import Card, card, concern_line
+from roundtable_tui.reports.text.summary import Card, concern_line, topic_card
 from roundtable_tui.session.state import Option, Session, Topic
-from roundtable_tui.text import one_line, plural
+from roundtable_tui.text import one_line, pluralize
 
 
 def decision_record(id: str, session: Session, number: int | None = None) -> str:
     """The topic of this number; by default the latest that was decided, or else the latest."""
     topic = _chosen(id, session, number)
-    result = card(session, topic)
+    result = topic_card(session, topic)
     return document(
         _front_matter(session, topic),
         heading(1, topic.question),
@@ -41,7 +41,7 @@ def _chosen(id: str, session: Session, number: int | None) -> Topic:
     if number is None:
         return next((topic for topic in reversed(session.topics) if topic.decision), session.topic)
     if not 1 <= number <= len(session.topics):
-        has = plural(len(session.topics), "topic")
+        has = pluralize(len(session.topics), "topic")
         raise InputError(f"Session {id} has {has}. See them with: roundtable sessions show {id}")
     return session.topics[number - 1]
 

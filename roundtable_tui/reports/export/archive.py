@@ -11,9 +11,9 @@ from pydantic_core import from_json, to_json
 from roundtable_tui.consensus.facts import Frozen
 from roundtable_tui.errors import InputError
 from roundtable_tui.reports.export.adr import decision_record
-from roundtable_tui.reports.export.markdown import transcript
+from roundtable_tui.reports.export.markdown import render_transcript
 from roundtable_tui.reports.result import session_result
-from roundtable_tui.reports.text.comparison import compare
+from roundtable_tui.reports.text.comparison import compare_with_algorithm
 from roundtable_tui.session.events import Event, StreamDelta
 from roundtable_tui.session.fold import apply
 from roundtable_tui.session.state import Session
@@ -46,7 +46,7 @@ class _File(Frozen):
     pieces: list[StreamDelta] = Field(default=[], fail_fast=True)
 
 
-def write_archive(id: str, session: Session, pieces: Iterable[StreamDelta]) -> str:
+def render_archive(id: str, session: Session, pieces: Iterable[StreamDelta]) -> str:
     """An event or a piece on each line. It is ASCII, so no terminal obeys an attached file."""
     head = json.dumps({"format": FORMAT, "version": VERSION, "session": id})[1:-1]
     events = ",\n".join(json.dumps(event.model_dump(mode="json")) for event in session.log)
@@ -125,11 +125,11 @@ def _archived(file: _File) -> Archived:
     if not all(0 < piece.attempt <= session.attempts for piece in file.pieces):
         raise ValueError("it holds streamed text that belongs to no turn.")
     try:
-        transcript(id, session)
+        render_transcript(id, session)
         session_result(id, session)
         for topic in session.topics:
             decision_record(id, session, topic.number)
-            compare(session, session.algorithm, topic)
+            compare_with_algorithm(session, session.algorithm, topic)
     except Exception:
         raise ValueError("its events contradict each other.") from None
     return Archived(id, session, file.pieces)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from roundtable_tui.config.yaml.document import write_file
-from roundtable_tui.errors import InputError, suggest
+from roundtable_tui.errors import InputError, suggest_name
 from roundtable_tui.session.events import StreamDelta
 from roundtable_tui.session.state import Session
 from roundtable_tui.text import clean
@@ -13,7 +13,7 @@ from roundtable_tui.text import clean
 FORMATS = {"markdown": ".md", "adr": ".adr.md", "html": ".html", "json": ".json"}
 
 
-def export(
+def render_export(
     id: str,
     session: Session,
     format: str,
@@ -23,9 +23,9 @@ def export(
     """The session as a document. Only JSON takes `pieces`, and only an ADR takes a `topic`."""
     match format:
         case "markdown":
-            from roundtable_tui.reports.export.markdown import transcript
+            from roundtable_tui.reports.export.markdown import render_transcript
 
-            return transcript(id, session)
+            return render_transcript(id, session)
         case "adr":
             from roundtable_tui.reports.export.adr import decision_record
 
@@ -35,19 +35,19 @@ def export(
 
             return page(id, session)
         case "json":
-            from roundtable_tui.reports.export.archive import write_archive
+            from roundtable_tui.reports.export.archive import render_archive
 
-            return write_archive(id, session, pieces)
-    raise InputError(f"There is no format '{clean(format)}'. {suggest(format, FORMATS)}")
+            return render_archive(id, session, pieces)
+    raise InputError(f"There is no format '{clean(format)}'. {suggest_name(format, FORMATS)}")
 
 
-def format_of(path: Path) -> str | None:
+def format_for_path(path: Path) -> str | None:
     """The format that a file's name asks for."""
     named = [format for format, end in FORMATS.items() if path.name.lower().endswith(end)]
     return named[-1] if named else None
 
 
-def save(document: str, id: str, format: str, path: Path) -> Path:
+def write_export(document: str, id: str, format: str, path: Path) -> Path:
     """Write an export, and say where. In a folder, it is named after the session."""
     if path.is_dir():
         path /= f"roundtable-{id}{FORMATS[format]}"

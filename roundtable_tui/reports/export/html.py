@@ -10,9 +10,9 @@ from jinja2 import Environment, StrictUndefined, Template
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from roundtable_tui.reports.export.provenance import byline, caveats, title
-from roundtable_tui.reports.text.narration import entries
-from roundtable_tui.reports.text.summary import STANDING_WORDS, card, quorum_answer
+from roundtable_tui.reports.export.provenance import byline, caveats, session_title
+from roundtable_tui.reports.text.narration import narrate_session
+from roundtable_tui.reports.text.summary import STANDING_LABELS, quorum_answer, topic_card
 from roundtable_tui.reports.text.tallies import tallies
 from roundtable_tui.session.state import Session, Topic
 from roundtable_tui.text import clean, one_line
@@ -36,12 +36,12 @@ def page(id: str, session: Session) -> str:
     written = _template().render(
         style=Markup(style),
         style_hash=b64encode(sha256(style.encode()).digest()).decode(),
-        title=title(id, session),
+        title=session_title(id, session),
         byline=byline(id, session),
         caveats=caveats(session),
         seats=session.table.seats,
         topics=[_topic(session, topic) for topic in session.topics],
-        entries=entries(session),
+        entries=narrate_session(session),
     )
     return clean(written)
 
@@ -50,12 +50,12 @@ def _topic(session: Session, topic: Topic) -> dict[str, Any]:
     findings = topic.verdict.findings if topic.verdict else ()
     return {
         "topic": topic,
-        "card": card(session, topic),
+        "card": topic_card(session, topic),
         "answer": quorum_answer(topic) if session.traits.groups_replies else None,
         "tallies": tallies(topic),
         "seats": topic.round.table.seats if topic.round else (),
         "hues": {option: f"hue{index % _HUES}" for index, option in enumerate(topic.options)},
-        "standings": {finding.concern: STANDING_WORDS[finding.standing] for finding in findings},
+        "standings": {finding.concern: STANDING_LABELS[finding.standing] for finding in findings},
     }
 
 

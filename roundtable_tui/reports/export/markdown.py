@@ -9,24 +9,28 @@ from roundtable_tui.reports.export.markup import (
     section,
     table,
 )
-from roundtable_tui.reports.export.provenance import byline, caveats, title
-from roundtable_tui.reports.text.narration import Entry, entries
-from roundtable_tui.reports.text.summary import Card, card, quorum_answer
+from roundtable_tui.reports.export.provenance import byline, caveats, session_title
+from roundtable_tui.reports.text.narration import Entry, narrate_session
+from roundtable_tui.reports.text.summary import Card, quorum_answer, topic_card
 from roundtable_tui.reports.text.tallies import Mark, tallies
 from roundtable_tui.session.state import Session, Topic
 
 _LEVELS = {"topic": 3, "round": 4}
 
 
-def transcript(id: str, session: Session) -> str:
+def render_transcript(id: str, session: Session) -> str:
     seats = [(seat.name, seat.panel, seat.model, seat.persona) for seat in session.table.seats]
     return document(
-        heading(1, title(id, session)),
+        heading(1, session_title(id, session)),
         line(byline(id, session)),
         *caveat_blocks(session),
         section(2, "Results", *(_result(session, topic) for topic in session.topics)),
         section(2, "Seats", table(("Seat", "Panel", "Model", "Persona"), seats)),
-        section(2, "Transcript", *(block for entry in entries(session) for block in _told(entry))),
+        section(
+            2,
+            "Transcript",
+            *(block for entry in narrate_session(session) for block in _told(entry)),
+        ),
     )
 
 
@@ -59,7 +63,7 @@ def _mark(mark: Mark) -> str:
 
 
 def _result(session: Session, topic: Topic) -> str:
-    result = card_blocks(card(session, topic))
+    result = card_blocks(topic_card(session, topic))
     return section(3, topic.question, *result, answer_block(session, topic), votes_table(topic))
 
 

@@ -2,12 +2,12 @@
 
 from datetime import UTC, datetime
 
-from roundtable_tui.reports.text.summary import usage_line
+from roundtable_tui.reports.text.summary import format_usage
 from roundtable_tui.session.events import Judged, TopicOpened
 from roundtable_tui.session.state import Session, Topic
 from roundtable_tui.text import one_line
 
-SCRIPTED = "Scripted session: its replies were written in advance, and no model was asked."
+SCRIPTED_CAVEAT = "Scripted session: its replies were written in advance, and no model was asked."
 
 
 def _day(at: float) -> str:
@@ -25,19 +25,19 @@ def day_of(session: Session, topic: Topic) -> str:
     return _day(at)
 
 
-def title(id: str, session: Session) -> str:
+def session_title(id: str, session: Session) -> str:
     return one_line(session.topics[0].question, 120) if session.topics else f"Session {id}"
 
 
 def byline(id: str, session: Session) -> str:
     start = session.start
     parts = (f"Session {id}", start.table.name, start.workflow, _day(start.at))
-    return " · ".join([*filter(None, parts), usage_line(session.usage)])
+    return " · ".join([*filter(None, parts), format_usage(session.usage)])
 
 
 def caveats(session: Session) -> list[str]:
     """What a reader must know before trusting the result."""
     if session.start.scripted:
-        return [SCRIPTED]
+        return [SCRIPTED_CAVEAT]
     one_model = "Every seat was the same model, so their agreement means less."
     return [one_model] if session.table.is_one_model else []

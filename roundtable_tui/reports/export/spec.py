@@ -14,11 +14,11 @@ from roundtable_tui.reports.export.markup import (
     quote,
     section,
 )
-from roundtable_tui.reports.export.provenance import SCRIPTED, day_of
-from roundtable_tui.reports.text.comparison import compare
-from roundtable_tui.reports.text.summary import card
+from roundtable_tui.reports.export.provenance import SCRIPTED_CAVEAT, day_of
+from roundtable_tui.reports.text.comparison import compare_with_algorithm
+from roundtable_tui.reports.text.summary import topic_card
 from roundtable_tui.session.state import Session, Topic
-from roundtable_tui.text import one_line, plural
+from roundtable_tui.text import one_line, pluralize
 
 # What an algorithm says of itself, as opposed to how it judges.
 _WORDING = {"version", "description", "prose", "places", "text"}
@@ -30,7 +30,7 @@ class _Item(NamedTuple):
     topic: Topic
 
 
-def spec(
+def render_living_spec(
     name: str,
     sessions: Mapping[str, Session],
     *,
@@ -46,11 +46,13 @@ def spec(
     decided = [item for item in items if item.topic.decision]
     undecided = [item for item in items if not item.topic.decision]
     is_scripted = any(session.start.scripted for session in sessions.values())
-    counts = f"{plural(len(decided), 'decision')} and {plural(len(undecided), 'open question')}"
+    counts = (
+        f"{pluralize(len(decided), 'decision')} and {pluralize(len(undecided), 'open question')}"
+    )
     return document(
         heading(1, f"Spec: {name}"),
-        line(f"{counts}, from {plural(len(sessions), 'session')}."),
-        line(f"**{SCRIPTED}**") if is_scripted else "",
+        line(f"{counts}, from {pluralize(len(sessions), 'session')}."),
+        line(f"**{SCRIPTED_CAVEAT}**") if is_scripted else "",
         _affected(items, project_algorithm) if highlight else "",
         section(2, "Decisions", *map(_standing, decided)),
         section(2, "Overrides", bullets(filter(None, map(_override, decided)))),
@@ -63,7 +65,12 @@ def _items(sessions: Mapping[str, Session]) -> Iterator[_Item]:
     seen = set()
     for id, session in sessions.items():
         for topic in session.topics:
-            key = (session.start.at, topic.number, topic.question, card(session, topic).text())
+            key = (
+                session.start.at,
+                topic.number,
+                topic.question,
+                topic_card(session, topic).text(),
+            )
             if key not in seen:
                 seen.add(key)
                 yield _Item(id, session, topic)
@@ -71,7 +78,7 @@ def _items(sessions: Mapping[str, Session]) -> Iterator[_Item]:
 
 def _standing(item: _Item) -> str:
     id, session, topic = item
-    headline, *rest = card_blocks(card(session, topic))
+    headline, *rest = card_blocks(topic_card(session, topic))
     description = quote(topic.decision.description) if topic.decision else ""
     source = line(f"Session {id}, topic {topic.number}, {day_of(session, topic)}.")
     # A heading holds only the start of a long question.
@@ -88,7 +95,7 @@ def _override(item: _Item) -> str:
 
 def _affected(items: list[_Item], project_algorithm: Algorithm | None) -> str:
     comparisons = [
-        compare(item.session, algorithm, item.topic)
+        compare_with_algorithm(item.session, algorithm, item.topic)
         for item in items
         if item.topic.verdict and item.topic.rounds
         for algorithm in _successors(item, project_algorithm)
@@ -98,7 +105,7 @@ def _affected(items: list[_Item], project_algorithm: Algorithm | None) -> str:
     if comparisons:
         changed = sum(comparison.changed for comparison in comparisons)
         summary = (
-            f"{changed} of {plural(len(comparisons), 'result')} would change under the algorithm"
+            f"{changed} of {pluralize(len(comparisons), 'result')} would change under the algorithm"
             " now in force. The record stands as it is until you reopen a topic."
         )
     sides = (comparison.markdown(level=3).rstrip("\n") for comparison in comparisons)

@@ -57,7 +57,7 @@ def has_diff(session: Session) -> bool:
     return bool(_diffs(session))
 
 
-def whole_diff(session: Session) -> str:
+def combined_diff(session: Session) -> str:
     """The diff of each build in turn, as they all go on one branch."""
     return "".join(diff.removesuffix("\n") + "\n" for diff in _diffs(session))
 
@@ -75,7 +75,7 @@ def approval_terms(session: Session) -> list[str]:
     ]
 
 
-def built_before(session: Session, topic: Topic) -> list[str]:
+def earlier_built_decisions(session: Session, topic: Topic) -> list[str]:
     """What earlier topics put on the same branch."""
     return [
         earlier.decision.title
@@ -85,7 +85,7 @@ def built_before(session: Session, topic: Topic) -> list[str]:
     ]
 
 
-def build_standing(session: Session, build: Build) -> str:
+def describe_build_status(session: Session, build: Build) -> str:
     """One sentence on where the build stands."""
     if build.ending:
         return build.ending.detail

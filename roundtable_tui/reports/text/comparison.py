@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 from roundtable_tui.consensus.algorithm import Algorithm
 from roundtable_tui.consensus.judge import judge, missing_panels
-from roundtable_tui.consensus.verdict import Next, Verdict
+from roundtable_tui.consensus.verdict import NextStep, Verdict
 from roundtable_tui.reports.export.markup import document, heading, line, table
-from roundtable_tui.reports.text.summary import Card, card, verdict_card
+from roundtable_tui.reports.text.summary import Card, topic_card, verdict_card
 from roundtable_tui.session.state import Session, Topic
 
 # Where the new algorithm would go on to ask for something that the record does not hold.
-_NEEDS: dict[Next, str] = {
+_NEEDS: dict[NextStep, str] = {
     "revote": "It would need another vote.",
     "moderate": "It would need a compromise from the moderator, and another vote.",
     "mitigate": "It would need an answer to a concern, which was never asked for.",
@@ -58,14 +58,16 @@ class Comparison:
         return document(heading(level, self.question), line(verdict), table(head, rows))
 
 
-def compare(session: Session, algorithm: Algorithm, topic: Topic | None = None) -> Comparison:
+def compare_with_algorithm(
+    session: Session, algorithm: Algorithm, topic: Topic | None = None
+) -> Comparison:
     """Judge a topic again, by default the latest. The session is not changed."""
     topic = topic or session.topic or Topic(1, "")
     facts = session.facts(topic)
     # A ruling or a veto would stand under any algorithm, and hide what this one does.
     concerns = tuple(concern.model_copy(update={"vetoed": False}) for concern in facts.concerns)
     verdict = judge(algorithm, facts.model_copy(update={"ruling": None, "concerns": concerns}))
-    old = card(session, topic)
+    old = topic_card(session, topic)
     recorded = (topic.verdict.outcome, topic.verdict.option) if topic.verdict else None
     changed = recorded != (verdict.outcome, verdict.option)
     if missing := missing_panels(algorithm, facts.panels):

@@ -7,8 +7,8 @@ from rich.cells import cell_len, chop_cells, set_cell_size
 
 from roundtable_tui.consensus.algorithm import Action, Agreement, Algorithm, ConcernRule, Reaction
 from roundtable_tui.consensus.facts import SEVERITIES, Policy
-from roundtable_tui.consensus.threshold import in_words
-from roundtable_tui.text import plural
+from roundtable_tui.consensus.threshold import describe_threshold
+from roundtable_tui.text import pluralize
 
 _ENDINGS: dict[Action, str] = {
     "halt": "HALTED: only your written reason overrides it",
@@ -48,17 +48,21 @@ class _Step(NamedTuple):
     branches: list[_Branch]
 
 
-def describe(algorithm: Algorithm) -> list[tuple[str, list[str]]]:
+def describe_algorithm(algorithm: Algorithm) -> list[tuple[str, list[str]]]:
     """Headings, each with its sentences, unwrapped."""
     within, level = algorithm.within_panel, algorithm.project_level
-    panels = [f"A panel holds the option that has {in_words(within.threshold)} of its seats."]
+    panels = [
+        f"A panel holds the option that has {describe_threshold(within.threshold)} of its seats."
+    ]
     if within.plurality:
         panels.append("A split panel takes its plurality, at low confidence.")
     if within.abstainers == "stay":
         panels.append("Abstainers stay in the count.")
     if within.ties == "first_seat":
         panels.append("A tie goes to the seat named first.")
-    winner = [f"The winner needs {in_words(level.threshold)} of {_electorate(algorithm)}."]
+    winner = [
+        f"The winner needs {describe_threshold(level.threshold)} of {_electorate(algorithm)}."
+    ]
     if level.lead:
         winner = [
             f"The {level.lead} panel leads: its position wins, whatever the others say.",
@@ -83,7 +87,7 @@ def describe(algorithm: Algorithm) -> list[tuple[str, list[str]]]:
     return [(heading, sentences) for heading, sentences in sections if sentences]
 
 
-def decision_tree(algorithm: Algorithm, width: int = 80) -> str:
+def render_decision_tree(algorithm: Algorithm, width: int = 80) -> str:
     """The tree as plain text, no line wider than `width` cells, which must be 40 or more."""
     lines: list[str] = []
     for step in _steps(algorithm):
@@ -134,13 +138,13 @@ def _panel_step(algorithm: Algorithm) -> _Step:
     branches = [_Branch("yes", "the panel holds it"), _Branch("no", split)]
     if rule.ties == "first_seat":
         branches.insert(1, _Branch("several tie", "it holds that of the seat named first"))
-    question = f"Does one option have {in_words(rule.threshold)} of its seats? {counted}"
+    question = f"Does one option have {describe_threshold(rule.threshold)} of its seats? {counted}"
     return _Step("Each panel", question, branches)
 
 
 def _project_step(algorithm: Algorithm) -> _Step:
     level = algorithm.project_level
-    question = f"one option have {in_words(level.threshold)} of {_electorate(algorithm)}?"
+    question = f"one option have {describe_threshold(level.threshold)} of {_electorate(algorithm)}?"
     counting = [_Branch("yes", "it is the winner"), _Branch("no", _ENDINGS["discuss"])]
     if not level.lead:
         return _Step("The project", f"Does {question}", counting)
@@ -176,7 +180,7 @@ def _unresolved(algorithm: Algorithm) -> list[_Branch]:
     ]
     branches = []
     for first, last, result in spans:
-        rounds = plural(last, "round") if first == last else f"{first} to {last} rounds"
+        rounds = pluralize(last, "round") if first == last else f"{first} to {last} rounds"
         case = f"{rounds}, or if all abstain" if last == limit else rounds
         branches += [_Branch(case, result)] if first <= last else []
     return branches
@@ -186,7 +190,7 @@ def _rows(algorithm: Algorithm) -> Iterator[tuple[str, ConcernRule]]:
     """Every row in the order that the judge tries them, with words for what it matches."""
     for policy in algorithm.policies:
         if policy.rule:
-            yield f"violating the policy {policy.id}", ConcernRule.of_policy(policy)
+            yield f"violating the policy {policy.id}", ConcernRule.for_policy(policy)
     for row in algorithm.rows:
         levels = SEVERITIES[SEVERITIES.index(row.severity) : SEVERITIES.index(row.up_to) + 1]
         violating = ", violating a constraint" if row.violates else ""
@@ -194,7 +198,7 @@ def _rows(algorithm: Algorithm) -> Iterator[tuple[str, ConcernRule]]:
 
 
 def _exchanges(row: ConcernRule) -> str:
-    return plural(row.exchanges, "exchange") + (
+    return pluralize(row.exchanges, "exchange") + (
         f" with {row.answered_by}" if row.answered_by else ""
     )
 

@@ -7,7 +7,7 @@ from functools import singledispatch
 from typing import Literal
 
 from roundtable_tui.consensus.facts import ABSTAIN
-from roundtable_tui.replies.extract import preview, prose, without_thinking
+from roundtable_tui.replies.prose import extract_preview, extract_prose, strip_thinking
 from roundtable_tui.reports.text.builds import approval_terms, merge_command, plan_text
 from roundtable_tui.reports.text.summary import seat_label, verdict_card
 from roundtable_tui.session import events as e
@@ -26,7 +26,7 @@ from roundtable_tui.session.parsed_replies import (
     Review,
 )
 from roundtable_tui.session.state import Session, Topic
-from roundtable_tui.text import clean, one_line, plural
+from roundtable_tui.text import clean, one_line, pluralize
 from roundtable_tui.workflows.registry import session_from_log
 
 Kind = Literal["topic", "person", "round", "reply", "failure", "retry", "verdict", "note"]
@@ -42,16 +42,16 @@ class Entry:
     turn: e.TurnId | None = None
 
 
-def entries(session: Session) -> Iterator[Entry]:
+def narrate_session(session: Session) -> Iterator[Entry]:
     """The whole story, each part told from the state at its own time."""
     then = session_from_log(session.log[:1])
     for event in session.log[1:]:
         apply(then, event)
-        if entry := narrate(then, event):
+        if entry := narrate_event(then, event):
             yield entry
 
 
-def narrate(session: Session, event: e.Event) -> Entry | None:
+def narrate_event(session: Session, event: e.Event) -> Entry | None:
     """The entry for an event that has just been applied, if it is worth telling."""
     return _entry(event, session)
 
@@ -150,7 +150,7 @@ def _stopped(event: e.Stopped, session: Session) -> Entry:
 @_entry.register
 def _replies_grouped(event: e.RepliesGrouped, session: Session) -> Entry:
     groups = " | ".join(", ".join(group.seats) for group in event.groups)
-    title = f"{plural(len(event.groups), 'group')} of replies: {groups}"
+    title = f"{pluralize(len(event.groups), 'group')} of replies: {groups}"
     return Entry("verdict", title, _bullets(event.differences))
 
 
@@ -171,7 +171,7 @@ def _branch_opened(event: e.BranchOpened, session: Session) -> Entry:
 
 @_entry.register
 def _inspected(event: e.Inspected, session: Session) -> Entry:
-    changed = f"{plural(len(changed_files(event.diff)), 'file')} changed"
+    changed = f"{pluralize(len(changed_files(event.diff)), 'file')} changed"
     result = {True: ", and the check passes", False: ", and the check fails", None: ""}
     body = _paragraphs(_fenced(event.output), _fenced(clean(event.diff), "diff"))
     return Entry(
@@ -219,20 +219,20 @@ def _attempt_lost(event: e.AttemptLost, session: Session) -> Entry | None:
     }
     if event.cause == "interrupted" and not event.text:
         return None
-    return Entry("retry", titles[event.cause], preview(event.text), event.turn)
+    return Entry("retry", titles[event.cause], extract_preview(event.text), event.turn)
 
 
 @_entry.register
 def _turn_failed(event: e.TurnFailed, session: Session) -> Entry:
     title = f"{event.turn.seat} failed: {event.error}"
-    return Entry("failure", title, preview(event.text), event.turn)
+    return Entry("failure", title, extract_preview(event.text), event.turn)
 
 
 @_entry.register
 def _turn_finished(event: e.TurnFinished, session: Session) -> Entry:
     topic = session.topics[event.turn.topic - 1]
     title = f"{seat_label(session, event.turn.seat)} {_deed(topic, event.turn, event.reading)}"
-    return Entry("reply", one_line(title), reply_body(event.text, event.reading), event.turn)
+    return Entry("reply", one_line(title), format_reply_body(event.text, event.reading), event.turn)
 
 
 def _deed(topic: Topic, turn: e.TurnId, reading: ParsedReply | None) -> str:
@@ -270,11 +270,11 @@ _DEEDS = {
 }
 
 
-def reply_body(text: str, reading: ParsedReply | None) -> str:
+def format_reply_body(text: str, reading: ParsedReply | None) -> str:
     """A reply for people: its prose, and its block written out."""
     if reading is None or isinstance(reading, Change):
-        return without_thinking(text).strip()
-    spoken = prose(text)
+        return strip_thinking(text).strip()
+    spoken = extract_prose(text)
     match reading:
         case Ballot(reasoning=reasoning, concerns=concerns):
             raised = (f"{c.severity} concern about {c.option}: {c.text}" for c in concerns)

@@ -4,14 +4,18 @@ from dataclasses import dataclass
 
 from roundtable_tui.consensus.facts import SEVERITIES, Concern
 from roundtable_tui.consensus.verdict import Standing, Verdict
-from roundtable_tui.replies.extract import without_thinking
-from roundtable_tui.reports.text.builds import build_parts, build_standing, built_before
+from roundtable_tui.replies.prose import strip_thinking
+from roundtable_tui.reports.text.builds import (
+    build_parts,
+    describe_build_status,
+    earlier_built_decisions,
+)
 from roundtable_tui.session.build import Build
 from roundtable_tui.session.events import Usage
-from roundtable_tui.session.state import Result, Session, Topic
-from roundtable_tui.text import one_line, plural
+from roundtable_tui.session.state import Session, SessionOutcome, Topic
+from roundtable_tui.text import one_line, pluralize
 
-STANDING_WORDS: dict[Standing, str] = {
+STANDING_LABELS: dict[Standing, str] = {
     "recorded": "recorded",
     "documented": "documented",
     "settled": "settled",
@@ -23,7 +27,7 @@ STANDING_WORDS: dict[Standing, str] = {
     "escalated": "unresolved",
     "halted": "veto",
 }
-_HEADLINES: dict[Result, str] = {
+_HEADLINES: dict[SessionOutcome, str] = {
     "decided": "Decided",
     "open": "Open",
     "escalated": "Your call",
@@ -41,7 +45,7 @@ _QUORUM_HEADLINES = _HEADLINES | {"decided": "Quorum reached", "escalated": "No 
 class Card:
     """A result as plain text: a headline, its reason, and lists under labels such as Dissent."""
 
-    outcome: Result
+    outcome: SessionOutcome
     headline: str
     reason: str
     parts: dict[str, list[str]]
@@ -65,7 +69,7 @@ def _listed(label: str, lines: list[str]) -> str:
     return "\n".join([f"{label}:", *marked])
 
 
-def card(session: Session, topic: Topic) -> Card:
+def topic_card(session: Session, topic: Topic) -> Card:
     """The topic's standing at rest, which for the latest one may be failed or paused."""
     is_latest = topic is session.topic
     if topic.build and topic.verdict and topic.decision and not topic.unjudged:
@@ -90,9 +94,9 @@ def _build_card(session: Session, topic: Topic, build: Build, verdict: Verdict) 
     word = {"done": "Built", "planned": "Planned", "unchanged": "No change"}.get(result)
     option = topic.options[verdict.option or ""]
     headline = f"{word or _HEADLINES[outcome]}: {option.id} · {option.title}"
-    earlier = built_before(session, topic)
+    earlier = earlier_built_decisions(session, topic)
     parts = decided.parts | ({"Already on the branch": earlier} if earlier else {})
-    reason = build_standing(session, build)
+    reason = describe_build_status(session, build)
     if verdict.ruled:
         reason += f" You chose {option.id}."
     elif topic.round and topic.round.preferred:
@@ -100,16 +104,16 @@ def _build_card(session: Session, topic: Topic, build: Build, verdict: Verdict) 
     return Card(outcome, headline, reason, parts | build_parts(session, build), decided.basis)
 
 
-def whole_answer(topic: Topic) -> str | None:
+def full_answer(topic: Topic) -> str | None:
     """The whole reply that a quorum chose, or the merged one."""
     if topic.synthesis is not None:
-        return without_thinking(topic.synthesis).strip()
+        return strip_thinking(topic.synthesis).strip()
     return (topic.decision.description or topic.decision.title) if topic.decision else None
 
 
 def quorum_answer(topic: Topic) -> str | None:
     """The whole answer, to show beneath the card; None where the headline holds all of it."""
-    answer = whole_answer(topic)
+    answer = full_answer(topic)
     return None if topic.decision and answer == topic.decision.title else answer
 
 
@@ -128,7 +132,7 @@ def verdict_card(session: Session, topic: Topic, verdict: Verdict) -> Card:
     if option and not verdict.ruled:
         how.append(_confidence(verdict))
     if topic.rounds:
-        how.append(plural(len(topic.rounds), "round"))
+        how.append(pluralize(len(topic.rounds), "round"))
     parts = {
         "Questions": [] if topic.options else list(topic.questions),
         **({} if verdict.outcome == "decided" else _sides(session, topic)),
@@ -148,7 +152,7 @@ def _confidence(verdict: Verdict) -> str:
     return "a single seat" if single else f"{verdict.confidence} confidence"
 
 
-def backers(session: Session, topic: Topic, option: str) -> list[str]:
+def option_backers(session: Session, topic: Topic, option: str) -> list[str]:
     votes = {seat: ballot.vote for seat, ballot in topic.signals().items()}
     return [seat.name for seat in session.table.seats if votes.get(seat.name) == option]
 
@@ -156,7 +160,7 @@ def backers(session: Session, topic: Topic, option: str) -> list[str]:
 def positions(session: Session, topic: Topic) -> list[str]:
     """Each option, with the seats that back it."""
     return [
-        f"{id} · {option.title}: {', '.join(backers(session, topic, id)) or 'no votes'}"
+        f"{id} · {option.title}: {', '.join(option_backers(session, topic, id)) or 'no votes'}"
         for id, option in topic.options.items()
     ]
 
@@ -167,7 +171,7 @@ def _sides(session: Session, topic: Topic) -> dict[str, list[str]]:
         groups = [
             f"{id} · {', '.join(seats)}: {one_line(option.description or option.title, 400)}"
             for id, option in topic.options.items()
-            if (seats := backers(session, topic, id))
+            if (seats := option_backers(session, topic, id))
         ]
         return {"Groups": groups}
     if session.traits.has_panels:
@@ -179,7 +183,7 @@ def _sides(session: Session, topic: Topic) -> dict[str, list[str]]:
 
 def _not_asked(session: Session, topic: Topic, verdict: Verdict) -> list[str]:
     is_cut_short = not session.traits.may_skip_seats or verdict.ruled
-    seats = [] if is_cut_short else topic.unasked(verdict.absent)
+    seats = [] if is_cut_short else topic.unasked_seats(verdict.absent)
     return [f"{', '.join(seats)}: the result was already certain"] if seats else []
 
 
@@ -215,7 +219,7 @@ def _dissent(session: Session, topic: Topic, verdict: Verdict) -> list[str]:
 
 def _risks(session: Session, topic: Topic, verdict: Verdict) -> list[str]:
     risks = [
-        (topic.concerns[finding.concern], STANDING_WORDS[finding.standing])
+        (topic.concerns[finding.concern], STANDING_LABELS[finding.standing])
         for finding in verdict.findings
         if finding.standing not in ("recorded", "settled")
     ]
@@ -239,10 +243,10 @@ def _failures(topic: Topic) -> list[str]:
     return [f"{', '.join(seats)}: {error}" for error, seats in by_error.items()]
 
 
-def usage_line(usage: Usage) -> str:
+def format_usage(usage: Usage) -> str:
     """`11 calls · 41k tokens · $0.14`"""
     tokens = f"{usage.tokens / 1000:.0f}k" if usage.tokens >= 10_000 else f"{usage.tokens:,}"
-    return f"{plural(usage.calls, 'call')} · {tokens} tokens · {cost(usage)}"
+    return f"{pluralize(usage.calls, 'call')} · {tokens} tokens · {cost(usage)}"
 
 
 def cost(usage: Usage) -> str:
@@ -254,7 +258,7 @@ def cost(usage: Usage) -> str:
 def session_summary(session: Session) -> str:
     """Every topic with its result, and what the session cost."""
     topics = (
-        f"{one_line(topic.question, 200)}\n{card(session, topic).text()}"
+        f"{one_line(topic.question, 200)}\n{topic_card(session, topic).text()}"
         for topic in session.topics
     )
-    return "\n\n".join([*topics, usage_line(session.usage)])
+    return "\n\n".join([*topics, format_usage(session.usage)])

@@ -3,12 +3,12 @@
 from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 
-from roundtable_tui.reports.text.summary import usage_line
+from roundtable_tui.reports.text.summary import format_usage
 from roundtable_tui.session.events import Event, Stopped
-from roundtable_tui.text import one_line, plural
+from roundtable_tui.text import one_line, pluralize
 from roundtable_tui.tui.drawing import banners
-from roundtable_tui.tui.drawing.lines import BLANK, Line, cut, paragraph
-from roundtable_tui.tui.drawing.marks import heading
+from roundtable_tui.tui.drawing.lines import BLANK, Line, render_paragraph, truncate_line
+from roundtable_tui.tui.drawing.marks import render_heading
 from roundtable_tui.tui.drawing.welcome import roster
 from roundtable_tui.tui.feed import Feed
 from roundtable_tui.tui.widgets.canvas import Canvas, Sheet
@@ -28,7 +28,7 @@ class Preview(VerticalScroll, can_focus=False, can_focus_children=False):
 
     def show(self, log: list[Event], problem: str = "") -> None:
         self._feed.reset(log)
-        if self._feed.under_way:
+        if self._feed.is_running:
             # Only a session at rest has a card.
             self._feed.on_event(Stopped(cause="interrupted", detail="It has not finished."))
         self._problem = problem
@@ -42,23 +42,23 @@ class Preview(VerticalScroll, can_focus=False, can_focus_children=False):
 
     def _draw_question(self, width: int) -> list[Line]:
         if self._problem:
-            return paragraph(self._problem, width, "error")
-        return banners.question(self._feed, width, roomy=True)[1:] if self._is_roomy else []
+            return render_paragraph(self._problem, width, "error")
+        return banners.render_question(self._feed, width, roomy=True)[1:] if self._is_roomy else []
 
     def _draw_facts(self, width: int) -> list[Line]:
         if not (session := self._feed.session):
             return []
         table, start = session.table, session.start
         label = ((" scripted ", "warning reverse bold"), (" ", "")) if start.scripted else BLANK
-        spent = cut((*label, (usage_line(session.usage), "")), width)
+        spent = truncate_line((*label, (format_usage(session.usage), "")), width)
         if not self._is_roomy:
             models = ", ".join(dict.fromkeys(seat.model for seat in table.seats))
-            seats = f"{plural(len(table.seats), 'seat')}: {one_line(models)}"
-            return [spent, cut(((seats, "muted"),), width)]
-        kind = f"{start.workflow} · {plural(len(session.topics), 'topic')}"
+            seats = f"{pluralize(len(table.seats), 'seat')}: {one_line(models)}"
+            return [spent, truncate_line(((seats, "muted"),), width)]
+        kind = f"{start.workflow} · {pluralize(len(session.topics), 'topic')}"
         return [
-            *(BLANK, heading("Seats", str(len(table.seats)), width)),
-            *(cut(line, width) for line in roster(table)),
-            *(BLANK, heading("Session", kind, width), spent),
-            *paragraph(one_line(start.project), width, "muted"),
+            *(BLANK, render_heading("Seats", str(len(table.seats)), width)),
+            *(truncate_line(line, width) for line in roster(table)),
+            *(BLANK, render_heading("Session", kind, width), spent),
+            *render_paragraph(one_line(start.project), width, "muted"),
         ]

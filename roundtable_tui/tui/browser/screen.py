@@ -13,15 +13,15 @@ from textual.widgets.option_list import Option
 
 from roundtable_tui.config.constitution.load import project_folder
 from roundtable_tui.errors import InputError, RoundtableError
-from roundtable_tui.store.listing import Hit, Listing
-from roundtable_tui.text import one_line, plural
-from roundtable_tui.tui.browser.finding import MOST, find, row
+from roundtable_tui.store.listing import Listing, SearchHit
+from roundtable_tui.text import one_line, pluralize
 from roundtable_tui.tui.browser.preview import Preview
+from roundtable_tui.tui.browser.results import MOST, find, row
 from roundtable_tui.tui.dialogs.choices import Choices
-from roundtable_tui.tui.dialogs.dialog import Dialog, plain
+from roundtable_tui.tui.dialogs.dialog import Dialog, plain_content
 from roundtable_tui.tui.dialogs.export import export_session
 from roundtable_tui.tui.dialogs.questions import Confirm
-from roundtable_tui.tui.keys import bind, key_for
+from roundtable_tui.tui.keys import describe_keys, make_binding
 from roundtable_tui.tui.prompt.editor import Editor
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ _MOVES = {"up": "cursor_up", "down": "cursor_down", "pageup": "page_up", "pagedo
 
 class Search(Editor, inherit_bindings=False):
     BINDINGS = [
-        bind("send", "send", "open", first=True),
+        make_binding("send", "send", "open", first=True),
         # The browser takes these two, and the footer would list them first.
         *(b for b in Binding.make_bindings(TextArea.BINDINGS) if b.key not in ("ctrl+d", "ctrl+e")),
     ]
@@ -66,11 +66,11 @@ class Browser(Dialog[bool]):
     Browser.-empty #nothing { display: block; }
     """
     BINDINGS = [
-        bind("replay", "chosen('replay')", first=True),
-        bind("fork", "chosen('fork')", first=True),
-        bind("export", "chosen('export')", first=True),
-        bind("delete", "chosen('delete')", first=True),
-        bind("scope", "scope", first=True),
+        make_binding("replay", "chosen('replay')", first=True),
+        make_binding("fork", "chosen('fork')", first=True),
+        make_binding("export", "chosen('export')", first=True),
+        make_binding("delete", "chosen('delete')", first=True),
+        make_binding("scope", "scope", first=True),
         *(Binding(key, f"move('{to}')", show=False, priority=True) for key, to in _MOVES.items()),
     ]
 
@@ -85,7 +85,7 @@ class Browser(Dialog[bool]):
         self._rows.can_focus = False
         self._preview = Preview()
         self._nothing = Label(id="nothing")
-        self._hits: list[Hit] = []
+        self._hits: list[SearchHit] = []
         self._listed: tuple[str, str | None] | None = None
         self._is_busy = False
 
@@ -128,16 +128,18 @@ class Browser(Dialog[bool]):
         self._rows.set_options(map(Option, rows))
         self._rows.highlighted = min(at, len(hits) - 1) if hits else None
         headline, _, rest = advice.partition("\n")
-        self._nothing.update(plain(f"{headline}\n", "bold") + plain(rest, "$text-muted"))
+        self._nothing.update(
+            plain_content(f"{headline}\n", "bold") + plain_content(rest, "$text-muted")
+        )
         self.set_class(not hits, "-empty")
-        count = plural(len(hits), "session") if len(hits) < MOST else f"the newest {MOST}"
-        self.retitle(f"Sessions · {'this project' if project else 'all projects'}", count)
+        count = pluralize(len(hits), "session") if len(hits) < MOST else f"the newest {MOST}"
+        self.set_titles(f"Sessions · {'this project' if project else 'all projects'}", count)
         self.refresh_bindings()
 
     async def _advice(self, words: str) -> str:
         what = f"has “{one_line(words, 40)}”" if words else "yet"
         if self._project and await find(self._store, words, None):
-            key = key_for("scope", self._app.settings.bindings).capitalize()
+            key = describe_keys("scope", self._app.settings.bindings).capitalize()
             return f"No session of this project {what}.\nOther projects do: {key} shows them."
         if words:
             return f"No session {what}.\nEvery word must be in one reply, or in its question."
@@ -188,7 +190,7 @@ class Browser(Dialog[bool]):
         await self._list()
         if self._listing and not self._is_busy:
             self._is_busy = True
-            self._app.attempt(partial(do, self._listing))
+            self._app.run_in_worker(partial(do, self._listing))
 
     async def _open(self, listing: Listing) -> bool:
         await self._app.open_session(listing.session)

@@ -16,16 +16,16 @@ from roundtable_tui.config.constitution.seating import Agent
 from roundtable_tui.consensus.algorithm import Algorithm
 from roundtable_tui.consensus.judge import missing_panels
 from roundtable_tui.errors import InputError
-from roundtable_tui.reports.text.comparison import Comparison, compare
+from roundtable_tui.reports.text.comparison import Comparison, compare_with_algorithm
 from roundtable_tui.session.state import Session, Topic
 from roundtable_tui.text import one_line
 from roundtable_tui.tui.app import RoundtableApp
 from roundtable_tui.tui.dialogs.algorithms import AlgorithmPicker
 from roundtable_tui.tui.dialogs.questions import AskWhich
 from roundtable_tui.tui.dialogs.viewer import Viewer
-from roundtable_tui.tui.drawing.algorithms import glance, side_by_side
-from roundtable_tui.tui.drawing.lines import BLANK, Line, fit, paragraph
-from roundtable_tui.tui.drawing.marks import heading, sentence
+from roundtable_tui.tui.drawing.algorithms import render_comparison, render_comparison_row
+from roundtable_tui.tui.drawing.lines import BLANK, Line, fit_line, render_paragraph
+from roundtable_tui.tui.drawing.marks import as_sentence, render_heading
 from roundtable_tui.tui.missing_panels import joining, offer
 from roundtable_tui.tui.slash import Command
 from roundtable_tui.workflows import user_actions
@@ -77,7 +77,7 @@ async def _algorithm(app: RoundtableApp, typed: str) -> None:
 
 async def _switch(app: RoundtableApp, key: str, algorithm: Algorithm) -> bool:
     """False if the person thought better of it."""
-    session, settings = app.driver.session, app.choices.applied_to(app.settings)
+    session, settings = app.driver.session, app.choices.apply_to(app.settings)
     seats = joining(algorithm, session.table, settings)
     if seats and session.start.scripted:
         raise InputError(f"The demo has no {seats[0].panel} panel. /new starts a real session.")
@@ -91,7 +91,9 @@ async def _switch(app: RoundtableApp, key: str, algorithm: Algorithm) -> bool:
         reach = "It applies from the next round. Earlier verdicts and open vetoes stay."
     said = [one_line(algorithm.description, 200), offer(seats) if seats else "", reach]
     if not seats and session.topic and session.facts(session.topic).signals():
-        said.insert(1, f"On the ballots so far: {compare(session, algorithm).upshot}")
+        said.insert(
+            1, f"On the ballots so far: {compare_with_algorithm(session, algorithm).upshot}"
+        )
     text = "\n\n".join(filter(None, said))
     answer = await app.push_screen_wait(AskWhich(f"Switch to {algorithm.name}?", text, answers))
     if not answer:
@@ -134,26 +136,32 @@ async def _whatif(app: RoundtableApp, typed: str) -> None:
     session = app.driver.session
     topic = _voted_on(session)
     if typed:
-        draw = partial(side_by_side, compare(session, load_algorithm(typed)))
+        draw = partial(render_comparison, compare_with_algorithm(session, load_algorithm(typed)))
     else:
-        draw = partial(_all, [compare(session, each) for each in _on_offer(app).values()], topic)
+        draw = partial(
+            _all, [compare_with_algorithm(session, each) for each in _on_offer(app).values()], topic
+        )
     viewer = Viewer("", draw=draw)
-    viewer.retitle(f"What if · {one_line(topic.question, 200)}", "no model is called")
+    viewer.set_titles(f"What if · {one_line(topic.question, 200)}", "no model is called")
     app.push_screen(viewer)
 
 
 def _all(comparisons: list[Comparison], topic: Topic, width: int) -> list[Line]:
     recorded = comparisons[0]
-    lines = [heading("Recorded", recorded.algorithm, width)]
-    lines += [*paragraph(one_line(recorded.old.headline), width, "bold"), BLANK]
-    lines.append(heading("The same ballots", "/whatif NAME says more", width))
+    lines = [render_heading("Recorded", recorded.algorithm, width)]
+    lines += [*render_paragraph(one_line(recorded.old.headline), width, "bold"), BLANK]
+    lines.append(render_heading("The same ballots", "/whatif NAME says more", width))
     for each in comparisons:
-        name = fit(((each.verdict.algorithm, "bold"),), 28)
-        lines.append((*name, (" ", ""), *glance(each, topic, width - 29)))
+        name = fit_line(((each.verdict.algorithm, "bold"),), 28)
+        lines.append((*name, (" ", ""), *render_comparison_row(each, topic, width - 29)))
     for each in comparisons:
         if each.changed and not each.missing:
-            why = f"{sentence(each.new.reason).removesuffix('.')}. {each.upshot}"
-            lines += [BLANK, heading(each.verdict.algorithm, "", width), *paragraph(why, width)]
+            why = f"{as_sentence(each.new.reason).removesuffix('.')}. {each.upshot}"
+            lines += [
+                BLANK,
+                render_heading(each.verdict.algorithm, "", width),
+                *render_paragraph(why, width),
+            ]
     return lines
 
 

@@ -2,7 +2,7 @@
 
 from roundtable_tui.errors import InputError
 from roundtable_tui.session.table import Crew
-from roundtable_tui.setup.session_setup import crew_for, implementers
+from roundtable_tui.setup.session_setup import available_implementers, crew_for
 from roundtable_tui.tui.app import RoundtableApp
 from roundtable_tui.tui.dialogs.form import Field, Form
 from roundtable_tui.tui.dialogs.questions import Picker
@@ -44,7 +44,7 @@ async def _pick_crew(app: RoundtableApp, usual: Crew) -> Crew | None:
 
 
 def _implementers(app: RoundtableApp) -> list[str]:
-    return implementers(app.settings)
+    return available_implementers(app.settings)
 
 
 async def _plan(app: RoundtableApp, _: str) -> None:

@@ -21,14 +21,14 @@ async def _continue(app: RoundtableApp, _: str) -> None:
 
 
 async def _stop(app: RoundtableApp, _: str) -> None:
-    await app.driver.running.stop()
+    await app.driver.open_executor.stop()
 
 
 async def _decide(app: RoundtableApp, _: str) -> None:
     topic = app.feed.topic
     if app.driver.busy:
         raise InputError("The seats are still at work. Wait for them, or /stop first.")
-    if topic is None or not (topic.options or topic.needs_person):
+    if topic is None or not (topic.options or topic.needs_user):
         raise InputError("There are no options to choose from yet.")
     session = app.driver.session
     if topic.decision and not (

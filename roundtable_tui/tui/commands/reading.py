@@ -1,6 +1,6 @@
 """Reading and copying what was said."""
 
-from roundtable_tui.errors import InputError, suggest
+from roundtable_tui.errors import InputError, suggest_name
 from roundtable_tui.tui.app import RoundtableApp
 from roundtable_tui.tui.slash import Command
 
@@ -13,7 +13,7 @@ def _seat(app: RoundtableApp, name: str) -> str:
     for seat in _seats(app):
         if seat.casefold() == name.casefold():
             return seat
-    raise InputError(f"No seat called '{name}' has spoken. {suggest(name, _seats(app))}")
+    raise InputError(f"No seat called '{name}' has spoken. {suggest_name(name, _seats(app))}")
 
 
 async def _transcript(app: RoundtableApp, _: str) -> None:

@@ -12,7 +12,7 @@ from roundtable_tui.tui.slash import Command
 
 async def _seats(app: RoundtableApp, _: str) -> None:
     constitution = load_constitution(app.choices.constitution)
-    editor = SeatsEditor(constitution, app.choices.applied_to(app.settings), app.driver.engine)
+    editor = SeatsEditor(constitution, app.choices.apply_to(app.settings), app.driver.engine)
     if not await app.push_screen_wait(editor):
         return
     saved = f"The seats are saved in {constitution.path.name}."

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from roundtable_tui.config.settings import Settings
-from roundtable_tui.errors import InputError, RoundtableError, suggest
+from roundtable_tui.errors import InputError, RoundtableError, suggest_name
 from roundtable_tui.setup.run_options import Question, RunOptions
-from roundtable_tui.setup.session_setup import implementers
+from roundtable_tui.setup.session_setup import available_implementers
 from roundtable_tui.tui.app import RoundtableApp
 from roundtable_tui.tui.dialogs.form import Field, Form
 from roundtable_tui.tui.dialogs.questions import Picker
@@ -44,7 +44,7 @@ async def _new(app: RoundtableApp, text: str) -> None:
 
 async def _set_up(app: RoundtableApp, usual: RunOptions) -> None:
     """A mistake brings the form back as it was filled in."""
-    fields, problem = _fields(usual, usual.applied_to(app.settings)), ""
+    fields, problem = _fields(usual, usual.apply_to(app.settings)), ""
     while filled := await app.push_screen_wait(Form(f"New · {usual.workflow}", fields, problem)):
         try:
             await app.new_session(Question(), _chosen(usual, filled))
@@ -56,7 +56,7 @@ async def _set_up(app: RoundtableApp, usual: RunOptions) -> None:
 
 
 def _fields(usual: RunOptions, settings: Settings) -> list[Field]:
-    workflow, found = usual.workflow, implementers(settings)
+    workflow, found = usual.workflow, available_implementers(settings)
     seats, hint = usual.seats, "with commas; empty for personas on your model"
     if workflow in ("quorum", "loop"):
         own = [settings.model] * 3 if settings.model else []
@@ -99,7 +99,7 @@ def _chosen(usual: RunOptions, filled: dict[str, str]) -> RunOptions:
 
 async def _demo(app: RoundtableApp, name: str) -> None:
     if not (workflow := _workflow(name or "debate")):
-        raise InputError(f"There is no demo called '{name}'. {suggest(name, _WORKFLOWS)}")
+        raise InputError(f"There is no demo called '{name}'. {suggest_name(name, _WORKFLOWS)}")
     await app.start_demo(workflow)
 
 

@@ -9,7 +9,7 @@ from roundtable_tui.tui.slash import Command
 def _open_session(app: RoundtableApp) -> str:
     if not app.driver.session.topics:
         raise InputError("Nothing has been asked in this session yet. /sessions has the others.")
-    return app.driver.running.id
+    return app.driver.open_executor.id
 
 
 async def _sessions(app: RoundtableApp, words: str) -> None:

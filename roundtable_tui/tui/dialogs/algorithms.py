@@ -11,7 +11,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 
 from roundtable_tui.config.algorithms.load import (
-    SUFFIXES,
+    CONFIG_SUFFIXES,
     built_in_files,
     installed_files,
     load_algorithm,
@@ -20,18 +20,30 @@ from roundtable_tui.config.yaml.document import create_file
 from roundtable_tui.consensus.algorithm import Algorithm, find_name
 from roundtable_tui.consensus.judge import missing_panels
 from roundtable_tui.errors import InputError, RoundtableError
-from roundtable_tui.reports.text.comparison import compare
+from roundtable_tui.reports.text.comparison import compare_with_algorithm
 from roundtable_tui.session.state import Session
 from roundtable_tui.text import one_line
 from roundtable_tui.tui.dialogs.dialog import Dialog
 from roundtable_tui.tui.dialogs.questions import AskText
-from roundtable_tui.tui.dialogs.rows import Rows
+from roundtable_tui.tui.dialogs.rows import DrawnChoices
 from roundtable_tui.tui.drawing import algorithms
-from roundtable_tui.tui.drawing.lines import BLANK, Line, cut, first, fit, paragraph, spread
-from roundtable_tui.tui.keys import bind
+from roundtable_tui.tui.drawing.lines import (
+    BLANK,
+    Line,
+    fit_line,
+    justify_line,
+    render_paragraph,
+    truncate_line,
+    truncate_rows,
+)
+from roundtable_tui.tui.keys import make_binding
 from roundtable_tui.tui.widgets.canvas import Sheet
 
-_VIEWS = {"Rules": algorithms.rules, "Tree": algorithms.tree, "YAML": algorithms.source}
+_VIEWS = {
+    "Rules": algorithms.render_rules,
+    "Tree": algorithms.render_tree,
+    "YAML": algorithms.render_source,
+}
 _RESULT = "What if"
 
 
@@ -54,7 +66,7 @@ class AlgorithmPicker(Dialog[tuple[str, Algorithm]]):
         Binding("pageup", "page(-1)", show=False, priority=True),
         Binding("e", "own", "edit a copy"),
         Binding("o", "load", "open"),
-        bind("close", "close"),
+        make_binding("close", "close"),
     ]
 
     def __init__(self, session: Session, algorithms: Mapping[str, Algorithm], start: str) -> None:
@@ -66,11 +78,13 @@ class AlgorithmPicker(Dialog[tuple[str, Algorithm]]):
         self._views = [_RESULT] * bool(self._topic) + list(_VIEWS)
         self._view = 0
         self._compare()
-        self._rows = Rows(self._draw_rows, list(algorithms).index(start), share=0.3)
+        self._rows = DrawnChoices(self._draw_rows, list(algorithms).index(start), share=0.3)
         self._tabs = Sheet(self._draw_tabs, id="tabs")
         self._page = Sheet(self._draw_view, id="view")
         if self._topic:
-            self.retitle(f"Algorithm · {one_line(self._topic.question, 200)}", "no model is called")
+            self.set_titles(
+                f"Algorithm · {one_line(self._topic.question, 200)}", "no model is called"
+            )
 
     def body(self) -> ComposeResult:
         yield from (self._rows, self._tabs, self._page)
@@ -84,16 +98,18 @@ class AlgorithmPicker(Dialog[tuple[str, Algorithm]]):
 
     def _compare(self) -> None:
         known = self._algorithms.items() if self._topic else ()
-        self._results = {key: compare(self._session, each) for key, each in known}
+        self._results = {key: compare_with_algorithm(self._session, each) for key, each in known}
 
     def _draw_rows(self, width: int) -> list[Line]:
         rows: list[Line] = []
         for key, algorithm in self._algorithms.items():
             mark = "● " if algorithm == self._session.algorithm else "  "
-            name = fit(((mark, "primary"), (algorithm.name, "")), 30)
-            about = cut(((one_line(algorithm.description), "muted"),), width - 31)
+            name = fit_line(((mark, "primary"), (algorithm.name, "")), 30)
+            about = truncate_line(((one_line(algorithm.description), "muted"),), width - 31)
             if self._topic:
-                about = algorithms.glance(self._results[key], self._topic, width - 31)
+                about = algorithms.render_comparison_row(
+                    self._results[key], self._topic, width - 31
+                )
             rows.append((*name, (" ", ""), *about))
         return rows
 
@@ -106,15 +122,15 @@ class AlgorithmPicker(Dialog[tuple[str, Algorithm]]):
         note = " ● in force" if algorithm == self._session.algorithm else ""
         if missing := missing_panels(algorithm, self._session.table.panels):
             note = f" would seat {one_line(', '.join(missing), 30)}"
-        about = first(paragraph(one_line(algorithm.description), width), 2, width)
-        bar = spread(tabs, ((note, "primary"),), width, ("─", "border"))
+        about = truncate_rows(render_paragraph(one_line(algorithm.description), width), 2, width)
+        bar = justify_line(tabs, ((note, "primary"),), width, ("─", "border"))
         return [bar, *about, *[BLANK] * (self.app.size.height > 30)]
 
     def _draw_view(self, width: int) -> list[Line]:
         key, algorithm = self._chosen
         if draw := _VIEWS.get(self._views[self._view]):
             return draw(algorithm, width)
-        return algorithms.side_by_side(self._results[key], width)
+        return algorithms.render_comparison(self._results[key], width)
 
     def on_option_list_option_highlighted(self) -> None:
         self.action_turn(0)
@@ -173,7 +189,7 @@ class AlgorithmPicker(Dialog[tuple[str, Algorithm]]):
 def _copy(algorithm: Algorithm, typed: str) -> Path:
     """The algorithm's own text, named after its new file."""
     path = Path(os.path.expanduser(typed))  # noqa: PTH111
-    path = path if path.suffix in SUFFIXES else Path(f"{path}.yaml")
+    path = path if path.suffix in CONFIG_SUFFIXES else Path(f"{path}.yaml")
     if find_name(path.stem, built_in_files() | installed_files()):
         raise InputError(f"'{path.stem}' is the name of another algorithm. Choose a new one.")
     name = rf"(?m)^( *name: *)[\"']?{re.escape(algorithm.name)}[\"']?(?= *(#|$))"

@@ -3,15 +3,15 @@
 from collections.abc import Callable
 
 from roundtable_tui.errors import InputError
-from roundtable_tui.reports.text.builds import approval_terms, build_standing
+from roundtable_tui.reports.text.builds import approval_terms, describe_build_status
 from roundtable_tui.session.build import Build
 from roundtable_tui.session.table import Crew
-from roundtable_tui.setup.session_setup import crew_for, implementers
+from roundtable_tui.setup.session_setup import available_implementers, crew_for
 from roundtable_tui.text import clean, one_line
 from roundtable_tui.tui.dialogs.decision_dialog import Call, Way
-from roundtable_tui.tui.drawing.lines import BLANK, Line, paragraph
-from roundtable_tui.tui.drawing.marks import heading
-from roundtable_tui.tui.drawing.plan import checklist, labelled, plan
+from roundtable_tui.tui.drawing.lines import BLANK, Line, render_paragraph
+from roundtable_tui.tui.drawing.marks import render_heading
+from roundtable_tui.tui.drawing.plan import render_checklist, render_labelled, render_plan
 from roundtable_tui.tui.driver import Driver
 from roundtable_tui.tui.feed import Feed
 from roundtable_tui.workflows import user_actions
@@ -35,7 +35,7 @@ class Approval(Call):
             f"from step {build.jobs_done + 1}" if build.base and build.job else "",
             None,
         )
-        known = ", ".join(implementers(driver.engine.settings)) or "none was found"
+        known = ", ".join(available_implementers(driver.engine.settings)) or "none was found"
         other = Way("Change the implementer", f"Name an agent CLI: {known}.", self._implementer)
         ways = [
             self._approval,
@@ -77,24 +77,24 @@ class Approval(Call):
         session, topic, build = self._feed.session, self._feed.topic, self._build
         if not (session and topic and topic.decision):
             return []
-        lines = paragraph(one_line(topic.decision.title, 200), width, "bold")
+        lines = render_paragraph(one_line(topic.decision.title, 200), width, "bold")
         if build.base or session.stop:
-            lines += paragraph(build_standing(session, build), width, "warning")
+            lines += render_paragraph(describe_build_status(session, build), width, "warning")
         if topic.round and topic.round.preferred:
-            lines += paragraph("This reply was preferred, not agreed.", width, "warning")
+            lines += render_paragraph("This reply was preferred, not agreed.", width, "warning")
         if self.way is self._approval:
             for term in approval_terms(session):
-                lines += paragraph(term, width, "", (("→ ", "primary"),))
+                lines += render_paragraph(term, width, "", (("→ ", "primary"),))
             return lines
         crew = build.crew
-        lines += labelled(
+        lines += render_labelled(
             "Implementer", [crew.implementer.model] if crew.implementer else [], width
         )
-        lines += labelled("Repository", [session.start.project], width)
-        lines += labelled("Check", [(crew.check or "none").replace("\n", " ⏎ ")], width)
+        lines += render_labelled("Repository", [session.start.project], width)
+        lines += render_labelled("Check", [(crew.check or "none").replace("\n", " ⏎ ")], width)
         if build.base:
-            lines += checklist(self._feed, build, width, None)
-        return [*lines, heading("Plan", "", width), *plan(build, width)]
+            lines += render_checklist(self._feed, build, width, None)
+        return [*lines, render_heading("Plan", "", width), *render_plan(build, width)]
 
 
 class Refusal(Call):
@@ -121,7 +121,7 @@ class Refusal(Call):
     def draw(self, width: int) -> list[Line]:
         if not (escalation := self._escalation):
             return []
-        lines = [*paragraph(escalation.reason, width, "bold"), BLANK]
+        lines = [*render_paragraph(escalation.reason, width, "bold"), BLANK]
         for objection in escalation.objections:
-            lines += paragraph(objection, width, "", (("✗ ", "warning"),))
-        return lines + checklist(self._feed, self._build, width, None)
+            lines += render_paragraph(objection, width, "", (("✗ ", "warning"),))
+        return lines + render_checklist(self._feed, self._build, width, None)

@@ -11,10 +11,10 @@ from textual.widgets import Label, OptionList
 
 from roundtable_tui.errors import RoundtableError
 from roundtable_tui.tui.dialogs.choices import Choices
-from roundtable_tui.tui.dialogs.dialog import Dialog, plain
+from roundtable_tui.tui.dialogs.dialog import Dialog, plain_content
 from roundtable_tui.tui.drawing.lines import Line
 from roundtable_tui.tui.driver import Driver
-from roundtable_tui.tui.keys import bind
+from roundtable_tui.tui.keys import make_binding
 from roundtable_tui.tui.prompt.editor import Editor
 from roundtable_tui.tui.widgets.canvas import Sheet
 
@@ -42,8 +42,8 @@ class Call(Dialog[None]):
 
     CLICK_CLOSES = False
     BINDINGS = [
-        bind("close", "close", "put aside"),
-        bind("close", "back", "back"),
+        make_binding("close", "close", "put aside"),
+        make_binding("close", "back", "back"),
         Binding("pagedown", "evidence(1)", "more", priority=True),
         Binding("pageup", "evidence(-1)", show=False, priority=True),
     ]
@@ -91,8 +91,8 @@ class Call(Dialog[None]):
         self._choices.display = way is None
         self._asks.display = self._editor.display = way is not None
         if way:
-            self._asks.update(plain(way.asks, "bold"))
-            self._editor.placeholder = plain(way.placeholder or "")
+            self._asks.update(plain_content(way.asks, "bold"))
+            self._editor.placeholder = plain_content(way.placeholder or "")
             self._editor.text = ""
             self._editor.type(way.text)
             self._editor.set_class(way.placeholder is None, "-unused")
@@ -110,7 +110,7 @@ class Call(Dialog[None]):
         try:
             await way.take(event.text)
         except RoundtableError as error:
-            self._asks.update(plain(f"✗ {error}", "$error"))
+            self._asks.update(plain_content(f"✗ {error}", "$error"))
         else:
             self.way = None
             self.dismiss(None)
@@ -131,6 +131,6 @@ class Call(Dialog[None]):
 
 def _row(way: Way, width: int) -> Content:
     """The label gives way to the aside, which may warn of a veto."""
-    aside = plain(f"  {way.aside}" * bool(way.aside), "$text-muted")
+    aside = plain_content(f"  {way.aside}" * bool(way.aside), "$text-muted")
     room = max(width // 2, width - aside.cell_length)
-    return Content.assemble(plain(way.label).truncate(room, ellipsis=True), aside)
+    return Content.assemble(plain_content(way.label).truncate(room, ellipsis=True), aside)

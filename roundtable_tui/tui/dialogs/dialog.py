@@ -10,21 +10,21 @@ from textual.screen import ModalScreen
 from textual.widgets import Footer
 
 from roundtable_tui.text import clean, one_line
-from roundtable_tui.tui.keys import bind
+from roundtable_tui.tui.keys import make_binding
 
 _Result = TypeVar("_Result")
 
 
-def plain(text: str, style: str = "") -> Content:
+def plain_content(text: str, style: str = "") -> Content:
     """Outside text for any of Textual's widgets, which would parse a `str` as markup."""
     return Content.styled(clean(text), style) if style else Content(clean(text))
 
 
-def noted(name: str, note: str, column: int) -> Content:
+def name_with_note(name: str, note: str, column: int) -> Content:
     """A row of a list: a name in a column so wide, and a note on it."""
-    shown = plain(name, "bold")
+    shown = plain_content(name, "bold")
     gap = " " * (max(0, column - shown.cell_length) + 2)
-    return Content.assemble(shown, gap, plain(note, "$text-muted"))
+    return Content.assemble(shown, gap, plain_content(note, "$text-muted"))
 
 
 class Dialog(ModalScreen[_Result | None]):
@@ -34,13 +34,13 @@ class Dialog(ModalScreen[_Result | None]):
     leaves most of the screen in view.
     """
 
-    BINDINGS = [bind("close", "close")]
+    BINDINGS = [make_binding("close", "close")]
     CLICK_CLOSES = True
 
     def __init__(self, title: str, *, classes: str | None = None) -> None:
         super().__init__(classes=classes)
         self.frame = Vertical(id="frame")
-        self.retitle(title)
+        self.set_titles(title)
 
     def body(self) -> ComposeResult:
         raise NotImplementedError
@@ -50,9 +50,9 @@ class Dialog(ModalScreen[_Result | None]):
             yield from self.body()
             yield Footer(show_command_palette=False)
 
-    def retitle(self, title: str, subtitle: str = "") -> None:
-        self.frame.border_title = plain(one_line(title))
-        self.frame.border_subtitle = plain(one_line(subtitle)) if subtitle else None
+    def set_titles(self, title: str, subtitle: str = "") -> None:
+        self.frame.border_title = plain_content(one_line(title))
+        self.frame.border_subtitle = plain_content(one_line(subtitle)) if subtitle else None
 
     def action_close(self) -> None:
         self.dismiss(None)

@@ -7,7 +7,7 @@ from roundtable_tui.errors import InputError
 from roundtable_tui.session.state import Topic
 from roundtable_tui.text import one_line
 from roundtable_tui.tui.dialogs.decision_dialog import Call, Way
-from roundtable_tui.tui.drawing.escalation import case_of, evidence
+from roundtable_tui.tui.drawing.escalation import render_evidence, render_option_case
 from roundtable_tui.tui.drawing.lines import Line
 from roundtable_tui.tui.driver import Driver
 from roundtable_tui.tui.feed import Feed
@@ -79,5 +79,5 @@ class Escalation(Call):
 
     def draw(self, width: int) -> list[Line]:
         if self.way and self.way.option:
-            return case_of(self._feed, self._topic, self.way.option, width)
-        return evidence(self._feed, self._topic, width)
+            return render_option_case(self._feed, self._topic, self.way.option, width)
+        return render_evidence(self._feed, self._topic, width)

@@ -6,7 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from roundtable_tui.errors import InputError
-from roundtable_tui.reports.export.formats import FORMATS, export, format_of, save
+from roundtable_tui.reports.export.formats import (
+    FORMATS,
+    format_for_path,
+    render_export,
+    write_export,
+)
 from roundtable_tui.tui.dialogs.questions import Confirm, Picker
 
 if TYPE_CHECKING:
@@ -29,7 +34,7 @@ async def export_session(app: "RoundtableApp", id: str, typed: str = "") -> None
     store = app.driver.engine.store
     # Pieces first: a session that is running must not have any whose turn is not in its log.
     pieces = await store.pieces(id) if format == "json" else []
-    document = await asyncio.to_thread(export, id, await store.load(id), format, pieces)
+    document = await asyncio.to_thread(render_export, id, await store.load(id), format, pieces)
     await write_document(app, document, id, format, place)
 
 
@@ -45,7 +50,7 @@ async def write_document(
         if path.is_file() and not await app.push_screen_wait(replace):
             app.notify("Nothing was written.")
         else:
-            written = await asyncio.to_thread(save, document, name, format, path)
+            written = await asyncio.to_thread(write_export, document, name, format, path)
             app.notify(f"Wrote {written}", timeout=10)
     except OSError as error:
         raise InputError(f"Cannot write there: {error.strerror}. Name another file.") from None
@@ -56,7 +61,7 @@ def _wish(typed: str) -> tuple[str | None, str]:
     word, _, rest = typed.partition(" ")
     named = word.lower() if word.lower() in FORMATS else None
     place = (rest if named else typed).strip().strip("\"'")
-    format = named or format_of(_path(place))
+    format = named or format_for_path(_path(place))
     if not (format or _is_folder(place)):
         usage = f"Write it as: /export [{'|'.join(FORMATS)}] [PATH]"
         raise InputError(f"'{word}' names no format. {usage}")

@@ -16,9 +16,9 @@ from roundtable_tui.errors import InputError
 from roundtable_tui.session.events import SessionStarted
 from roundtable_tui.setup import run_options, session_setup
 from roundtable_tui.tui.dialogs.choices import Choices
-from roundtable_tui.tui.dialogs.dialog import Dialog, plain
-from roundtable_tui.tui.drawing.lines import wrap
-from roundtable_tui.tui.drawing.welcome import call_count
+from roundtable_tui.tui.dialogs.dialog import Dialog, plain_content
+from roundtable_tui.tui.drawing.lines import wrap_text
+from roundtable_tui.tui.drawing.welcome import describe_call_count
 from roundtable_tui.tui.prompt.editor import Editor
 
 # No seat has a space in its name.
@@ -38,7 +38,7 @@ def calls_for(
     table_alone = replace(choices, model="any", algorithm=DEFAULT_ALGORITHM)
     start = session_setup.start_events(table_alone, settings)[0]
     assert isinstance(start, SessionStarted)
-    return call_count(start.table, given_options=bool(question.options))
+    return describe_call_count(start.table, given_options=bool(question.options))
 
 
 class FirstRun(Dialog[str]):
@@ -58,19 +58,19 @@ class FirstRun(Dialog[str]):
         self._calls = calls
         self._problem = problem
         self._may_browse = may_browse
-        self._choices = Choices(Option(plain("Looking at this machine…"), disabled=True))
+        self._choices = Choices(Option(plain_content("Looking at this machine…"), disabled=True))
         self._editor = Editor("ollama/qwen3, anthropic/MODEL, claude, local:FILE.gguf…")
         self._editor.display = False
 
     def body(self) -> ComposeResult:
         if self._problem:
-            yield Label(plain(f"✗ {self._problem}", "$error"), id="problem")
+            yield Label(plain_content(f"✗ {self._problem}", "$error"), id="problem")
         else:
             yield Label(
-                plain("Panels of models debate your question. Who takes the seats?", "bold")
+                plain_content("Panels of models debate your question. Who takes the seats?", "bold")
             )
         promise = "Nothing is spent or downloaded until you choose. The choice is saved."
-        yield Label(plain(f"{self._calls}\n{promise}", "$text-muted"))
+        yield Label(plain_content(f"{self._calls}\n{promise}", "$text-muted"))
         yield self._choices
         yield self._editor
 
@@ -86,7 +86,7 @@ class FirstRun(Dialog[str]):
                 offer.title,
                 f"{offer.seat} · {offer.detail}",
             )
-            for offer in await self._engine.offers()
+            for offer in await self._engine.discover_models()
         }
         other = row(_OTHER, "Other", "Type a seat…", "any endpoint, provider or agent CLI")
         demo = row(DEMO, "Demo", "Watch a scripted debate", "no key and no network; a minute")
@@ -120,6 +120,6 @@ class FirstRun(Dialog[str]):
 
 
 def _option(width: int, id: str, kind: str, title: str, detail: str) -> Option:
-    head = (plain(f"{kind:<11}", "$primary"), plain(title, "bold"))
-    about = "".join(f"\n{'':<11}{row}" for row in wrap(detail, width - 11))
-    return Option(Content.assemble(*head, plain(about, "$text-muted")), id)
+    head = (plain_content(f"{kind:<11}", "$primary"), plain_content(title, "bold"))
+    about = "".join(f"\n{'':<11}{row}" for row in wrap_text(detail, width - 11))
+    return Option(Content.assemble(*head, plain_content(about, "$text-muted")), id)

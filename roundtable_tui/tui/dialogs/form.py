@@ -8,7 +8,7 @@ from textual.binding import Binding
 from textual.widgets import Input, Label
 
 from roundtable_tui.text import clean
-from roundtable_tui.tui.dialogs.dialog import Dialog, plain
+from roundtable_tui.tui.dialogs.dialog import Dialog, plain_content
 
 
 class Field(NamedTuple):
@@ -38,11 +38,14 @@ class Form(Dialog[dict[str, str]]):
     def body(self) -> ComposeResult:
         for field in self._fields:
             entry = _Entry(clean(field.value), name=field.label)
-            entry.border_title, entry.border_subtitle = plain(field.label), plain(field.hint)
+            entry.border_title, entry.border_subtitle = (
+                plain_content(field.label),
+                plain_content(field.hint),
+            )
             entry.cursor_blink = False
             yield entry
         if self._problem:
-            yield Label(plain(f"✗ {self._problem}", "$error"))
+            yield Label(plain_content(f"✗ {self._problem}", "$error"))
 
     def on_input_submitted(self) -> None:
         self.dismiss({each.name or "": clean(each.value).strip() for each in self.query(_Entry)})

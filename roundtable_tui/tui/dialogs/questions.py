@@ -9,7 +9,7 @@ from textual.widgets import Label, OptionList
 from textual.widgets.option_list import Option
 
 from roundtable_tui.tui.dialogs.choices import Choices
-from roundtable_tui.tui.dialogs.dialog import Dialog, noted, plain
+from roundtable_tui.tui.dialogs.dialog import Dialog, name_with_note, plain_content
 from roundtable_tui.tui.prompt.editor import Editor
 
 
@@ -25,11 +25,11 @@ class AskWhich(Dialog[str]):
 
     def body(self) -> ComposeResult:
         if self._text:
-            yield Label(plain(self._text))
+            yield Label(plain_content(self._text))
         yield Choices(*(Option(self._row(key), key) for key in self._answers))
 
     def _row(self, key: str) -> Content:
-        return plain(self._answers[key])
+        return plain_content(self._answers[key])
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self.dismiss(event.option_id)
@@ -42,7 +42,7 @@ class Picker(AskWhich):
         super().__init__(title, text, about)
 
     def _row(self, key: str) -> Content:
-        return noted(key, self._answers[key], max(map(cell_len, self._answers)))
+        return name_with_note(key, self._answers[key], max(map(cell_len, self._answers)))
 
 
 class Confirm(AskWhich):
@@ -61,7 +61,7 @@ class AskText(Dialog[str]):
         self._offered = offered
 
     def body(self) -> ComposeResult:
-        yield Label(plain(self._text))
+        yield Label(plain_content(self._text))
         yield Editor()
 
     def on_mount(self) -> None:

@@ -3,56 +3,58 @@
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
-from roundtable_tui.replies.extract import preview
-from roundtable_tui.reports.text.narration import Entry, narrate
+from roundtable_tui.replies.prose import extract_preview
+from roundtable_tui.reports.text.narration import Entry, narrate_event
 from roundtable_tui.session.events import TurnFinished
 from roundtable_tui.session.state import Turn
-from roundtable_tui.tui.clipboard import copy
+from roundtable_tui.tui.clipboard import copy_text
 from roundtable_tui.tui.dialogs.dialog import Dialog
-from roundtable_tui.tui.dialogs.viewer import Page, page
-from roundtable_tui.tui.drawing.lines import Line, paragraph
+from roundtable_tui.tui.dialogs.viewer import Page, make_text_page
+from roundtable_tui.tui.drawing.lines import Line, render_paragraph
 from roundtable_tui.tui.feed import Feed
-from roundtable_tui.tui.keys import bind
+from roundtable_tui.tui.keys import make_binding
 
 
-def turns_of(feed: Feed, seat: str) -> list[Turn]:
+def seat_turns(feed: Feed, seat: str) -> list[Turn]:
     topics = feed.session.topics if feed.session else []
     return [turn for topic in topics for turn in topic.turns.values() if turn.id.seat == seat]
 
 
-def told(feed: Feed, turn: Turn) -> Entry:
+def turn_entry(feed: Feed, turn: Turn) -> Entry:
     """A turn as it stands, finished or not."""
     seat = turn.id.seat
     if turn.status == "finished" and feed.session:
         ended = TurnFinished(turn=turn.id, attempt=0, text=turn.text, reading=turn.reading)
-        if entry := narrate(feed.session, ended):
+        if entry := narrate_event(feed.session, ended):
             return entry
     if stream := feed.streams.get(turn.attempt):
         return Entry("reply", f"{seat} is writing", stream.prose or stream.thinking)
     title = f"{seat} failed" if turn.status == "failed" else f"{seat} has not finished"
-    return Entry("failure", title, "\n\n".join(filter(None, (turn.error, preview(turn.text)))))
+    return Entry(
+        "failure", title, "\n\n".join(filter(None, (turn.error, extract_preview(turn.text))))
+    )
 
 
 class Reader(Dialog[None]):
     HELP = "Left and Right go through this seat's replies. A reply that is arriving is followed."
     BINDINGS = [
-        bind("earlier", "turn(-1)", first=True),
-        bind("later", "turn(1)", first=True),
-        bind("copy", "copy"),
+        make_binding("earlier", "turn(-1)", first=True),
+        make_binding("later", "turn(1)", first=True),
+        make_binding("copy", "copy"),
     ]
 
     def __init__(self, feed: Feed, seat: str) -> None:
         super().__init__(seat, classes="-tall")
         self._feed = feed
         self._seat = seat
-        self._index = len(turns_of(feed, seat)) - 1
+        self._index = len(seat_turns(feed, seat)) - 1
         self._holder = Vertical(id="holder")
         self._arriving: Page | None = None
         self._shown: object = None
 
     @property
     def _turn(self) -> Turn:
-        return turns_of(self._feed, self._seat)[self._index]
+        return seat_turns(self._feed, self._seat)[self._index]
 
     def body(self) -> ComposeResult:
         yield self._holder
@@ -68,26 +70,28 @@ class Reader(Dialog[None]):
         self.call_next(self._show)
 
     async def _show(self) -> None:
-        turns = turns_of(self._feed, self._seat)
+        turns = seat_turns(self._feed, self._seat)
         if self._index >= len(turns):
             return
         turn = turns[self._index]
         if self._shown == (shown := (turn.id, turn.attempt, turn.status, len(turns))):
             self._follow()
             return
-        entry, id = told(self._feed, turn), turn.id
+        entry, id = turn_entry(self._feed, turn), turn.id
         when = f"round {id.round} · {id.task}" if id.round else id.task
-        self.retitle(entry.title, f"topic {id.topic} · {when} · {self._index + 1} of {len(turns)}")
+        self.set_titles(
+            entry.title, f"topic {id.topic} · {when} · {self._index + 1} of {len(turns)}"
+        )
         self._shown = shown
         self._arriving = Page(self._draw_arriving) if turn.status == "running" else None
-        widget = self._arriving or page(entry.body, markdown=entry.kind == "reply")
+        widget = self._arriving or make_text_page(entry.body, markdown=entry.kind == "reply")
         await self._holder.remove_children()
         await self._holder.mount(widget)
         widget.focus()
         self.refresh_bindings()
 
     def _draw_arriving(self, width: int) -> list[Line]:
-        return paragraph(told(self._feed, self._turn).body, width)
+        return render_paragraph(turn_entry(self._feed, self._turn).body, width)
 
     def _follow(self) -> None:
         if arriving := self._arriving:
@@ -98,7 +102,7 @@ class Reader(Dialog[None]):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "turn" and isinstance(by := parameters[0], int):
-            return 0 <= self._index + by < len(turns_of(self._feed, self._seat)) or None
+            return 0 <= self._index + by < len(seat_turns(self._feed, self._seat)) or None
         return True
 
     def action_turn(self, by: int) -> None:
@@ -106,4 +110,4 @@ class Reader(Dialog[None]):
         self.call_next(self._show)
 
     def action_copy(self) -> None:
-        copy(self.app, self.get_selected_text() or told(self._feed, self._turn).body)
+        copy_text(self.app, self.get_selected_text() or turn_entry(self._feed, self._turn).body)

@@ -10,7 +10,7 @@ from roundtable_tui.tui.drawing.lines import Line
 from roundtable_tui.tui.theming import ink_style
 
 
-class Rows(Choices):
+class DrawnChoices(Choices):
     """The rows have inks of their own, so the cursor is a pointer and a tint.
 
     It takes at most `share` of the screen's height. Its dialog repaints it on a resize.

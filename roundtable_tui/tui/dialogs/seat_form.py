@@ -11,7 +11,7 @@ from textual.widgets.option_list import Option
 from roundtable_tui.errors import InputError
 from roundtable_tui.text import clean, one_line
 from roundtable_tui.tui.dialogs.choices import Choices
-from roundtable_tui.tui.dialogs.dialog import Dialog, noted, plain
+from roundtable_tui.tui.dialogs.dialog import Dialog, name_with_note, plain_content
 
 _BLANKS = {
     "name": "a free one",
@@ -82,7 +82,7 @@ class SeatForm(Dialog[None]):
 
     def offer(self, typed: str = "") -> None:
         self._choices.set_options(
-            Option(noted(value, note, 23), value)
+            Option(name_with_note(value, note, 23), value)
             for value, note in self._suggest(self._field).items()
             if typed.casefold() in value.casefold()
         )
@@ -114,6 +114,6 @@ class SeatForm(Dialog[None]):
         try:
             self._keep({field: one_line(clean(box.value)) for field, box in self._inputs.items()})
         except InputError as error:
-            self._problem.update(plain(f"✗ {error}", "$error"))
+            self._problem.update(plain_content(f"✗ {error}", "$error"))
         else:
             self.dismiss(None)

@@ -13,13 +13,13 @@ from roundtable_tui.config.constitution.seating import Agent, persona_briefs
 from roundtable_tui.config.settings import Settings
 from roundtable_tui.engine.engine import Engine
 from roundtable_tui.errors import RoundtableError
-from roundtable_tui.text import one_line, plural
+from roundtable_tui.text import one_line, pluralize
 from roundtable_tui.tui.dialogs.dialog import Dialog
 from roundtable_tui.tui.dialogs.questions import AskWhich
-from roundtable_tui.tui.dialogs.rows import Rows
+from roundtable_tui.tui.dialogs.rows import DrawnChoices
 from roundtable_tui.tui.dialogs.seat_form import SeatForm
-from roundtable_tui.tui.drawing.lines import Line, cut, fit, shortened
-from roundtable_tui.tui.drawing.marks import heading
+from roundtable_tui.tui.drawing.lines import Line, fit_line, shorten_name, truncate_line
+from roundtable_tui.tui.drawing.marks import render_heading
 
 _FIELDS = ("model", "persona", "name", "panel")
 
@@ -45,7 +45,7 @@ class SeatsEditor(Dialog[bool]):
         self._engine = engine
         self._roster = Roster(constitution, settings)
         self._offers: dict[str, str] = {}
-        self._rows = Rows(self._draw, start=1, share=0.78)
+        self._rows = DrawnChoices(self._draw, start=1, share=0.78)
         self._changed()
 
     def body(self) -> ComposeResult:
@@ -58,7 +58,7 @@ class SeatsEditor(Dialog[bool]):
         self._rows.repaint()
 
     async def _look(self) -> None:
-        self._offers = {offer.seat: offer.detail for offer in await self._engine.offers()}
+        self._offers = {offer.seat: offer.detail for offer in await self._engine.discover_models()}
         if isinstance(self.app.screen, SeatForm):
             self.app.screen.offer()
 
@@ -69,9 +69,9 @@ class SeatsEditor(Dialog[bool]):
         self._places = [
             (panel, agent) for panel, agents in roster.panels.items() for agent in (None, *agents)
         ]
-        models = plural(len({seat.model for seat in self._seats.values()}), "model")
+        models = pluralize(len({seat.model for seat in self._seats.values()}), "model")
         state = "not saved yet" if roster.is_changed else self._constitution.path.name
-        self.retitle(f"Seats · {plural(len(self._seats), 'seat')}, {models}", state)
+        self.set_titles(f"Seats · {pluralize(len(self._seats), 'seat')}, {models}", state)
         if self._rows.is_mounted:
             found = (at for at, (_, each) in enumerate(self._places) if each and each.name == name)
             self._rows.repaint(next(found, min(self._rows.highlighted or 0, len(self._places) - 1)))
@@ -81,16 +81,19 @@ class SeatsEditor(Dialog[bool]):
         names, models = width // 4, width * 3 // 8
         for panel, agent in self._places:
             if agent is None:
-                count = plural(len(self._roster.panels[panel]), "seat")
-                rows.append(heading(one_line(panel), count, width))
+                count = pluralize(len(self._roster.panels[panel]), "seat")
+                rows.append(render_heading(one_line(panel), count, width))
                 continue
             seat = self._seats[one_line(agent.name or "")]
-            name = fit(((f"  {shortened(seat.name, names - 2)}", "bold"),), names)
-            model = fit(
-                ((f" {shortened(seat.model, models - 1)}", "" if agent.model else "muted"),), models
+            name = fit_line(((f"  {shorten_name(seat.name, names - 2)}", "bold"),), names)
+            model = fit_line(
+                ((f" {shorten_name(seat.model, models - 1)}", "" if agent.model else "muted"),),
+                models,
             )
             persona = f" {one_line(agent.persona or seat.persona)}"
-            rows.append(cut((*name, *model, (persona, "" if agent.persona else "muted")), width))
+            rows.append(
+                truncate_line((*name, *model, (persona, "" if agent.persona else "muted")), width)
+            )
         return rows
 
     @property
@@ -102,7 +105,9 @@ class SeatsEditor(Dialog[bool]):
             used = [seat.model for seat in self._seats.values() if seat.model != Roster.NO_MODEL]
             return self._offers | dict.fromkeys(used, "at this table")
         if field == "panel":
-            return {name: plural(len(each), "seat") for name, each in self._roster.panels.items()}
+            return {
+                name: pluralize(len(each), "seat") for name, each in self._roster.panels.items()
+            }
         return persona_briefs() if field == "persona" else {}
 
     def _edit(self, title: str, panel: str, old: Agent | None, order: tuple[str, ...]) -> None:
@@ -113,10 +118,10 @@ class SeatsEditor(Dialog[bool]):
     def _put(self, old: Agent | None, fields: dict[str, str]) -> None:
         panel = fields.pop("panel")
         new = Agent(**{field: value or None for field, value in fields.items()})
-        self._changed(self._roster.put(panel, new, old))
+        self._changed(self._roster.put_seat(panel, new, old))
 
     def _rename(self, panel: str, fields: dict[str, str]) -> None:
-        self._roster.rename(panel, fields["panel"])
+        self._roster.rename_panel(panel, fields["panel"])
         self._changed()
 
     def on_option_list_option_selected(self) -> None:
@@ -147,7 +152,7 @@ class SeatsEditor(Dialog[bool]):
             self.dismiss(None)
             return
         try:
-            save_panels(self._constitution, self._roster.written())
+            save_panels(self._constitution, self._roster.to_panels())
         except RoundtableError as error:
             self.app.notify(str(error), severity="error", timeout=10)
         else:

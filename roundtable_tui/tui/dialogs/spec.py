@@ -9,7 +9,7 @@ from textual.containers import Vertical
 
 from roundtable_tui.tui.dialogs.export import write_document
 from roundtable_tui.tui.dialogs.questions import AskText
-from roundtable_tui.tui.dialogs.viewer import Viewer, page
+from roundtable_tui.tui.dialogs.viewer import Viewer, make_text_page
 
 if TYPE_CHECKING:
     from roundtable_tui.tui.app import RoundtableApp
@@ -51,9 +51,11 @@ class SpecViewer(Viewer):
     async def _show(self) -> None:
         self.text = self._write(self._project, self._highlight)
         scope = "the project" if self._project else "this session"
-        self.retitle(f"Spec · {scope}", "with what an algorithm change affects" * self._highlight)
+        self.set_titles(
+            f"Spec · {scope}", "with what an algorithm change affects" * self._highlight
+        )
         await self._holder.remove_children()
-        await self._holder.mount(shown := page(self.text, markdown=True))
+        await self._holder.mount(shown := make_text_page(self.text, markdown=True))
         shown.focus()
 
     async def action_scope(self) -> None:
@@ -65,7 +67,7 @@ class SpecViewer(Viewer):
         await self._show()
 
     def action_save(self) -> None:
-        self._app.attempt(self._save)
+        self._app.run_in_worker(self._save)
 
     async def _save(self) -> None:
         question = AskText("Save the spec", "To which file?", "SPEC.md")

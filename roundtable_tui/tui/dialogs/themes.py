@@ -10,7 +10,7 @@ from textual.widgets.option_list import Option
 from roundtable_tui.config.themes import load_theme, theme_files
 from roundtable_tui.errors import InputError
 from roundtable_tui.tui.dialogs.choices import Choices
-from roundtable_tui.tui.dialogs.dialog import Dialog, plain
+from roundtable_tui.tui.dialogs.dialog import Dialog, plain_content
 
 
 class ThemePicker(Dialog[str]):
@@ -42,7 +42,7 @@ def _option(name: str) -> Option:
     try:
         theme = load_theme(name)
     except InputError as error:
-        return Option(plain(f"{name}\n{error}"), name, disabled=True)
+        return Option(plain_content(f"{name}\n{error}"), name, disabled=True)
     swatches = (("● ", color) for color in theme.options[:6])
-    about = plain(f"\n{theme.description}", "$text-muted")
-    return Option(Content.assemble(plain(f"{name:<20} ", "bold"), *swatches, about), name)
+    about = plain_content(f"\n{theme.description}", "$text-muted")
+    return Option(Content.assemble(plain_content(f"{name:<20} ", "bold"), *swatches, about), name)

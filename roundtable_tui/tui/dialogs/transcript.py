@@ -5,13 +5,13 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 
 from roundtable_tui.reports.text.narration import Entry
-from roundtable_tui.tui.clipboard import copy
+from roundtable_tui.tui.clipboard import copy_text
 from roundtable_tui.tui.dialogs.dialog import Dialog
 from roundtable_tui.tui.dialogs.viewer import Viewer
-from roundtable_tui.tui.drawing.lines import BLANK, Line, paragraph, unmarked
-from roundtable_tui.tui.drawing.marks import heading
+from roundtable_tui.tui.drawing.lines import BLANK, Line, render_paragraph, simplify_markdown
+from roundtable_tui.tui.drawing.marks import render_heading
 from roundtable_tui.tui.feed import Feed
-from roundtable_tui.tui.keys import bind
+from roundtable_tui.tui.keys import make_binding
 from roundtable_tui.tui.widgets.canvas import Canvas
 
 # The mark, its ink, and the title's ink.
@@ -28,10 +28,10 @@ _MOST_KEPT = 200
 
 def _rows(entry: Entry, width: int) -> list[Line]:
     if entry.kind == "round":
-        return [heading(entry.title, "", width), BLANK]
+        return [render_heading(entry.title, "", width), BLANK]
     mark, mark_ink, ink = _LOOKS.get(entry.kind, ("▎", "primary", "muted"))
-    lines = paragraph(entry.title, width, ink, ((mark, mark_ink),))
-    body = paragraph(unmarked(entry.body), width - 2) if entry.body else []
+    lines = render_paragraph(entry.title, width, ink, ((mark, mark_ink),))
+    body = render_paragraph(simplify_markdown(entry.body), width - 2) if entry.body else []
     return [*lines, *((("│ ", "border"), *line) for line in body), BLANK]
 
 
@@ -90,7 +90,7 @@ class Story(Canvas, can_focus=True):
             index, row = index + 1, 0
         if isinstance(dialog := self.screen, Dialog):
             place = "following" if self.follows else f"{self._top[0] + 1:,} of {count:,}"
-            dialog.retitle("Transcript", place)
+            dialog.set_titles("Transcript", place)
         return lines + [BLANK] * (height - len(lines))
 
     def action_move(self, by: int) -> None:
@@ -126,7 +126,10 @@ class Transcript(Dialog[None]):
         "Everything in order. Scrolling up stops following, and End resumes it. A click opens an "
         "entry as Markdown. Copying takes the whole transcript."
     )
-    BINDINGS = [bind("copy", "copy", "copy all"), bind("transcript", "close", show=False)]
+    BINDINGS = [
+        make_binding("copy", "copy", "copy all"),
+        make_binding("transcript", "close", show=False),
+    ]
 
     def __init__(self, feed: Feed) -> None:
         super().__init__("Transcript", classes="-tall")
@@ -150,4 +153,4 @@ class Transcript(Dialog[None]):
 
     def action_copy(self) -> None:
         entries = map(self._feed.entry, range(len(self._feed.story)))
-        copy(self.app, "\n\n".join(f"{each.title}\n{each.body}".strip() for each in entries))
+        copy_text(self.app, "\n\n".join(f"{each.title}\n{each.body}".strip() for each in entries))

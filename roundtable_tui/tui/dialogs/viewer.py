@@ -7,10 +7,10 @@ from textual.containers import VerticalScroll
 from textual.widget import Widget
 
 from roundtable_tui.text import clean
-from roundtable_tui.tui.clipboard import copy
+from roundtable_tui.tui.clipboard import copy_text
 from roundtable_tui.tui.dialogs.dialog import Dialog
-from roundtable_tui.tui.drawing.lines import Line, paragraph
-from roundtable_tui.tui.keys import bind
+from roundtable_tui.tui.drawing.lines import Line, render_paragraph
+from roundtable_tui.tui.keys import make_binding
 from roundtable_tui.tui.widgets.canvas import Sheet
 
 # Markdown takes a widget for each block, so more than this is shown as plain text.
@@ -22,11 +22,11 @@ class Page(Sheet, can_focus=True):
     pass
 
 
-def page(text: str, *, markdown: bool) -> Widget:
+def make_text_page(text: str, *, markdown: bool) -> Widget:
     """A widget that scrolls through the text."""
     text = clean(text)
     if not markdown or len(text) > _MOST_MARKDOWN or text.count("\n") > _MOST_MARKDOWN_LINES:
-        return Page(lambda width: paragraph(text, width))
+        return Page(lambda width: render_paragraph(text, width))
     from markdown_it import MarkdownIt
     from textual.widgets import Markdown
 
@@ -39,7 +39,7 @@ class Viewer(Dialog[None]):
     """`draw`, where it is given, is shown in place of the text."""
 
     HELP = "Scroll with the arrows, Page Up, Page Down, Home, End or the wheel. Links do not open."
-    BINDINGS = [bind("copy", "copy")]
+    BINDINGS = [make_binding("copy", "copy")]
 
     def __init__(
         self,
@@ -55,8 +55,10 @@ class Viewer(Dialog[None]):
         self._draw = draw
 
     def body(self) -> ComposeResult:
-        yield Page(self._draw) if self._draw else page(self.text, markdown=self._markdown)
+        yield Page(self._draw) if self._draw else make_text_page(self.text, markdown=self._markdown)
 
     def action_copy(self) -> None:
         rows = ("".join(text for text, _ in line) for line in self._draw(100)) if self._draw else ()
-        copy(self.app, self.get_selected_text() or self.text or "\n".join(map(str.rstrip, rows)))
+        copy_text(
+            self.app, self.get_selected_text() or self.text or "\n".join(map(str.rstrip, rows))
+        )

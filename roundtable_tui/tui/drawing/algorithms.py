@@ -4,20 +4,28 @@ from itertools import zip_longest
 
 from roundtable_tui.consensus.algorithm import Algorithm
 from roundtable_tui.reports.text.comparison import Comparison
-from roundtable_tui.reports.text.diagram import decision_tree, describe
+from roundtable_tui.reports.text.diagram import describe_algorithm, render_decision_tree
 from roundtable_tui.session.state import Topic
 from roundtable_tui.text import one_line
-from roundtable_tui.tui.drawing.lines import BLANK, Line, box, cut, fit, paragraph, spread
-from roundtable_tui.tui.drawing.marks import chip, heading, outcome_mark, sentence
+from roundtable_tui.tui.drawing.lines import (
+    BLANK,
+    Line,
+    fit_line,
+    justify_line,
+    render_box,
+    render_paragraph,
+    truncate_line,
+)
+from roundtable_tui.tui.drawing.marks import as_sentence, outcome_mark, render_heading, vote_chip
 
 _ENDINGS = {"DECIDED": "success", "HALTED": "error", "ESCALATED": "warning", "DEFERRED": "primary"}
 
 
-def glance(comparison: Comparison, topic: Topic, width: int) -> Line:
+def render_comparison_row(comparison: Comparison, topic: Topic, width: int) -> Line:
     """The outcome, the option, and whether that differs from the record."""
     verdict = comparison.verdict
     mark, ink = outcome_mark(verdict.outcome)
-    result = fit(((mark + verdict.outcome, ink),), 12)
+    result = fit_line(((mark + verdict.outcome, ink),), 12)
     option: Line = (("no winner", "muted"),)
     if comparison.missing:
         result, option = (
@@ -25,15 +33,20 @@ def glance(comparison: Comparison, topic: Topic, width: int) -> Line:
             ((f"+ needs ballots from {', '.join(comparison.missing)}", "muted"),),
         )
     elif verdict.option:
-        option = (chip(verdict.option), (f" {one_line(topic.options[verdict.option].title)}", ""))
+        option = (
+            vote_chip(verdict.option),
+            (f" {one_line(topic.options[verdict.option].title)}", ""),
+        )
     differs = comparison.changed and topic.verdict and not comparison.missing
-    return spread((*result, *option), (("≠ differs", "warning"),) if differs else BLANK, width)
+    return justify_line(
+        (*result, *option), (("≠ differs", "warning"),) if differs else BLANK, width
+    )
 
 
-def side_by_side(comparison: Comparison, width: int) -> list[Line]:
+def render_comparison(comparison: Comparison, width: int) -> list[Line]:
     """The upshot, then the recorded result beside the other algorithm's."""
     mark, ink = ("≠ ", "warning") if comparison.changed else ("= ", "success")
-    lines = paragraph(comparison.upshot, width, f"{ink} bold", ((mark, ink),))
+    lines = render_paragraph(comparison.upshot, width, f"{ink} bold", ((mark, ink),))
     if comparison.missing:
         return lines
     half = (width - 1) // 2
@@ -46,42 +59,44 @@ def side_by_side(comparison: Comparison, width: int) -> list[Line]:
             for body, line in zip(bodies, pair, strict=True):
                 body.append(line)
     old, new = (
-        box(((title, "bold"),), BLANK, body, half, ink)
+        render_box(((title, "bold"),), BLANK, body, half, ink)
         for title, body, ink in zip(titles, bodies, ("border", inks[1][1]), strict=True)
     )
     lines += [(*left, (" ", ""), *right) for left, right in zip(old, new, strict=True)]
     return [*lines, BLANK, *_section("Rules that would fire", [*comparison.verdict.trace], width)]
 
 
-def rules(algorithm: Algorithm, width: int) -> list[Line]:
-    sections = ([*_section(*each, width), BLANK] for each in describe(algorithm))
+def render_rules(algorithm: Algorithm, width: int) -> list[Line]:
+    sections = ([*_section(*each, width), BLANK] for each in describe_algorithm(algorithm))
     return [line for section in sections for line in section][:-1]
 
 
-def tree(algorithm: Algorithm, width: int) -> list[Line]:
-    return [_inked(row) for row in decision_tree(algorithm, max(width, 40)).split("\n")]
+def render_tree(algorithm: Algorithm, width: int) -> list[Line]:
+    return [_inked(row) for row in render_decision_tree(algorithm, max(width, 40)).split("\n")]
 
 
-def source(algorithm: Algorithm, width: int) -> list[Line]:
+def render_source(algorithm: Algorithm, width: int) -> list[Line]:
     lines: list[Line] = []
     for row in algorithm.text.rstrip().split("\n"):
         text = row.lstrip()
-        indent = cut(((row.removesuffix(text), ""),), width // 2)
-        lines += paragraph(text, width, "muted" if text.startswith("#") else "", indent)
+        indent = truncate_line(((row.removesuffix(text), ""),), width // 2)
+        lines += render_paragraph(text, width, "muted" if text.startswith("#") else "", indent)
     return lines
 
 
 def _cell(label: str, text: str, width: int, mark: str, ink: str) -> list[Line]:
     if label == "Result":
-        return paragraph(one_line(text), width, f"{ink} bold", ((mark, ink),))
+        return render_paragraph(one_line(text), width, f"{ink} bold", ((mark, ink),))
     if label in ("Why", "Basis"):
-        return paragraph(sentence(text), width) if label == "Why" else []
-    return [BLANK, ((label, "primary bold"),), *paragraph(text, width)]
+        return render_paragraph(as_sentence(text), width) if label == "Why" else []
+    return [BLANK, ((label, "primary bold"),), *render_paragraph(text, width)]
 
 
 def _section(title: str, sentences: list[str], width: int) -> list[Line]:
-    items = (paragraph(sentence(text), width, "", (("• ", "muted"),)) for text in sentences)
-    return [heading(title, "", width), *(line for item in items for line in item)]
+    items = (
+        render_paragraph(as_sentence(text), width, "", (("• ", "muted"),)) for text in sentences
+    )
+    return [render_heading(title, "", width), *(line for item in items for line in item)]
 
 
 def _inked(row: str) -> Line:

@@ -1,19 +1,19 @@
 """The rows above and below the table: the title, the question, the notes and the status."""
 
-from roundtable_tui.reports.text.summary import usage_line
+from roundtable_tui.reports.text.summary import format_usage
 from roundtable_tui.session.state import Session, Topic
-from roundtable_tui.text import one_line, plural
+from roundtable_tui.text import one_line, pluralize
 from roundtable_tui.tui.drawing.lines import (
     BLANK,
     Line,
-    bar,
-    cut,
-    first,
-    paragraph,
-    spread,
-    width_of,
+    justify_line,
+    line_width,
+    render_bar,
+    render_paragraph,
+    truncate_line,
+    truncate_rows,
 )
-from roundtable_tui.tui.drawing.marks import spinner
+from roundtable_tui.tui.drawing.marks import spinner_frame
 from roundtable_tui.tui.feed import Feed
 from roundtable_tui.tui.workflows.code import ballot_count
 
@@ -38,7 +38,7 @@ _DOINGS = {
 }
 
 
-def title_bar(feed: Feed, width: int) -> list[Line]:
+def render_title_bar(feed: Feed, width: int) -> list[Line]:
     session = feed.session
     brand: Line = (("◉ ", "primary"), ("Roundtable", "bold"))
     if session is None:
@@ -52,14 +52,20 @@ def title_bar(feed: Feed, width: int) -> list[Line]:
     if session.algorithm.name != algorithm.name:
         facts = [f"{algorithm.name} → {session.algorithm.name}"]
     if session.usage.calls:
-        facts += usage_line(session.usage).split(" · ")
+        facts += format_usage(session.usage).split(" · ")
     # What was spent is the last to go.
-    while len(facts) > 1 and len(" · ".join(facts)) > width - width_of(brand) - 2:
+    while len(facts) > 1 and len(" · ".join(facts)) > width - line_width(brand) - 2:
         del facts[1 if len(facts) > 2 else 0]
-    return [spread(brand, cut(((" · ".join(facts), "muted"),), width - width_of(brand) - 1), width)]
+    return [
+        justify_line(
+            brand,
+            truncate_line(((" · ".join(facts), "muted"),), width - line_width(brand) - 1),
+            width,
+        )
+    ]
 
 
-def notes(feed: Feed) -> list[str]:
+def topic_notes(feed: Feed) -> list[str]:
     """What the person should know about the present topic, the latest first."""
     topic = feed.topic
     told = list(reversed(feed.notes))
@@ -67,11 +73,11 @@ def notes(feed: Feed) -> list[str]:
         told.insert(0, f"Recalled: {one_line(each.question, 120)} → {one_line(each.answer)}")
     if topic and topic.attachments:
         paths = ", ".join(each.path for each in topic.attachments)
-        told.append(f"Attached {plural(len(topic.attachments), 'file')}: {paths}")
+        told.append(f"Attached {pluralize(len(topic.attachments), 'file')}: {paths}")
     return told
 
 
-def question(feed: Feed, width: int, *, roomy: bool) -> list[Line]:
+def render_question(feed: Feed, width: int, *, roomy: bool) -> list[Line]:
     if not (topic := feed.topic):
         return []
     number = f"{topic.number}. " if topic.number > 1 else ""
@@ -79,30 +85,30 @@ def question(feed: Feed, width: int, *, roomy: bool) -> list[Line]:
         number = (
             "Iteration" if feed.session.traits.groups_replies else "Cycle"
         ) + f" {topic.number} of {cycles} · "
-    asked = paragraph(number + one_line(topic.question, 1000), width, "bold")
-    told = notes(feed)
+    asked = render_paragraph(number + one_line(topic.question, 1000), width, "bold")
+    told = topic_notes(feed)
     # On a small screen the result needs the room more than a note that has been read.
-    shown = told[: 3 if roomy else int(feed.under_way)]
-    lines = first(asked, 3 if roomy else 2, width)
+    shown = told[: 3 if roomy else int(feed.is_running)]
+    lines = truncate_rows(asked, 3 if roomy else 2, width)
     for index, note in enumerate(shown, 1):
         more = len(told) - index if index == len(shown) else 0
         rest = ((f"+{more} in /details", "muted"),) if more else BLANK
-        lines.append(spread((("▎", "primary"), (one_line(note), "muted")), rest, width))
+        lines.append(justify_line((("▎", "primary"), (one_line(note), "muted")), rest, width))
     return [BLANK, *lines, BLANK] if roomy else lines
 
 
-def status(feed: Feed, width: int) -> list[Line]:
+def render_status(feed: Feed, width: int) -> list[Line]:
     """What is happening now, and what the person typed that the seats have yet to hear."""
     topic = feed.topic
     if topic is None:
         return []
-    lines = [cut(_happening(feed, topic, width), width)] if feed.under_way else []
+    lines = [truncate_line(_happening(feed, topic, width), width)] if feed.is_running else []
     unheard = [remark.text for remark in topic.remarks if remark.round is None]
     if unheard and (topic.options or not topic.redrafts):
         label = " queued " if len(unheard) == 1 else f" {len(unheard)} queued "
         text = f" {' · '.join(one_line(each, 200) for each in unheard)}"
         left = ((label, "primary reverse"), (text, ""))
-        lines.append(spread(left, (("for the next round", "muted"),), width))
+        lines.append(justify_line(left, (("for the next round", "muted"),), width))
     return lines
 
 
@@ -117,18 +123,18 @@ def _step(session: Session, topic: Topic) -> str:
 
 
 def _happening(feed: Feed, topic: Topic, width: int) -> Line:
-    spin = (f"{spinner(feed.clock())} ", "primary")
+    spin = (f"{spinner_frame(feed.clock())} ", "primary")
     if progress := feed.progress:
         if not progress.total:
             return (spin, (progress.label, ""))
         share = progress.done / progress.total
         figure = f" {share:4.0%} of {progress.total / 1e6:,.0f} MB"
-        done = (*bar(share, width // 3, "primary"), (figure, "muted"))
-        return spread((spin, (progress.label, "")), done, width)
+        done = (*render_bar(share, width // 3, "primary"), (figure, "muted"))
+        return justify_line((spin, (progress.label, "")), done, width)
     turns = [topic.turns[id] for id in feed.latest.values()]
     task = next((turn.id.task for turn in turns if not turn.is_over), "")
     step = _STEPS.get(task, "Starting")
-    doing = _DOINGS.get(task) or (feed.recorded.reason if feed.recorded else "")
+    doing = _DOINGS.get(task) or (feed.recorded_verdict.reason if feed.recorded_verdict else "")
     if (session := feed.session) and (session.build or topic.rounds):
         step = _step(session, topic)
         if task == "ballot":
@@ -138,4 +144,4 @@ def _happening(feed: Feed, topic: Topic, width: int) -> Line:
     # A seat that has failed may be scrolled out of view.
     failed = sum(turn.status == "failed" for turn in turns)
     trouble = ((f"✗ {failed} failed", "error"),) if failed else BLANK
-    return spread((spin, (step, "bold"), (f"  {one_line(doing)}", "muted")), trouble, width)
+    return justify_line((spin, (step, "bold"), (f"  {one_line(doing)}", "muted")), trouble, width)

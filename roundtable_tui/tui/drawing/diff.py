@@ -6,8 +6,8 @@ from functools import lru_cache
 from typing import NamedTuple, overload
 
 from roundtable_tui.session.build import changed_files
-from roundtable_tui.text import clean, plural
-from roundtable_tui.tui.drawing.lines import BLANK, Line, fit, inked, spread, wrap
+from roundtable_tui.text import clean, pluralize
+from roundtable_tui.tui.drawing.lines import BLANK, Line, add_ink, fit_line, justify_line, wrap_text
 
 _GUTTER = 8
 _HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
@@ -60,10 +60,10 @@ def diff_rows(diff: str, width: int) -> DiffRows:
     return DiffRows(diff, width)
 
 
-def extent(diff: str) -> str:
+def format_diff_size(diff: str) -> str:
     """`2 files · +10 −3`"""
     added, removed = _counts(diff)
-    return f"{plural(len(set(changed_files(diff))), 'file')} · +{added:,} −{removed:,}"
+    return f"{pluralize(len(set(changed_files(diff))), 'file')} · +{added:,} −{removed:,}"
 
 
 def _counts(diff: str) -> tuple[int, int]:
@@ -77,7 +77,7 @@ def _file(diff: str, width: int) -> Iterator[Line | _Code]:
     added, removed = _counts(diff)
     figures = ((f"+{added} ", "success"), (f"−{removed} ", "error" if removed else "muted"))
     yield BLANK
-    yield inked(spread(((f" {path}", "bold"),), figures, width), "on-selection")
+    yield add_ink(justify_line(((f" {path}", "bold"),), figures, width), "on-selection")
     old = new = -1
     for line in lines:
         sign = line[:1]
@@ -91,7 +91,7 @@ def _file(diff: str, width: int) -> Iterator[Line | _Code]:
         elif line:
             number = old if sign == "-" else new
             old, new = old + (sign != "+"), new + (sign != "-")
-            for at, text in enumerate(wrap(line[1:], width - _GUTTER)):
+            for at, text in enumerate(wrap_text(line[1:], width - _GUTTER)):
                 yield _Code(path, sign, None if at else number, text)
 
 
@@ -103,7 +103,7 @@ def _highlighted(code: _Code, width: int) -> Line:
         (text.rstrip("\n"), next((i for t, i in _TOKENS.items() if str(token).startswith(t)), ""))
         for token, text in _lexer(code.path)(code.text)
     )
-    return inked(fit((*gutter, *words), width), f"tint-{side}" if side else "")
+    return add_ink(fit_line((*gutter, *words), width), f"tint-{side}" if side else "")
 
 
 @lru_cache(maxsize=64)

@@ -19,13 +19,13 @@ def _cells(text: str) -> int:
     return len(text) if text.isascii() else cell_len(text)
 
 
-def width_of(line: Line) -> int:
+def line_width(line: Line) -> int:
     return _cells("".join([text for text, _ in line]))
 
 
-def cut(line: Line, width: int) -> Line:
+def truncate_line(line: Line, width: int) -> Line:
     """No wider than `width`, with an ellipsis if anything was lost."""
-    if width_of(line) <= width:
+    if line_width(line) <= width:
         return line
     kept: list[Span] = []
     room = width - 1
@@ -38,73 +38,73 @@ def cut(line: Line, width: int) -> Line:
 
 
 @lru_cache(maxsize=512)
-def shortened(name: str, width: int) -> str:
+def shorten_name(name: str, width: int) -> str:
     """Names that begin alike differ at the end, so a path loses its start and then its middle."""
     if _cells(name) <= width:
         return name
     if width < 2:
         return "…" * width
     if last := name.rpartition("/")[2] * ("/" in name):
-        return f"…/{last}" if _cells(last) + 2 <= width else shortened(last, width)
+        return f"…/{last}" if _cells(last) + 2 <= width else shorten_name(last, width)
     end = set_cell_size(name[::-1], (width - 1) * 2 // 5).rstrip()[::-1]
     return f"{set_cell_size(name, width - 1 - _cells(end)).rstrip()}…{end}"
 
 
-def fit(line: Line, width: int) -> Line:
+def fit_line(line: Line, width: int) -> Line:
     """Exactly `width` wide."""
-    spare = width - width_of(line)
+    spare = width - line_width(line)
     if spare < 0:
-        line = cut(line, width)
-        spare = width - width_of(line)
+        line = truncate_line(line, width)
+        spare = width - line_width(line)
     return (*line, (" " * spare, "")) if spare > 0 else line
 
 
-def spread(left: Line, right: Line, width: int, fill: Span = (" ", "")) -> Line:
+def justify_line(left: Line, right: Line, width: int, fill: Span = (" ", "")) -> Line:
     """One part at each end. The left one gives way."""
-    right = cut(right, width)
-    left = cut(left, width - width_of(right) - bool(right))
-    return (*left, (fill[0] * (width - width_of(left) - width_of(right)), fill[1]), *right)
+    right = truncate_line(right, width)
+    left = truncate_line(left, width - line_width(right) - bool(right))
+    return (*left, (fill[0] * (width - line_width(left) - line_width(right)), fill[1]), *right)
 
 
-def centred(line: Line, width: int) -> Line:
-    line = cut(line, width)
-    return ((" " * ((width - width_of(line)) // 2), ""), *line)
+def centre_line(line: Line, width: int) -> Line:
+    line = truncate_line(line, width)
+    return ((" " * ((width - line_width(line)) // 2), ""), *line)
 
 
-def inked(line: Line, ink: str) -> Line:
+def add_ink(line: Line, ink: str) -> Line:
     return tuple((text, f"{own} {ink}") for text, own in line)
 
 
-def bar(share: float, width: int, ink: str) -> Line:
+def render_bar(share: float, width: int, ink: str) -> Line:
     full = min(width, max(round(share * width), share > 0))
     return (("━" * full, ink), ("┄" * (width - full), "border"))
 
 
-def box(title: Line, badge: Line, body: Iterable[Line], width: int, ink: str) -> list[Line]:
+def render_box(title: Line, badge: Line, body: Iterable[Line], width: int, ink: str) -> list[Line]:
     """A rounded frame. The body has four cells less than its width."""
     gap, left, right = (" ", ""), ("│ ", ink), (" │", ink)
     badge = (gap, *badge, gap) if badge else BLANK
-    title = (gap, *cut(title, width - 7 - width_of(badge)), gap)
-    top = (("╭─", ink), *spread(title, badge, width - 4, ("─", ink)), ("─╮", ink))
-    rows = [(left, *fit(line, width - 4), right) for line in body]
+    title = (gap, *truncate_line(title, width - 7 - line_width(badge)), gap)
+    top = (("╭─", ink), *justify_line(title, badge, width - 4, ("─", ink)), ("─╮", ink))
+    rows = [(left, *fit_line(line, width - 4), right) for line in body]
     return [top, *rows, ((f"╰{'─' * (width - 2)}╯", ink),)]
 
 
-def unmarked(markdown: str) -> str:
+def simplify_markdown(markdown: str) -> str:
     """Markdown without the marks that only get in the way of a glance."""
     return _BULLET.sub("• ", _EMPHASIS.sub(lambda found: found[1] or "", markdown))
 
 
-def wrap(text: str, width: int) -> list[str]:
+def wrap_text(text: str, width: int) -> list[str]:
     return [row for part in text.split("\n") for row in _wrapped(part, max(width, 2))]
 
 
-def recent(text: str) -> str:
+def stable_tail(text: str) -> str:
     """The end of a growing text. The cut moves in large steps, so that rows seldom shift."""
     return text[max(0, len(text) // 4000 - 1) * 4000 :]
 
 
-def wrap_end(text: str, width: int, rows: int) -> list[str]:
+def wrap_last_rows(text: str, width: int, rows: int) -> list[str]:
     """The last rows, without the empty ones."""
     kept: list[str] = []
     for part in reversed(text.split("\n")):
@@ -132,35 +132,37 @@ def _wrapped(paragraph: str, width: int) -> tuple[str, ...]:
     return tuple(rows) or ("",)
 
 
-def paragraph(text: str, width: int, ink: str = "", lead: Line = BLANK) -> list[Line]:
+def render_paragraph(text: str, width: int, ink: str = "", lead: Line = BLANK) -> list[Line]:
     """Wrapped text, hanging from what leads its first row."""
-    indent = ((" " * width_of(lead), ""),)
-    rows = wrap(text, width - width_of(lead))
+    indent = ((" " * line_width(lead), ""),)
+    rows = wrap_text(text, width - line_width(lead))
     return [(*(indent if index else lead), (row, ink)) for index, row in enumerate(rows)]
 
 
-def first(lines: Sequence[Line], rows: int, width: int) -> list[Line]:
+def truncate_rows(lines: Sequence[Line], rows: int, width: int) -> list[Line]:
     """At most so many rows, with an ellipsis if there were more."""
     kept = list(lines[: max(rows, 0)])
     if len(lines) > rows:
         while kept and not any(text.strip() for text, _ in kept[-1]):
             kept.pop()
         if kept:
-            kept[-1] = cut((*kept[-1], (" …", "muted")), width)
+            kept[-1] = truncate_line((*kept[-1], (" …", "muted")), width)
     return kept
 
 
-def shares(total: int, weights: Sequence[int]) -> list[int]:
+def split_by_weight(total: int, weights: Sequence[int]) -> list[int]:
     edges = [total * sum(weights[:end]) // sum(weights) for end in range(len(weights) + 1)]
     return [edges[index + 1] - edges[index] for index in range(len(weights))]
 
 
-def shared(parts: Sequence[Sequence[Line]], rows: int, width: int) -> list[Line]:
+def share_rows(parts: Sequence[Sequence[Line]], rows: int, width: int) -> list[Line]:
     """Every part gets a row before any gets a second."""
     room = [1] * len(parts)
     for depth in range(1, rows):
         for index, part in enumerate(parts):
             room[index] += len(part) > depth and sum(room) < rows
     return [
-        line for part, most in zip(parts, room, strict=True) for line in first(part, most, width)
+        line
+        for part, most in zip(parts, room, strict=True)
+        for line in truncate_rows(part, most, width)
     ]

@@ -2,7 +2,7 @@
 
 from roundtable_tui.consensus.facts import ABSTAIN, Severity
 from roundtable_tui.text import one_line
-from roundtable_tui.tui.drawing.lines import Line, Span, spread
+from roundtable_tui.tui.drawing.lines import Line, Span, justify_line
 
 _SEVERITY: dict[Severity, Span] = {
     "high": ("▲ ", "error"),
@@ -23,7 +23,7 @@ def option_ink(option: str) -> str:
     return f"option-{ord(option[-1]) - ord('A')}"
 
 
-def chip(vote: str) -> Span:
+def vote_chip(vote: str) -> Span:
     if vote == ABSTAIN:
         return (" – ", "muted")
     return (f" {vote} ", f"{option_ink(vote)} reverse bold")
@@ -37,20 +37,20 @@ def outcome_mark(outcome: str) -> Span:
     return _OUTCOME.get(outcome, ("◇ ", "primary"))
 
 
-def spinner(now: float) -> str:
+def spinner_frame(now: float) -> str:
     return _SPINNER[int(now * 10) % len(_SPINNER)]
 
 
-def sentence(text: str) -> str:
+def as_sentence(text: str) -> str:
     line = one_line(text)
     return line[:1].upper() + line[1:]
 
 
 def panel_title(panel: str) -> str:
     name = panel.replace("_", " ")
-    return name.upper() if len(name) <= 2 else sentence(name)
+    return name.upper() if len(name) <= 2 else as_sentence(name)
 
 
-def heading(title: str, aside: str, width: int) -> Line:
+def render_heading(title: str, aside: str, width: int) -> Line:
     note = ((f" {aside}", "muted"),) if aside else ()
-    return spread(((f"{title.upper()} ", "primary bold"),), note, width, ("─", "border"))
+    return justify_line(((f"{title.upper()} ", "primary bold"),), note, width, ("─", "border"))

@@ -5,8 +5,16 @@ from roundtable_tui.session.build import Build, Job
 from roundtable_tui.session.parsed_replies import Review
 from roundtable_tui.session.state import Session, Topic
 from roundtable_tui.text import clean, one_line
-from roundtable_tui.tui.drawing.lines import BLANK, Line, box, fit, paragraph, shared, spread
-from roundtable_tui.tui.drawing.marks import spinner
+from roundtable_tui.tui.drawing.lines import (
+    BLANK,
+    Line,
+    fit_line,
+    justify_line,
+    render_box,
+    render_paragraph,
+    share_rows,
+)
+from roundtable_tui.tui.drawing.marks import spinner_frame
 from roundtable_tui.tui.feed import Feed
 
 _LABELS = 14
@@ -14,30 +22,30 @@ _QUOTED: Line = (("  ▎", "error"),)
 _SOURCES = {"check": "returned", "reviewers": "returned", "person": "from you"}
 
 
-def labelled(label: str, texts: list[str], width: int) -> list[Line]:
+def render_labelled(label: str, texts: list[str], width: int) -> list[Line]:
     lines: list[Line] = []
     for text in texts:
         lead = BLANK if lines else ((label, "primary bold"),)
-        lines += paragraph(text, width, "", fit(lead, _LABELS))
+        lines += render_paragraph(text, width, "", fit_line(lead, _LABELS))
     return lines
 
 
-def plan(build: Build, width: int, rows: int | None = None) -> list[Line]:
+def render_plan(build: Build, width: int, rows: int | None = None) -> list[Line]:
     """Its six parts. The steps include those that the person added."""
     parts = []
     for label, texts in plan_parts(build.plan).items() if build.plan else ():
         if label == "Steps":
             steps = (f"{n}. {one_line(job.text)}" for n, job in enumerate(build.jobs, 1))
-            parts.append(labelled(label, list(steps), width))
+            parts.append(render_labelled(label, list(steps), width))
         else:
-            parts.append(labelled(label, [" · ".join(texts)], width))
+            parts.append(render_labelled(label, [" · ".join(texts)], width))
     if rows is None or sum(map(len, parts)) + len(parts) <= rows + 1:
         gap = [] if rows is None else [BLANK]
         return [line for part in parts for line in (*gap, *part)][len(gap) :]
-    return shared(parts[:rows], rows, width)
+    return share_rows(parts[:rows], rows, width)
 
 
-def checklist(feed: Feed, build: Build, width: int, rows: int | None) -> list[Line]:
+def render_checklist(feed: Feed, build: Build, width: int, rows: int | None) -> list[Line]:
     """Where there are too many steps, those around the present one."""
     assert feed.session and feed.topic
     inner = width - 4
@@ -53,7 +61,7 @@ def checklist(feed: Feed, build: Build, width: int, rows: int | None) -> list[Li
         steps = steps[start : start + room]
     title = (("Steps", "bold"), (f" {build.jobs_done} of {len(build.jobs)}", "muted"))
     branch = ((feed.session.branch or "", "muted"),)
-    return box(title, branch, [*steps, *after[:1], *output, *after[1:]], width, "border")
+    return render_box(title, branch, [*steps, *after[:1], *output, *after[1:]], width, "border")
 
 
 def _step(feed: Feed, build: Build, job: Job, width: int) -> Line:
@@ -62,12 +70,12 @@ def _step(feed: Feed, build: Build, job: Job, width: int) -> Line:
         mark, ink, end = ("✓ ", "success"), "", (job.change.after[:7], "primary")
     elif job.change:
         mark, end = ("– ", "warning"), ("no change", "warning")
-    elif job is build.job and feed.under_way:
-        mark, ink = (f"{spinner(feed.clock())} ", "primary"), "bold"
+    elif job is build.job and feed.is_running:
+        mark, ink = (f"{spinner_frame(feed.clock())} ", "primary"), "bold"
     elif job is build.job and not build.ending:
         mark, end = ("‖ ", "warning"), ("waits", "warning")
     source = (f"{_SOURCES[job.source]}  " if job.source in _SOURCES else "", "muted")
-    return spread((mark, (job.title, ink)), (source, end), width)
+    return justify_line((mark, (job.title, ink)), (source, end), width)
 
 
 def _check(feed: Feed, build: Build, width: int) -> list[Line]:
@@ -78,11 +86,11 @@ def _check(feed: Feed, build: Build, width: int) -> list[Line]:
         state = ("✓ ", "passes", "success") if seen.passed else ("✗ ", "fails", "error")
     elif build.job and build.job.source == "check":
         state = ("✗ ", "failed", "error")
-    elif feed.under_way and not (seen or build.job):
-        state = (f"{spinner(feed.clock())} ", "running", "primary")
+    elif feed.is_running and not (seen or build.job):
+        state = (f"{spinner_frame(feed.clock())} ", "running", "primary")
     mark, word, ink = state
     command = ((mark, ink), ("Check  ", "bold"), (one_line(build.crew.check), "muted"))
-    return [spread(command, ((word, ink),), width)]
+    return [justify_line(command, ((word, ink),), width)]
 
 
 def _output(build: Build, width: int) -> list[Line]:
@@ -90,7 +98,7 @@ def _output(build: Build, width: int) -> list[Line]:
     seen, job = build.inspection, build.job
     text = seen.output if seen and seen.passed is False else ""
     text = text or (job.text if job and job.source == "check" else "")
-    return paragraph(clean(text), width, "muted", _QUOTED) if text else []
+    return render_paragraph(clean(text), width, "muted", _QUOTED) if text else []
 
 
 def _reviews(session: Session, topic: Topic, build: Build) -> list[Line]:

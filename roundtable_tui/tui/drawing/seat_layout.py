@@ -9,14 +9,14 @@ from textual.geometry import Region
 from roundtable_tui.tui.drawing.lines import (
     BLANK,
     Line,
-    box,
-    cut,
-    fit,
-    inked,
-    shares,
-    shortened,
-    spread,
-    width_of,
+    add_ink,
+    fit_line,
+    justify_line,
+    line_width,
+    render_box,
+    shorten_name,
+    split_by_weight,
+    truncate_line,
 )
 from roundtable_tui.tui.drawing.seats import SeatStatus
 
@@ -65,9 +65,11 @@ def in_boxes(
         return None
     heard = _heard(groups, chosen) if is_crowded else None
     arranged = Arrangement()
-    for band, size, extra in zip(bands, sizes, shares(spare, [s + 1 for s in sizes]), strict=True):
+    for band, size, extra in zip(
+        bands, sizes, split_by_weight(spare, [s + 1 for s in sizes]), strict=True
+    ):
         x, y, boxes = 0, len(arranged.lines), []
-        for group, wide in zip(band, shares(width, [1] * len(band)), strict=True):
+        for group, wide in zip(band, split_by_weight(width, [1] * len(band)), strict=True):
             place = Region(x, y, wide, size + extra + 2)
             boxes.append(_box(group, place, heard, chosen, arranged.places))
             x += wide
@@ -93,28 +95,32 @@ def _box(
     speakers = [each.seat.name for each in group.seats if heard is None or each.seat.name in heard]
     speakers = sorted(speakers, key=lambda name: name != chosen)[:spare]
     speakers = [each.seat.name for each in group.seats if each.seat.name in speakers]
-    room = dict(zip(speakers, shares(spare, [1] * len(speakers)), strict=True)) if speakers else {}
+    room = (
+        dict(zip(speakers, split_by_weight(spare, [1] * len(speakers)), strict=True))
+        if speakers
+        else {}
+    )
     body: list[Line] = []
     for each in group.seats:
         name, rows = each.seat.name, room.get(each.seat.name, 0)
         places[name] = Region(place.x, place.y + 1 + len(body), place.width, rows + 1)
-        free = width - width_of(each.state) - 1
+        free = width - line_width(each.state) - 1
         who: Line = (_name(each, chosen, free),)
-        free -= width_of(who) + 1
+        free -= line_width(who) + 1
         if each.seat.model != name and place.width >= _BOX_WIDTH and free >= _MODEL_WIDTH:
-            who += ((f" {shortened(each.seat.model, free)}", "muted"),)
+            who += ((f" {shorten_name(each.seat.model, free)}", "muted"),)
         gap = rows > 4 and each is not group.seats[-1]
         text = each.text(width, rows - gap)
-        head = spread(who, each.state, width)
+        head = justify_line(who, each.state, width)
         body += [
-            inked(head, "on-selection") if name == chosen else head,
+            add_ink(head, "on-selection") if name == chosen else head,
             *text,
             *[BLANK] * (rows - len(text)),
         ]
     body += [BLANK] * (height - len(body))
     is_chosen = any(each.seat.name == chosen for each in group.seats)
     ink = "primary" if is_chosen else "muted" if any(s.stream for s in group.seats) else "border"
-    return box(((group.title, "bold"),), group.badge, body, place.width, ink)
+    return render_box(((group.title, "bold"),), group.badge, body, place.width, ink)
 
 
 def in_rows(groups: Sequence[Group], width: int, height: int, top: int, chosen: str) -> Arrangement:
@@ -122,9 +128,9 @@ def in_rows(groups: Sequence[Group], width: int, height: int, top: int, chosen: 
     seats = [(group, each) for group in groups for each in group.seats]
     # What does not divide evenly goes to the first seats, so that no row stays empty.
     even, odd = divmod(max(height, len(seats)), len(seats))
-    titles = min(max(13, width // 7), max(width_of(((group.title, ""),)) for group in groups))
+    titles = min(max(13, width // 7), max(line_width(((group.title, ""),)) for group in groups))
     names = min(
-        max(12, width // 6), max(width_of(((each.seat.name, ""),)) for _, each in seats) + 1
+        max(12, width // 6), max(line_width(((each.seat.name, ""),)) for _, each in seats) + 1
     )
     left = titles + names + _STATE_WIDTH + 3
     arranged, streams = Arrangement(), 0
@@ -137,22 +143,24 @@ def in_rows(groups: Sequence[Group], width: int, height: int, top: int, chosen: 
         is_heard = not each.stream or streams <= MOST_STREAMS or each.seat.name == chosen
         text = each.text(width - left - 1, rows) if in_view and is_heard else []
         head = (
-            *fit(((group.title * is_first, "muted"),), titles),
+            *fit_line(((group.title * is_first, "muted"),), titles),
             (" ", ""),
-            *fit((_name(each, chosen, names),), names + 1),
+            *fit_line((_name(each, chosen, names),), names + 1),
             *each.state,
         )
-        model = shortened(each.seat.model, left - titles - 3) * (each.seat.model != each.seat.name)
+        model = shorten_name(each.seat.model, left - titles - 3) * (
+            each.seat.model != each.seat.name
+        )
         under = ((f"{'':<{titles}} {model}", "muted"),)
         shade = "on-selection" if each.seat.name == chosen else "on-surface" * (number % 2)
         for index in range(rows):
-            lead = fit(cut((head, under, BLANK)[min(index, 2)], left - 2), left - 1)
+            lead = fit_line(truncate_line((head, under, BLANK)[min(index, 2)], left - 2), left - 1)
             line = ((" ", ""), *lead, *(text[index] if index < len(text) else BLANK))
-            arranged.lines.append(inked(fit(line, width), shade))
+            arranged.lines.append(add_ink(fit_line(line, width), shade))
     return arranged
 
 
 def _name(each: SeatStatus, chosen: str, width: int) -> tuple[str, str]:
     if (name := each.seat.name) == chosen:
-        return (f"›{shortened(name, width - 1)}", "primary bold")
-    return (shortened(name, width), "bold")
+        return (f"›{shorten_name(name, width - 1)}", "primary bold")
+    return (shorten_name(name, width), "bold")

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from roundtable_tui.consensus.facts import ABSTAIN
-from roundtable_tui.replies.extract import preview
-from roundtable_tui.reports.text.narration import reply_body
+from roundtable_tui.replies.prose import extract_preview
+from roundtable_tui.reports.text.narration import format_reply_body
 from roundtable_tui.session.parsed_replies import (
     Answer,
     Ballot,
@@ -18,18 +18,18 @@ from roundtable_tui.session.parsed_replies import (
 )
 from roundtable_tui.session.state import Topic, Turn
 from roundtable_tui.session.table import Seat
-from roundtable_tui.text import one_line, plural
+from roundtable_tui.text import one_line, pluralize
 from roundtable_tui.tui.drawing.lines import (
     BLANK,
     Line,
-    first,
-    paragraph,
-    recent,
-    unmarked,
-    wrap,
-    wrap_end,
+    render_paragraph,
+    simplify_markdown,
+    stable_tail,
+    truncate_rows,
+    wrap_last_rows,
+    wrap_text,
 )
-from roundtable_tui.tui.drawing.marks import chip, option_ink, severity_mark, spinner
+from roundtable_tui.tui.drawing.marks import option_ink, severity_mark, spinner_frame, vote_chip
 from roundtable_tui.tui.feed import Feed, Stream
 
 _WAITING: Line = (("○ waiting", "muted"),)
@@ -57,19 +57,19 @@ class SeatStatus:
             return _arriving(self.stream, width, rows)
         if self.turn.status in ("failed", "retrying"):
             ink = "error" if self.turn.status == "failed" else "warning"
-            return first(paragraph(self.turn.error, width, ink), rows, width)
+            return truncate_rows(render_paragraph(self.turn.error, width, ink), rows, width)
         faded = self.stale or not self.turn.is_over
-        return first(_said(self.turn, width, rows, "muted" if faded else ""), rows, width)
+        return truncate_rows(_said(self.turn, width, rows, "muted" if faded else ""), rows, width)
 
 
 def glance(feed: Feed, topic: Topic, seat: Seat, now: float, *, votes: bool = True) -> SeatStatus:
     id = feed.latest.get(seat.name)
-    turn, under_way = topic.turns[id] if id else None, feed.under_way
+    turn, under_way = topic.turns[id] if id else None, feed.is_running
     round = topic.round
     is_due = bool(votes and round and not round.verdict and not round.closed)
     is_building = bool(topic.build and topic.build.base)
     is_past = bool(turn and is_building and turn.id.task not in ("job", "diff_review"))
-    if turn is None and votes and feed.recorded and topic.unasked([seat.name]):
+    if turn is None and votes and feed.recorded_verdict and topic.unasked_seats([seat.name]):
         return SeatStatus(seat, (("– not asked", "muted"),))
     if is_past:
         return SeatStatus(seat, _WAITING if under_way else BLANK)
@@ -86,7 +86,7 @@ def glance(feed: Feed, topic: Topic, seat: Seat, now: float, *, votes: bool = Tr
         )
     if turn.status == "waiting" or not (stream := feed.streams.get(turn.attempt)):
         return SeatStatus(seat, _WAITING, turn)
-    return SeatStatus(seat, ((f"{spinner(now)} {_doing(stream)}", "primary"),), turn, stream)
+    return SeatStatus(seat, ((f"{spinner_frame(now)} {_doing(stream)}", "primary"),), turn, stream)
 
 
 def _doing(stream: Stream) -> str:
@@ -104,9 +104,13 @@ def _outcome(topic: Topic, turn: Turn) -> Line:
         case Ballot(vote=vote) if vote == ABSTAIN:
             return (("– abstains", "muted"),)
         case Ballot(vote=vote, confidence=confidence):
-            return (("✓ ", "success"), chip(vote), (f" {confidence}" * bool(confidence), "muted"))
+            return (
+                ("✓ ", "success"),
+                vote_chip(vote),
+                (f" {confidence}" * bool(confidence), "muted"),
+            )
         case Proposals(options=options):
-            word = f"✓ {plural(len(options), 'option')}"
+            word = f"✓ {pluralize(len(options), 'option')}"
         case Plan():
             word = "✓ planned"
         case Change(before=before, after=after):
@@ -120,39 +124,44 @@ def _outcome(topic: Topic, turn: Turn) -> Line:
     if turn.id.task == "diff_review":
         return ((word, ink),)
     signal = topic.round.ballots.get(turn.id.seat) if topic.round else None
-    return ((word, ink), (" ", ""), chip(signal.vote)) if signal else ((word, ink),)
+    return ((word, ink), (" ", ""), vote_chip(signal.vote)) if signal else ((word, ink),)
 
 
 def _arriving(stream: Stream, width: int, rows: int) -> list[Line]:
     doing = _doing(stream)
     if doing == "thinking":
-        thought = stream.thinking or recent(stream.text).rpartition("<think>")[2]
-        return [((row, "muted italic"),) for row in wrap_end(unmarked(thought), width, rows)]
-    words = unmarked(recent(stream.prose))
+        thought = stream.thinking or stable_tail(stream.text).rpartition("<think>")[2]
+        return [
+            ((row, "muted italic"),)
+            for row in wrap_last_rows(simplify_markdown(thought), width, rows)
+        ]
+    words = simplify_markdown(stable_tail(stream.prose))
     if doing == "working":
-        said: list[Line] = [((row, ""),) for row in wrap_end(words, width, rows - 1)]
+        said: list[Line] = [((row, ""),) for row in wrap_last_rows(words, width, rows - 1)]
         return [*said, ((f"▸ {one_line(stream.activity, 200)}", "primary"),)]
     if rows == 1:
         # One row runs like a ticker: wrapped, it would be nearly empty half the time.
-        backwards = wrap(one_line(words[-width:])[::-1], width - 1)[0]
+        backwards = wrap_text(one_line(words[-width:])[::-1], width - 1)[0]
         return [((backwards[::-1], ""), ("▍", "primary"))]
-    lines: list[Line] = [((row, ""),) for row in wrap_end(words, width - 1, rows)]
+    lines: list[Line] = [((row, ""),) for row in wrap_last_rows(words, width - 1, rows)]
     return [*lines[:-1], (*(lines[-1] if lines else BLANK), ("▍", "primary"))]
 
 
 def _said(turn: Turn, width: int, rows: int, ink: str) -> list[Line]:
     ballot = turn.reading if isinstance(turn.reading, Ballot) else None
     is_list = isinstance(turn.reading, Proposals | Questions)
-    text = ("" if is_list else _brief(turn.text)) or unmarked(reply_body(turn.text, turn.reading))
+    text = ("" if is_list else _brief(turn.text)) or simplify_markdown(
+        format_reply_body(turn.text, turn.reading)
+    )
     text = text[: width * (rows + 1)]
-    lines = [line for line in paragraph(text, width, ink) if rows > 8 or line[-1][0]]
+    lines = [line for line in render_paragraph(text, width, ink) if rows > 8 or line[-1][0]]
     for concern in ballot.concerns if ballot and len(lines) < rows else ():
         against = (f"{concern.option} ", f"{option_ink(concern.option)} bold")
         lead = (severity_mark(concern.severity), against)
-        lines += paragraph(one_line(concern.text, 400), width, "muted", lead)
+        lines += render_paragraph(one_line(concern.text, 400), width, "muted", lead)
     return lines
 
 
 @lru_cache(maxsize=128)
 def _brief(reply: str) -> str:
-    return unmarked(preview(reply))
+    return simplify_markdown(extract_preview(reply))

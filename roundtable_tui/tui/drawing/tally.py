@@ -2,22 +2,22 @@
 
 from roundtable_tui.consensus.facts import ABSTAIN, SEVERITIES, Concern
 from roundtable_tui.consensus.verdict import Verdict
-from roundtable_tui.reports.text.builds import built_before
-from roundtable_tui.reports.text.summary import STANDING_WORDS
+from roundtable_tui.reports.text.builds import earlier_built_decisions
+from roundtable_tui.reports.text.summary import STANDING_LABELS
 from roundtable_tui.session.state import Option, Round, Topic
-from roundtable_tui.text import one_line, plural
+from roundtable_tui.text import one_line, pluralize
 from roundtable_tui.tui.drawing.lines import (
     BLANK,
     Line,
-    bar,
-    first,
-    fit,
-    paragraph,
-    shortened,
-    spread,
-    width_of,
+    fit_line,
+    justify_line,
+    line_width,
+    render_bar,
+    render_paragraph,
+    shorten_name,
+    truncate_rows,
 )
-from roundtable_tui.tui.drawing.marks import chip, heading, option_ink, severity_mark
+from roundtable_tui.tui.drawing.marks import option_ink, render_heading, severity_mark, vote_chip
 from roundtable_tui.tui.feed import Feed
 
 _INDENT: Line = (("    ", ""),)
@@ -31,37 +31,41 @@ _AWAITED = {
 _STANDING_INKS = {"settled": "success", "halted": "error bold", "escalated": "error"}
 
 
-def sidebar(feed: Feed, width: int, *, whole: bool = False) -> list[Line]:
+def render_sidebar(feed: Feed, width: int, *, whole: bool = False) -> list[Line]:
     """With `whole`, nothing is shortened."""
     session, topic = feed.session, feed.topic
     if not (session and topic):
         return []
-    lines = [heading("Tally", _progress(feed, topic), width)]
+    lines = [render_heading("Tally", _progress(feed, topic), width)]
     for option in topic.options.values():
         votes = _votes(topic, option.id)
-        room = width - width_of(votes)
-        title = paragraph(one_line(option.title), room, "bold", (chip(option.id), (" ", "")))
-        top, *rest = title if whole else first(title, 2, room)
-        lines += [(*fit(top, room), *votes), *rest]
+        room = width - line_width(votes)
+        title = render_paragraph(
+            one_line(option.title), room, "bold", (vote_chip(option.id), (" ", ""))
+        )
+        top, *rest = title if whole else truncate_rows(title, 2, room)
+        lines += [(*fit_line(top, room), *votes), *rest]
         if whole:
             details = (f"{label}: {text}" for label, text in option.details.items())
             for text in filter(None, (option.description, *details)):
-                lines += paragraph(text, width, "muted", _INDENT)
+                lines += render_paragraph(text, width, "muted", _INDENT)
         lines.append((*_INDENT, *support(feed, topic, option.id, min(width - 4, 48))))
     if not topic.options:
-        lines += paragraph(_AWAITED.get(session.start.workflow, _GROUPED), width, "muted")
+        lines += render_paragraph(_AWAITED.get(session.start.workflow, _GROUPED), width, "muted")
     parts = [_signals(feed, topic, width), _concerns(feed, topic, width, whole=whole)]
     if len(session.table.seats) > _SIGNALS_FIRST_UP_TO:
         parts.reverse()
-    if built := built_before(session, topic):
-        rows = (paragraph(one_line(each), width, "", (("✓ ", "success"),)) for each in built)
-        parts.append([heading("On the branch", "", width), *(row for each in rows for row in each)])
+    if built := earlier_built_decisions(session, topic):
+        rows = (render_paragraph(one_line(each), width, "", (("✓ ", "success"),)) for each in built)
+        parts.append(
+            [render_heading("On the branch", "", width), *(row for each in rows for row in each)]
+        )
     for part in filter(None, parts):
         lines += [BLANK, *part]
     return lines
 
 
-def strip(feed: Feed, width: int, rows: int) -> list[Line]:
+def render_compact_tally(feed: Feed, width: int, rows: int) -> list[Line]:
     """The tally for a narrow screen: a row for each option, with the marks of its concerns."""
     topic = feed.topic
     if not (topic and topic.options):
@@ -71,20 +75,20 @@ def strip(feed: Feed, width: int, rows: int) -> list[Line]:
     hidden = len(topic.options) - len(leading)
     aside = [_progress(feed, topic), f"{hidden} more" * bool(hidden)]
     if topic.concerns:
-        aside.append(plural(len(topic.concerns), "concern"))
+        aside.append(pluralize(len(topic.concerns), "concern"))
     shown = [option for option in topic.options.values() if option.id in leading]
     return [
-        heading("Tally", " · ".join(filter(None, aside)), width),
+        render_heading("Tally", " · ".join(filter(None, aside)), width),
         *(option_row(feed, topic, option, width) for option in shown),
     ]
 
 
 def option_row(feed: Feed, topic: Topic, option: Option, width: int) -> Line:
     against = [each for each in gravest_first(topic) if each.option == option.id]
-    marks = fit(tuple(severity_mark(each.severity) for each in against[:2]), 4)
-    title = (chip(option.id), (f" {one_line(option.title)}", "bold"))
+    marks = fit_line(tuple(severity_mark(each.severity) for each in against[:2]), 4)
+    title = (vote_chip(option.id), (f" {one_line(option.title)}", "bold"))
     figures = (*support(feed, topic, option.id, 26), *_votes(topic, option.id))
-    return spread(title, (*marks, *figures), width)
+    return justify_line(title, (*marks, *figures), width)
 
 
 def _votes(topic: Topic, option: str) -> Line:
@@ -92,7 +96,7 @@ def _votes(topic: Topic, option: str) -> Line:
     table = topic.round.table if topic.round else None
     if table is None or len(table.panels) in (1, len(table.seats)):
         return BLANK
-    return ((f"{plural(_backers(topic, option), 'vote'):>9}", "muted"),)
+    return ((f"{pluralize(_backers(topic, option), 'vote'):>9}", "muted"),)
 
 
 def _backers(topic: Topic, option: str) -> int:
@@ -103,14 +107,17 @@ def support(feed: Feed, topic: Topic, option: str, width: int) -> Line:
     """A bar, and its figure: in panels, or in seats where there is only one panel."""
     count = feed.count
     if count is None or topic.round is None:
-        return (*bar(0, width - 14, ""), (" " * 14, ""))
+        return (*render_bar(0, width - 14, ""), (" " * 14, ""))
     held, total, unit = count.tally.get(option, 0), count.weight, _unit(count)
     if len(topic.round.table.panels) == 1:
         held = _backers(topic, option)
         total, unit = len(topic.round.table.seats), "seats"
     figure = ((f" {held:g}", "bold"), (f" of {total:g} {unit}", "muted"))
-    room = max(14, width_of(figure))
-    return (*bar(held / (total or 1), width - room, option_ink(option)), *fit(figure, room))
+    room = max(14, line_width(figure))
+    return (
+        *render_bar(held / (total or 1), width - room, option_ink(option)),
+        *fit_line(figure, room),
+    )
 
 
 def _unit(count: Verdict) -> str:
@@ -121,7 +128,7 @@ def _unit(count: Verdict) -> str:
 def _progress(feed: Feed, topic: Topic) -> str:
     if not (round := topic.round):
         return ""
-    if feed.recorded:
+    if feed.recorded_verdict:
         return f"round {round.number}"
     return f"provisional, {len(round.ballots)} of {len(round.table.seats)} in"
 
@@ -130,15 +137,15 @@ def _signals(feed: Feed, topic: Topic, width: int) -> list[Line]:
     if not topic.round:
         return []
     seats = topic.round.table.seats
-    names = min(max(14, width - 26), max(width_of(((seat.name, ""),)) for seat in seats)) + 1
+    names = min(max(14, width - 26), max(line_width(((seat.name, ""),)) for seat in seats)) + 1
     rounds = topic.rounds[-max(1, (width - names - 8) // 4) :]
     numbers = "".join(f"{f'r{round.number}':^4}" for round in rounds)
-    lines = [heading("Signals", "", width), ((" " * names + numbers, "muted"),)]
-    live, is_final = topic.live_rounds, feed.recorded is not None
-    spared = topic.unasked(feed.recorded.absent) if feed.recorded else []
+    lines = [render_heading("Signals", "", width), ((" " * names + numbers, "muted"),)]
+    live, is_final = topic.live_rounds, feed.recorded_verdict is not None
+    spared = topic.unasked_seats(feed.recorded_verdict.absent) if feed.recorded_verdict else []
     for seat in seats:
-        votes = [fit(_vote(round, seat.name), 4) for round in rounds]
-        name = fit(((shortened(seat.name, names - 1), ""),), names)
+        votes = [fit_line(_vote(round, seat.name), 4) for round in rounds]
+        name = fit_line(((shorten_name(seat.name, names - 1), ""),), names)
         change = _change(live, seat.name, is_final=is_final)
         if seat.name in spared:
             change = ("not asked", "muted")
@@ -150,7 +157,7 @@ def _vote(round: Round, seat: str) -> Line:
     if not (ballot := round.ballots.get(seat)):
         return ((" · ", "muted"),)
     if ballot.vote == ABSTAIN:
-        return (chip(ABSTAIN),)
+        return (vote_chip(ABSTAIN),)
     return ((f" {ballot.vote} ", f"{option_ink(ballot.vote)} bold"),)
 
 
@@ -169,7 +176,7 @@ def gravest_first(topic: Topic) -> list[Concern]:
 
 
 def _concerns(feed: Feed, topic: Topic, width: int, *, whole: bool) -> list[Line]:
-    lines = [heading("Concerns", str(len(topic.concerns)), width)] if topic.concerns else []
+    lines = [render_heading("Concerns", str(len(topic.concerns)), width)] if topic.concerns else []
     for concern in gravest_first(topic):
         lines += concern_lines(feed, concern, width, whole=whole)
     return lines
@@ -177,25 +184,30 @@ def _concerns(feed: Feed, topic: Topic, width: int, *, whole: bool) -> list[Line
 
 def concern_lines(feed: Feed, concern: Concern, width: int, *, whole: bool) -> list[Line]:
     """A concern and where it stands; with `whole`, every answer to it as well."""
-    findings = feed.recorded.findings if feed.recorded else ()
+    findings = feed.recorded_verdict.findings if feed.recorded_verdict else ()
     standing = next((each.standing for each in findings if each.concern == concern.id), None)
     mark = severity_mark(concern.severity)
     is_one_panel = feed.session is not None and feed.session.start.workflow != "debate"
     state: Line = BLANK
     if standing and standing != "recorded":
-        words = STANDING_WORDS.get(standing, standing)
+        words = STANDING_LABELS.get(standing, standing)
         state = ((words, _STANDING_INKS.get(standing, "warning")),)
     who = (is_one_panel and concern.seat) or concern.panel or concern.seat or ""
-    room = width - width_of(state) - len(concern.severity + concern.option) - 7
+    room = width - line_width(state) - len(concern.severity + concern.option) - 7
     source = (
         (mark[0] + concern.severity, mark[1]),
-        (f" {shortened(who, max(room, 4))} → ", ""),
+        (f" {shorten_name(who, max(room, 4))} → ", ""),
         (concern.option, f"{option_ink(concern.option)} bold"),
     )
     indent = (("  ", ""),)
     violates = f" Violates {concern.violates}." if concern.violates else ""
-    text = paragraph(one_line(concern.text) + violates, width, "" if whole else "muted", indent)
-    lines = [spread(source, state, width), *(text if whole else first(text, 3, width))]
+    text = render_paragraph(
+        one_line(concern.text) + violates, width, "" if whole else "muted", indent
+    )
+    lines = [
+        justify_line(source, state, width),
+        *(text if whole else truncate_rows(text, 3, width)),
+    ]
     for exchange in concern.exchanges:
         said = [(f"{exchange.seat or 'No backer'}: {exchange.response}", exchange.text)]
         if exchange.accepted is not None:
@@ -203,5 +215,5 @@ def concern_lines(feed: Feed, concern: Concern, width: int, *, whole: bool) -> l
             said.append((f"{concern.seat or concern.panel} {word}", exchange.review))
         for who, words in said:
             told = one_line(f"{who}. {words}") if whole else who
-            lines += paragraph(told, width, "muted", (("  ↳ ", "muted"),))
+            lines += render_paragraph(told, width, "muted", (("  ↳ ", "muted"),))
     return lines

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from roundtable_tui.tui.slash import is_command, registry
+from roundtable_tui.tui.slash import is_command, load_commands
 from roundtable_tui.workspace.attachments import complete_path
 
 if TYPE_CHECKING:
@@ -33,10 +33,10 @@ def completions(app: "RoundtableApp", before: str) -> list[Completion]:
     if not space:
         return [
             Completion(each.usage, each.name + " " * bool(each.hint), len(name), each.help)
-            for each in registry().values()
+            for each in load_commands().values()
             if each.name.startswith(name.lower())
         ]
-    command = registry().get(name.lower())
+    command = load_commands().get(name.lower())
     values = command.complete(app) if command and command.complete else ()
     return [
         Completion(value, value, len(typed))

@@ -6,13 +6,13 @@ from textual.message import Message
 from textual.widgets import TextArea
 
 from roundtable_tui.text import clean
-from roundtable_tui.tui.keys import bind
+from roundtable_tui.tui.keys import make_binding
 
 
 class Editor(TextArea):
     BINDINGS = [
-        bind("send", "send", first=True),
-        bind("newline", "newline", show=False, first=True),
+        make_binding("send", "send", first=True),
+        make_binding("newline", "newline", show=False, first=True),
     ]
 
     class Sent(Message):

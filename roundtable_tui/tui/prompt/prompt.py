@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from textual import events
 
-from roundtable_tui.tui.drawing.lines import Line, fit, inked, width_of
-from roundtable_tui.tui.keys import bind
+from roundtable_tui.tui.drawing.lines import Line, add_ink, fit_line, line_width
+from roundtable_tui.tui.keys import make_binding
 from roundtable_tui.tui.prompt.completion import Completion
 from roundtable_tui.tui.prompt.editor import Editor
 from roundtable_tui.tui.widgets.canvas import Canvas
@@ -39,14 +39,14 @@ class Menu(Canvas):
         return max(0, min(self.index - _MENU_ROWS // 2, len(self.offers) - _MENU_ROWS))
 
     def draw(self, width: int) -> list[Line]:
-        labels = max((width_of(((each.label, ""),)) for each in self.offers), default=0)
+        labels = max((line_width(((each.label, ""),)) for each in self.offers), default=0)
         lines = []
         for index, offer in list(enumerate(self.offers))[self._top : self._top + _MENU_ROWS]:
             is_chosen = index == self.index
-            label = fit(((offer.label, "primary bold" if is_chosen else ""),), labels + 2)
+            label = fit_line(((offer.label, "primary bold" if is_chosen else ""),), labels + 2)
             mark = ("› " if is_chosen else "  ", "primary")
-            line = fit((mark, *label, (offer.help, "muted")), width)
-            lines.append(inked(line, "on-selection") if is_chosen else line)
+            line = fit_line((mark, *label, (offer.help, "muted")), width)
+            lines.append(add_ink(line, "on-selection") if is_chosen else line)
         more = len(self.offers) - self._top - _MENU_ROWS
         self.border_subtitle = f"{more} more" if more > 0 else ""
         return lines
@@ -63,7 +63,7 @@ class Prompt(Editor):
         "lists the commands; Tab completes both. Up and Down go through what you sent before. "
         "After a decision, your next message starts a new topic."
     )
-    BINDINGS = [bind("next", "complete")]
+    BINDINGS = [make_binding("next", "complete")]
 
     def __init__(self, complete: Callable[[str], list[Completion]]) -> None:
         super().__init__()

@@ -78,4 +78,4 @@ class Playhead:
     def _stream(self) -> None:
         for pieces in self._unsaid.values():
             while pieces and pieces[0].at <= self.place.now:
-                self.feed.on_piece(pieces.popleft())
+                self.feed.on_delta(pieces.popleft())

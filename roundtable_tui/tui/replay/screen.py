@@ -12,11 +12,11 @@ from roundtable_tui.errors import InputError, RoundtableError
 from roundtable_tui.session.events import TopicOpened
 from roundtable_tui.tui.drawing.lines import Line
 from roundtable_tui.tui.feed import FRAME_SECONDS
-from roundtable_tui.tui.keys import bind, key_for
+from roundtable_tui.tui.keys import describe_keys, make_binding
 from roundtable_tui.tui.replay.playhead import Playhead
 from roundtable_tui.tui.replay.timeline import Place, Step, Timeline
 from roundtable_tui.tui.replay.track import Track
-from roundtable_tui.tui.screens.session_screen import Watching
+from roundtable_tui.tui.screens.session_screen import SessionScreen
 from roundtable_tui.tui.widgets.stage import Stage
 
 if TYPE_CHECKING:
@@ -29,10 +29,10 @@ _SKIP = 1 / 40
 def _pair(word: str, actions: dict[str, str]) -> list[Binding]:
     """Two keys under one word in the footer."""
     group = Binding.Group(word, compact=True)
-    return [replace(bind(id, action), group=group) for id, action in actions.items()]
+    return [replace(make_binding(id, action), group=group) for id, action in actions.items()]
 
 
-async def replay(app: "RoundtableApp", name: str) -> bool:
+async def run_replay(app: "RoundtableApp", name: str) -> bool:
     """Play a session until the person leaves. True if they left for a fork, which is now open."""
     store = app.driver.engine.store
     id = await store.resolve(name)
@@ -44,23 +44,23 @@ async def replay(app: "RoundtableApp", name: str) -> bool:
     return screen.forked
 
 
-class Replay(Watching):
+class Replay(SessionScreen):
     AUTO_FOCUS = "Track"
     DEFAULT_CSS = "Replay Footer FooterLabel { background: transparent; }"
     BINDINGS = [
-        bind("play", "play"),
-        bind("play", "pause", "pause"),
+        make_binding("play", "play"),
+        make_binding("play", "pause", "pause"),
         *_pair("turn", {"turn_back": "step('turn', False)", "turn_on": "step('turn', True)"}),
         *_pair("round", {"round_back": "step('round', False)", "round_on": "step('round', True)"}),
         *_pair("speed", {"slower": "speed(-1)", "faster": "speed(1)"}),
-        bind("fork_here", "fork"),
-        bind("close", "leave", "leave"),
-        bind("close", "back", "timeline"),
-        bind("transcript", "transcript", show=False),
-        bind("rewind", "skip(-1)", show=False),
-        bind("skip", "skip(1)", show=False),
-        bind("start", "seek(0)", show=False),
-        bind("end", "seek(1)", show=False),
+        make_binding("fork_here", "fork"),
+        make_binding("close", "leave", "leave"),
+        make_binding("close", "back", "timeline"),
+        make_binding("transcript", "transcript", show=False),
+        make_binding("rewind", "skip(-1)", show=False),
+        make_binding("skip", "skip(1)", show=False),
+        make_binding("start", "seek(0)", show=False),
+        make_binding("end", "seek(1)", show=False),
         *(Binding(str(tenth), f"seek({tenth / 10})", show=False) for tenth in range(10)),
     ]
 
@@ -91,7 +91,7 @@ class Replay(Watching):
         return ((state, "primary bold"), speed, (f"  session {self._session}", "muted"))
 
     def _advice(self) -> str:
-        key = key_for("fork_here", self._app.settings.bindings)
+        key = describe_keys("fork_here", self._app.settings.bindings)
         return f"Press {key} to fork from here, and take it another way."
 
     def _set_playing(self, playing: bool) -> None:
@@ -162,7 +162,7 @@ class Replay(Watching):
         self._set_playing(False)
         if not self._is_forking:
             self._is_forking = True
-            self._app.attempt(self._fork)
+            self._app.run_in_worker(self._fork)
 
     async def _fork(self) -> None:
         try:

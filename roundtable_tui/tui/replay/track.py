@@ -8,7 +8,7 @@ from textual import events
 from textual.message import Message
 
 from roundtable_tui.consensus.facts import ABSTAIN
-from roundtable_tui.tui.drawing.lines import Line, Span, box, spread, width_of
+from roundtable_tui.tui.drawing.lines import Line, Span, justify_line, line_width, render_box
 from roundtable_tui.tui.drawing.marks import option_ink, outcome_mark
 from roundtable_tui.tui.replay.playhead import Playhead
 from roundtable_tui.tui.replay.timeline import Kind, Mark, Place
@@ -78,8 +78,8 @@ class Track(Canvas, can_focus=True, inherit_bindings=False):
         line = tuple(self._line(cell, head) for cell in range(cells))
         count = ((f"turn {bisect_right(turns, place.length):,} of {len(turns):,}", "muted"),)
         ink = "border" if not self.has_focus else "primary"
-        *rows, _ = box(self._state(), count, (marks, line), width, ink)
-        legend = spread(self._key(cells), (), cells, ("─", ink))
+        *rows, _ = render_box(self._state(), count, (marks, line), width, ink)
+        legend = justify_line(self._key(cells), (), cells, ("─", ink))
         return [*rows, (("╰─", ink), *legend, ("─╯", ink))]
 
     def _mark(self, cell: int, place: Place) -> Span:
@@ -104,7 +104,7 @@ class Track(Canvas, can_focus=True, inherit_bindings=False):
                 ((" ", ""), _glyph(mark), (f" {_WORDS.get(mark.kind, mark.kind)}{gap}", "muted"))
                 for mark in marks
             )
-            if width_of(key := tuple(span for part in parts for span in part)) <= width:
+            if line_width(key := tuple(span for part in parts for span in part)) <= width:
                 break
         return key
 

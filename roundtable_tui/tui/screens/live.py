@@ -10,11 +10,11 @@ from textual.content import Content
 from textual.widgets import Footer
 
 from roundtable_tui.reports.text.builds import has_diff
-from roundtable_tui.tui.keys import bind, key_for
+from roundtable_tui.tui.keys import describe_keys, make_binding
 from roundtable_tui.tui.prompt.completion import completions
 from roundtable_tui.tui.prompt.editor import Editor
 from roundtable_tui.tui.prompt.prompt import Prompt
-from roundtable_tui.tui.screens.session_screen import Watching
+from roundtable_tui.tui.screens.session_screen import SessionScreen
 from roundtable_tui.tui.widgets.stage import Stage
 
 if TYPE_CHECKING:
@@ -41,13 +41,13 @@ _OPENINGS = {
 }
 
 
-class Live(Watching):
+class Live(SessionScreen):
     AUTO_FOCUS = "Prompt"
     BINDINGS = [
-        bind("decide", "decide"),
-        bind("diff", "diff", show=False),
-        bind("stop", "stop"),
-        bind("close", "back", "prompt"),
+        make_binding("decide", "decide"),
+        make_binding("diff", "diff", show=False),
+        make_binding("stop", "stop"),
+        make_binding("close", "back", "prompt"),
     ]
 
     def __init__(self, app: "RoundtableApp") -> None:
@@ -91,14 +91,14 @@ class Live(Watching):
     def _matter(self) -> object:
         """What waits for the person. It is another object each time that it arises."""
         session, topic = self.feed.session, self.feed.topic
-        if not (session and topic) or self.feed.under_way:
+        if not (session and topic) or self.feed.is_running:
             return None
         if session.needs_approval:
             is_spent = session.stop is not None and session.stop.cause == "budget"
             return None if is_spent else session.log[-1]
         if session.build:
             return session.build.escalation
-        return topic.verdict if topic.needs_person else None
+        return topic.verdict if topic.needs_user else None
 
     def _invitation(self) -> str:
         session = self.feed.session
@@ -107,7 +107,7 @@ class Live(Watching):
             return f"{opening}, or type / for commands"
         if session and session.build:
             return "Add one more job for the implementer, or type / for commands"
-        if self.feed.under_way:
+        if self.feed.is_running:
             return "Add context for the next round, or type / for commands"
         if topic.decision:
             return "Ask a follow-up, or type / for commands"
@@ -117,7 +117,7 @@ class Live(Watching):
         if not (session := self.feed.session):
             return ""
         if self._waits_for_person and not self.feed.fault:
-            key = key_for("decide", self._app.settings.bindings).upper()
+            key = describe_keys("decide", self._app.settings.bindings).upper()
             effect = "adds a job" if session.build else "starts another round"
             return f"{key} or /decide opens your choices. A message {effect}."
         build = session.topic.build if session.topic else None
@@ -181,7 +181,7 @@ class Live(Watching):
         is_typing = self.focused is self.prompt
         return {
             "decide": self._waits_for_person,
-            "stop": is_typing and (self.feed.under_way or bool(self.prompt.menu.offers)),
+            "stop": is_typing and (self.feed.is_running or bool(self.prompt.menu.offers)),
             "diff": self._has_diff,
             "back": not is_typing,
         }.get(action, True)

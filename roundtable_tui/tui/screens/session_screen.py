@@ -3,25 +3,25 @@
 from textual.screen import Screen
 from textual.widgets import Footer
 
-from roundtable_tui.tui.clipboard import copy
-from roundtable_tui.tui.dialogs.reader import Reader, told, turns_of
+from roundtable_tui.tui.clipboard import copy_text
+from roundtable_tui.tui.dialogs.reader import Reader, seat_turns, turn_entry
 from roundtable_tui.tui.dialogs.viewer import Viewer
 from roundtable_tui.tui.drawing import banners, tally
-from roundtable_tui.tui.drawing.lines import BLANK, Line, paragraph
+from roundtable_tui.tui.drawing.lines import BLANK, Line, render_paragraph
 from roundtable_tui.tui.feed import Feed
-from roundtable_tui.tui.keys import bind
+from roundtable_tui.tui.keys import make_binding
 from roundtable_tui.tui.widgets.panels import Panels
 from roundtable_tui.tui.widgets.stage import Stage
-from roundtable_tui.tui.widgets.verdict_card import standing
+from roundtable_tui.tui.widgets.verdict_card import current_card
 
 
-class Watching(Screen[None]):
+class SessionScreen(Screen[None]):
     """The base of the live screen and of replay. A subclass composes `stage` with its controls."""
 
     BINDINGS = [
-        bind("transcript", "transcript"),
-        bind("details", "details", show=False),
-        bind("copy", "copy", show=False, first=True),
+        make_binding("transcript", "transcript"),
+        make_binding("details", "details", show=False),
+        make_binding("copy", "copy", show=False, first=True),
     ]
 
     def __init__(self, stage: Stage) -> None:
@@ -49,7 +49,7 @@ class Watching(Screen[None]):
 
     def read(self, seat: str | None) -> None:
         """Open a seat's replies, or with None the verdict."""
-        if seat and turns_of(self.feed, seat):
+        if seat and seat_turns(self.feed, seat):
             self.app.push_screen(Reader(self.feed, seat))
         elif not seat and (text := self._verdict()):
             self.app.push_screen(Viewer("Verdict", text))
@@ -58,10 +58,10 @@ class Watching(Screen[None]):
 
     def copy(self, seat: str | None) -> None:
         """Copy a seat's latest reply, or with None the verdict."""
-        if seat and (turns := turns_of(self.feed, seat)):
-            copy(self.app, told(self.feed, turns[-1]).body)
-        elif not seat and (result := standing(self.feed)):
-            copy(self.app, result.text())
+        if seat and (turns := seat_turns(self.feed, seat)):
+            copy_text(self.app, turn_entry(self.feed, turns[-1]).body)
+        elif not seat and (result := current_card(self.feed)):
+            copy_text(self.app, result.text())
         else:
             self._say_nothing_from(seat)
 
@@ -71,9 +71,9 @@ class Watching(Screen[None]):
     def _verdict(self) -> str:
         from roundtable_tui.reports.export import markup
 
-        if not (result := standing(self.feed)):
+        if not (result := current_card(self.feed)):
             return ""
-        verdict = self.feed.recorded
+        verdict = self.feed.recorded_verdict
         parts = {**result.parts, "How it was judged": list(verdict.trace) if verdict else []}
         sections = (markup.section(3, label, markup.bullets(part)) for label, part in parts.items())
         said = (markup.line(result.reason), markup.line(result.basis))
@@ -92,7 +92,9 @@ class Watching(Screen[None]):
 
     def _draw_details(self, width: int) -> list[Line]:
         topic = self.feed.topic
-        lines = paragraph(topic.question if topic else "Nothing has been asked yet.", width, "bold")
-        for note in banners.notes(self.feed):
-            lines += paragraph(note, width, "muted", (("▎", "primary"),))
-        return [*lines, BLANK, *tally.sidebar(self.feed, width, whole=True)]
+        lines = render_paragraph(
+            topic.question if topic else "Nothing has been asked yet.", width, "bold"
+        )
+        for note in banners.topic_notes(self.feed):
+            lines += render_paragraph(note, width, "muted", (("▎", "primary"),))
+        return [*lines, BLANK, *tally.render_sidebar(self.feed, width, whole=True)]

@@ -11,7 +11,7 @@ from textual.strip import Strip
 
 from roundtable_tui.text import clean
 from roundtable_tui.tui.drawing.lines import BLANK, Line
-from roundtable_tui.tui.keys import bind
+from roundtable_tui.tui.keys import make_binding
 from roundtable_tui.tui.theming import ink_style
 
 
@@ -92,7 +92,7 @@ def _on_one_row(text: str) -> str:
 class Digest(Canvas, can_focus=True):
     """A short form, which Enter or a click opens in full. It shows the focus in its own drawing."""
 
-    BINDINGS = [bind("read", "read")]
+    BINDINGS = [make_binding("read", "read")]
 
     def action_read(self) -> None:
         raise NotImplementedError

@@ -9,11 +9,11 @@ from roundtable_tui.consensus.verdict import Position
 from roundtable_tui.session.state import Session, Topic
 from roundtable_tui.session.table import Seat
 from roundtable_tui.tui.drawing.lines import BLANK, Line
-from roundtable_tui.tui.drawing.marks import chip, panel_title
+from roundtable_tui.tui.drawing.marks import panel_title, vote_chip
 from roundtable_tui.tui.drawing.seat_layout import Group, in_bands, in_boxes, in_rows
 from roundtable_tui.tui.drawing.seats import glance
 from roundtable_tui.tui.feed import Feed
-from roundtable_tui.tui.keys import bind
+from roundtable_tui.tui.keys import make_binding
 from roundtable_tui.tui.widgets.canvas import Canvas
 
 # Terminals of fewer rows always fold the panels.
@@ -27,9 +27,9 @@ class Panels(Canvas, can_focus=True):
         "seat's whole reply, with its earlier rounds."
     )
     BINDINGS = [
-        bind("read", "read"),
-        bind("next", "step(1)", "next"),
-        bind("previous", "step(-1)", show=False),
+        make_binding("read", "read"),
+        make_binding("next", "step(1)", "next"),
+        make_binding("previous", "step(-1)", show=False),
         Binding("down,right", "move(1)", show=False),
         Binding("up,left", "move(-1)", show=False),
     ]
@@ -90,7 +90,7 @@ class Panels(Canvas, can_focus=True):
         return [
             Group(
                 panel_title(name or "table"),
-                _badge(positions.get(name), is_final=feed.recorded is not None),
+                _badge(positions.get(name), is_final=feed.recorded_verdict is not None),
                 [glance(feed, topic, seat, now) for seat in seats],
             )
             for name, seats in panels.items()
@@ -171,7 +171,7 @@ def _role(session: Session, seat: Seat) -> str:
 
 def _badge(position: Position | None, *, is_final: bool) -> Line:
     if position and position.option:
-        return (chip(position.option), (f" {position.confidence}" * is_final, "muted"))
+        return (vote_chip(position.option), (f" {position.confidence}" * is_final, "muted"))
     if position and is_final:
         return ((position.state, "error" if position.state == "absent" else "warning"),)
     return BLANK

@@ -63,13 +63,13 @@ class Stage(Vertical):
         self._bench = Bench(feed)
         self._panels = Panels(feed)
         self._card = VerdictCard(feed, advise)
-        self._status = Sheet(partial(banners.status, feed), id="status")
+        self._status = Sheet(partial(banners.render_status, feed), id="status")
         self._welcome = Sheet(self._draw_welcome, id="welcome")
         self._version = -1
         self._frames = 0
 
     def compose(self) -> ComposeResult:
-        yield Sheet(partial(banners.title_bar, self.feed), id="title")
+        yield Sheet(partial(banners.render_title_bar, self.feed), id="title")
         yield self._welcome
         yield Sheet(self._draw_question, id="question")
         with Horizontal(id="floor"):
@@ -77,7 +77,7 @@ class Stage(Vertical):
                 yield Tabletop(self._bench, self._panels)
                 yield Sheet(self._draw_strip, id="strip")
                 yield self._card
-            yield Sidebar(partial(tally.sidebar, self.feed))
+            yield Sidebar(partial(tally.render_sidebar, self.feed))
         yield self._status
 
     def on_mount(self) -> None:
@@ -108,7 +108,7 @@ class Stage(Vertical):
             return
         self._version = self.feed.version
         self.set_class(self.feed.topic is not None, "-asked")
-        self._card.display = not self.feed.under_way
+        self._card.display = not self.feed.is_running
         self._panels.display = not stands_alone(self.feed)
         self._bench.display = self._has_bench
         for canvas in self.query(Canvas):
@@ -154,12 +154,14 @@ class Stage(Vertical):
             self.app.notify("There is no diff yet. It comes after a build's last step.")
 
     def _draw_question(self, width: int) -> list[Line]:
-        return banners.question(self.feed, width, roomy=self.screen.size.height >= _ROOMY_FROM)
+        return banners.render_question(
+            self.feed, width, roomy=self.screen.size.height >= _ROOMY_FROM
+        )
 
     def _draw_strip(self, width: int) -> list[Line]:
         if self._has_bench:
             return []
-        return tally.strip(self.feed, width, max(2, self.screen.size.height // 8))
+        return tally.render_compact_tally(self.feed, width, max(2, self.screen.size.height // 8))
 
     def _draw_welcome(self, width: int) -> list[Line]:
         return welcome(self.feed, self._waiting(), width, self._welcome.size.height)

@@ -4,10 +4,19 @@ from collections.abc import Callable
 
 from textual.message import Message
 
-from roundtable_tui.reports.text.summary import Card, card
+from roundtable_tui.reports.text.summary import Card, topic_card
 from roundtable_tui.text import one_line
-from roundtable_tui.tui.drawing.lines import BLANK, Line, box, first, fit, paragraph, shared, spread
-from roundtable_tui.tui.drawing.marks import outcome_mark, sentence
+from roundtable_tui.tui.drawing.lines import (
+    BLANK,
+    Line,
+    fit_line,
+    justify_line,
+    render_box,
+    render_paragraph,
+    share_rows,
+    truncate_rows,
+)
+from roundtable_tui.tui.drawing.marks import as_sentence, outcome_mark
 from roundtable_tui.tui.feed import Feed
 from roundtable_tui.tui.widgets.canvas import Digest
 
@@ -22,13 +31,13 @@ _ELSEWHERE = (
 _SHORTER = {"Already on the branch": "Earlier", "Disagreements": "Sides"}
 
 
-def standing(feed: Feed) -> Card | None:
+def current_card(feed: Feed) -> Card | None:
     """None while the seats are at work."""
     if feed.fault:
         return Card("failed", "The run broke off", feed.fault, {})
-    if feed.under_way or not (feed.session and feed.topic):
+    if feed.is_running or not (feed.session and feed.topic):
         return None
-    return card(feed.session, feed.topic)
+    return topic_card(feed.session, feed.topic)
 
 
 class VerdictCard(Digest):
@@ -46,19 +55,23 @@ class VerdictCard(Digest):
         self._advise = advise
 
     def draw(self, width: int) -> list[Line]:
-        if not (result := standing(self._feed)):
+        if not (result := current_card(self._feed)):
             return []
         mark, ink = outcome_mark(result.outcome)
         inner, rows = width - 4, max(3, self.screen.size.height // 3 - 4)
         body = _body(result, inner, rows)
         if advice := self._advise():
-            body += first(paragraph(advice, inner, "primary", (("→ ", "primary"),)), 2, inner)
+            body += truncate_rows(
+                render_paragraph(advice, inner, "primary", (("→ ", "primary"),)), 2, inner
+            )
         title = ((mark + one_line(result.headline), f"{ink} bold"),)
         fits = len(result.headline) + len(result.basis) + 14 < width
         basis = ((result.basis, "muted"),) if result.basis and fits else BLANK
-        lines = box(title, basis, body, width, "primary" if self.has_focus else ink)
+        lines = render_box(title, basis, body, width, "primary" if self.has_focus else ink)
         if result.basis and not fits:
-            rule = spread(BLANK, ((f" {result.basis} ", "muted"),), inner, ("─", lines[-1][0][1]))
+            rule = justify_line(
+                BLANK, ((f" {result.basis} ", "muted"),), inner, ("─", lines[-1][0][1])
+            )
             lines[-1] = (("╰─", lines[-1][0][1]), *rule, ("─╯", lines[-1][0][1]))
         return lines
 
@@ -68,11 +81,15 @@ class VerdictCard(Digest):
 
 def _body(result: Card, width: int, rows: int) -> list[Line]:
     labels = [*_ORDER, *(label for label in result.parts if label not in (*_ORDER, *_ELSEWHERE))]
-    parts = [paragraph(sentence(result.reason), width)]
+    parts = [render_paragraph(as_sentence(result.reason), width)]
     for label in labels:
-        lead = fit(((_SHORTER.get(label, label), f"{_LABEL_INKS.get(label, 'primary')} bold"),), 11)
+        lead = fit_line(
+            ((_SHORTER.get(label, label), f"{_LABEL_INKS.get(label, 'primary')} bold"),), 11
+        )
         part: list[Line] = []
         for text in result.parts.get(label, ())[: rows + 1]:
-            part += paragraph(one_line(text), width, "", fit(BLANK, 11) if part else lead)
+            part += render_paragraph(
+                one_line(text), width, "", fit_line(BLANK, 11) if part else lead
+            )
         parts += [part] if part else []
-    return shared(parts, rows, width)
+    return share_rows(parts, rows, width)

@@ -3,9 +3,9 @@
 from textual.message import Message
 
 from roundtable_tui.session.build import Build
-from roundtable_tui.tui.drawing.diff import diff_rows, extent
-from roundtable_tui.tui.drawing.lines import BLANK, Line, box
-from roundtable_tui.tui.drawing.plan import checklist, plan
+from roundtable_tui.tui.drawing.diff import diff_rows, format_diff_size
+from roundtable_tui.tui.drawing.lines import BLANK, Line, render_box
+from roundtable_tui.tui.drawing.plan import render_checklist, render_plan
 from roundtable_tui.tui.feed import Feed
 from roundtable_tui.tui.widgets.canvas import Digest
 from roundtable_tui.tui.workflows.code import cards
@@ -24,7 +24,7 @@ def planned(feed: Feed) -> Build | None:
 def stands_alone(feed: Feed) -> bool:
     """Whether the work needs the seats' room: they are at rest, and none has just failed."""
     has_failed = feed.session is not None and feed.session.stop is not None
-    return planned(feed) is not None and not (feed.under_way or has_failed)
+    return planned(feed) is not None and not (feed.is_running or has_failed)
 
 
 def deliberation(feed: Feed, width: int, rows: int | None = None) -> list[Line]:
@@ -37,8 +37,8 @@ def deliberation(feed: Feed, width: int, rows: int | None = None) -> list[Line]:
 def in_full(feed: Feed, width: int) -> list[Line]:
     if not (build := planned(feed)):
         return deliberation(feed, width)
-    steps = [*checklist(feed, build, width, None), BLANK] if build.base else []
-    return [*steps, *plan(build, width)]
+    steps = [*render_checklist(feed, build, width, None), BLANK] if build.base else []
+    return [*steps, *render_plan(build, width)]
 
 
 class Bench(Digest):
@@ -77,14 +77,14 @@ class Bench(Digest):
         if not (build := planned(feed)):
             return deliberation(feed, width, rows)
         if build.base is None:
-            body = plan(build, width - 4, max(1, rows - 2))
-            return box((("Plan", "bold"),), (("/plan", "muted"),), body, width, "border")
-        lines = checklist(feed, build, width, rows)
+            body = render_plan(build, width - 4, max(1, rows - 2))
+            return render_box((("Plan", "bold"),), (("/plan", "muted"),), body, width, "border")
+        lines = render_checklist(feed, build, width, rows)
         spare = rows - len(lines) - 2
         if stands_alone(feed) and spare > 1 and (seen := build.inspection) and seen.diff:
-            title = (("Diff", "bold"), (f" {extent(seen.diff)}", "muted"))
+            title = (("Diff", "bold"), (f" {format_diff_size(seen.diff)}", "muted"))
             body = diff_rows(seen.diff, width - 4)[:spare]
-            lines += box(title, (("/diff", "muted"),), body, width, "border")
+            lines += render_box(title, (("/diff", "muted"),), body, width, "border")
         return lines
 
     def action_read(self) -> None:

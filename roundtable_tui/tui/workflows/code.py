@@ -1,10 +1,17 @@
 """The code workflow's approaches, as cards side by side."""
 
-from roundtable_tui.reports.text.summary import backers
-from roundtable_tui.session.state import PERSON, Option, Session, Topic
-from roundtable_tui.text import one_line, plural
-from roundtable_tui.tui.drawing.lines import BLANK, Line, box, paragraph, shared, shares
-from roundtable_tui.tui.drawing.marks import chip, heading, option_ink
+from roundtable_tui.reports.text.summary import option_backers
+from roundtable_tui.session.state import USER, Option, Session, Topic
+from roundtable_tui.text import one_line, pluralize
+from roundtable_tui.tui.drawing.lines import (
+    BLANK,
+    Line,
+    render_box,
+    render_paragraph,
+    share_rows,
+    split_by_weight,
+)
+from roundtable_tui.tui.drawing.marks import option_ink, render_heading, vote_chip
 
 _NARROWEST = 25
 _MARKS = {"rationale": ("+ ", "success"), "risks": ("! ", "error")}
@@ -27,10 +34,10 @@ def cards(session: Session, topic: Topic, width: int, rows: int | None) -> list[
         return [line for option, body in pairs for line in _card(topic, option, body, width)]
     if not options:
         return []
-    ranked = sorted(options, key=lambda each: len(backers(session, topic, each.id)))[::-1]
+    ranked = sorted(options, key=lambda each: len(option_backers(session, topic, each.id)))[::-1]
     ranked.sort(key=lambda each: each is not topic.decision and each is not options[-1])
     shown = [each for each in options if each in ranked[: max(1, width // _NARROWEST)]]
-    widths = shares(width, [1] * len(shown))
+    widths = split_by_weight(width, [1] * len(shown))
     filled = [
         _body(session, topic, option, wide - 4, rows - 3)
         for option, wide in zip(shown, widths, strict=True)
@@ -42,42 +49,44 @@ def cards(session: Session, topic: Topic, width: int, rows: int | None) -> list[
     ]
     hidden = len(options) - len(shown)
     aside = [ballot_count(session, topic), f"{hidden} more" * bool(hidden), "/proposals"]
-    title = heading("Proposals", " · ".join(filter(None, aside)), width - 2)
+    title = render_heading("Proposals", " · ".join(filter(None, aside)), width - 2)
     return [((" ", ""), *title), *(sum(parts, BLANK) for parts in zip(*boxes, strict=True))]
 
 
 def _card(topic: Topic, option: Option, body: list[Line], width: int) -> list[Line]:
     badge: Line = (("✓ chosen", "success bold"),) if option is topic.decision else BLANK
     is_late = list(topic.options).index(option.id) >= 3
-    origin = " yours" if option.by == PERSON else " alternative" * is_late
+    origin = " yours" if option.by == USER else " alternative" * is_late
     ink = "success" if badge else option_ink(option.id)
-    return box((chip(option.id), (origin * (not badge), "muted")), badge, body, width, ink)
+    return render_box(
+        (vote_chip(option.id), (origin * (not badge), "muted")), badge, body, width, ink
+    )
 
 
 def _body(
     session: Session, topic: Topic, option: Option, width: int, rows: int | None
 ) -> list[Line]:
     """It ends with the row of its votes."""
-    parts = [paragraph(one_line(option.title), width, "bold")]
-    parts += [paragraph(one_line(option.description), width)] if option.description else []
+    parts = [render_paragraph(one_line(option.title), width, "bold")]
+    parts += [render_paragraph(one_line(option.description), width)] if option.description else []
     for label, text in option.details.items():
         if label.casefold() == "complexity":
             parts.append(
-                paragraph(f"{label}: {one_line(text)}", width, "muted", (("◔ ", "muted"),))
+                render_paragraph(f"{label}: {one_line(text)}", width, "muted", (("◔ ", "muted"),))
             )
             continue
         mark = _MARKS.get(label.casefold(), ("± ", "warning"))
         named = f"{label}: " * (rows is None)
-        parts.append(paragraph(named + one_line(text), width, "muted", (mark,)))
-    seats = backers(session, topic, option.id)
+        parts.append(render_paragraph(named + one_line(text), width, "muted", (mark,)))
+    seats = option_backers(session, topic, option.id)
     who = ", ".join(seats) if len(", ".join(seats)) + len(seats) < width else ""
     votes: Line = (
         ("●" * len(seats), option_ink(option.id)),
         ("○" * (len(session.table.seats) - len(seats)), "border"),
-        (f" {who or plural(len(seats), 'vote')}", "bold" if seats else "muted"),
+        (f" {who or pluralize(len(seats), 'vote')}", "bold" if seats else "muted"),
     )
     if rows is None:
         return [*(line for part in parts for line in part), votes]
     title, rest = parts[0][:2], parts[1:]
     room = max(0, rows - 1 - len(title))
-    return [*shared(parts[:1], 2, width), *shared(rest[:room], room, width), votes]
+    return [*share_rows(parts[:1], 2, width), *share_rows(rest[:room], room, width), votes]

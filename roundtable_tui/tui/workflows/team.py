@@ -2,12 +2,20 @@
 
 import math
 
-from roundtable_tui.reports.text.builds import built_before
-from roundtable_tui.reports.text.summary import backers
+from roundtable_tui.reports.text.builds import earlier_built_decisions
+from roundtable_tui.reports.text.summary import option_backers
 from roundtable_tui.session.state import Session, Topic
 from roundtable_tui.text import one_line
-from roundtable_tui.tui.drawing.lines import BLANK, Line, box, first, fit, paragraph, spread
-from roundtable_tui.tui.drawing.marks import chip, option_ink
+from roundtable_tui.tui.drawing.lines import (
+    BLANK,
+    Line,
+    fit_line,
+    justify_line,
+    render_box,
+    render_paragraph,
+    truncate_rows,
+)
+from roundtable_tui.tui.drawing.marks import option_ink, vote_chip
 
 _INDENT: Line = (("    ", ""),)
 
@@ -17,30 +25,30 @@ def board(session: Session, topic: Topic, width: int, rows: int | None) -> list[
     seats, inner = len(session.table.seats), width - 4
     needed = math.ceil(seats * 4 / 5)
     built = [
-        paragraph(one_line(title), inner, "muted", (("✓ built  ", "success"),))[0]
-        for title in built_before(session, topic)[-2:]
+        render_paragraph(one_line(title), inner, "muted", (("✓ built  ", "success"),))[0]
+        for title in earlier_built_decisions(session, topic)[-2:]
     ]
-    held = {id: backers(session, topic, id) for id in topic.options}
+    held = {id: option_backers(session, topic, id) for id in topic.options}
     room = len(held) * 100 if rows is None else max(1, rows - 2 - len(built))
     leading = sorted(held, key=lambda id: -len(held[id]))[:room]
     body: list[Line] = []
     for option in (each for each in topic.options.values() if each.id in leading):
         names = held[option.id]
         meter = _meter(option.id, len(names), needed, seats)
-        who = fit(((", ".join(names), "muted"),), inner // 3 - 1) if names else BLANK
-        title = (chip(option.id), (f" {one_line(option.title)}", "bold"))
-        body.append(spread(title, (*who, (" ", ""), *meter), inner))
+        who = fit_line(((", ".join(names), "muted"),), inner // 3 - 1) if names else BLANK
+        title = (vote_chip(option.id), (f" {one_line(option.title)}", "bold"))
+        body.append(justify_line(title, (*who, (" ", ""), *meter), inner))
         if rows is None and title[1] not in body[-1]:
-            body += paragraph(one_line(option.title), inner, "bold", _INDENT)
+            body += render_paragraph(one_line(option.title), inner, "bold", _INDENT)
         if option.description:
-            about = paragraph(one_line(option.description), inner, "muted", _INDENT)
-            body += first(about, room // len(leading) - 1, inner)
+            about = render_paragraph(one_line(option.description), inner, "muted", _INDENT)
+            body += truncate_rows(about, room // len(leading) - 1, inner)
     body = body or [(("The lead opens with candidates.", "muted"),)]
     is_agreed = any(len(names) >= needed for names in held.values())
     goal = ("✓ consensus", "success bold") if is_agreed else (f"needs {needed} of {seats}", "muted")
     hidden = len(held) - len(leading)
     name = (("Signal board", "bold"), (f" {hidden} more" * bool(hidden), "muted"))
-    return box(name, (goal,), [*built, *body], width, "success" if is_agreed else "border")
+    return render_box(name, (goal,), [*built, *body], width, "success" if is_agreed else "border")
 
 
 def _meter(option: str, held: int, needed: int, seats: int) -> Line:

@@ -7,7 +7,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 
-from roundtable_tui.replies.extract import without_thinking
+from roundtable_tui.replies.prose import strip_thinking
 
 _FENCE_OR_BULLET = re.compile(r"^[ \t]{0,8}(?:```\w*|#{1,6} |[-*•] )", re.MULTILINE)
 _EMPHASIS = re.compile(r"(?<!\w)(\*\*|\*|`)(\S(?:[^\n*`]{0,200}\S)?)\1(?!\w)")
@@ -44,19 +44,19 @@ _NEGATING_PREFIX = re.compile(r"^(?:un|in|im|ir|non|dis|de)(?=\w{4})")
 _WORDS_COMPARED = 5000
 
 
-def normalise(reply: str) -> str:
+def normalize_reply(reply: str) -> str:
     """The reply without its thinking, case, spacing, Markdown and closing punctuation."""
-    text = unicodedata.normalize("NFC", without_thinking(reply)).casefold().replace("’", "'")
+    text = unicodedata.normalize("NFC", strip_thinking(reply)).casefold().replace("’", "'")
     text = _EMPHASIS.sub(r"\2", _FENCE_OR_BULLET.sub("", text))
     return " ".join(text.split()).rstrip(".!。 \"'”").lstrip("\"'“")
 
 
-def conclusion(reply: str) -> str:
+def first_sentence(reply: str) -> str:
     """The first sentence."""
     return _SENTENCE_END.split(_FENCE_OR_BULLET.sub("", reply).strip(), maxsplit=1)[0]
 
 
-def similarity(one: str, other: str) -> float:
+def text_similarity(one: str, other: str) -> float:
     """From 0 to 1, for normalised replies; below 0 where they differ in a negation or a number."""
     a, b = _words(one), _words(other)
     if _denials(a) != _denials(b) or _numbers(a) != _numbers(b) or _have_opposites(a, b):
@@ -67,9 +67,9 @@ def similarity(one: str, other: str) -> float:
     return 2 * shared / (len(a) + len(b)) if shared else 0
 
 
-def contradict(one: str, other: str) -> bool:
+def are_contradictory(one: str, other: str) -> bool:
     """Whether one reply, or its conclusion, only denies the other's. No score makes those agree."""
-    return _denies(one, other) or _denies(conclusion(one), conclusion(other))
+    return _denies(one, other) or _denies(first_sentence(one), first_sentence(other))
 
 
 def _denies(one: str, other: str) -> bool:
@@ -93,7 +93,7 @@ def _denied(words: Sequence[str], fillers: frozenset[str]) -> list[int]:
     return [at - earlier for earlier, at in enumerate(places)]
 
 
-def group(seats: Sequence[str], agree: Callable[[str, str], bool]) -> list[list[str]]:
+def group_seats(seats: Sequence[str], agree: Callable[[str, str], bool]) -> list[list[str]]:
     """A seat joins the first group with all of whom it agrees, so likeness cannot chain."""
     groups: list[list[str]] = []
     for seat in seats:

@@ -7,10 +7,10 @@ from itertools import pairwise
 
 from roundtable_tui.consensus.algorithm import Algorithm, ProjectLevel, WithinPanel
 from roundtable_tui.consensus.judge import judge
-from roundtable_tui.consensus.threshold import in_words
+from roundtable_tui.consensus.threshold import describe_threshold
 from roundtable_tui.replies import formats
-from roundtable_tui.replies.extract import without_thinking
 from roundtable_tui.replies.formats import ReplyFormat
+from roundtable_tui.replies.prose import strip_thinking
 from roundtable_tui.session.events import Group, Judged, RepliesGrouped, RoundOpened
 from roundtable_tui.session.parsed_replies import Likeness, Proposal
 from roundtable_tui.session.state import Session, Topic
@@ -44,7 +44,7 @@ _REPLIES_ROOM = 120_000
 _TITLE_ROOM = 120
 
 
-def algorithm(strategy: str) -> Algorithm:
+def strategy_algorithm(strategy: str) -> Algorithm:
     """Groups are counted out of all the seats named, so a failure never lowers the bar."""
     return Algorithm(
         name=f"quorum_{strategy}",
@@ -76,7 +76,7 @@ def _gather(session: Session, topic: Topic) -> Sequence[Step]:
     waiting = outstanding(topic, asks)
     if waiting and (rules.synthesizer or not rules.cost_mode):
         return waiting
-    replies = {turn.id.seat: without_thinking(turn.text).strip() for turn in finished(topic, asks)}
+    replies = {turn.id.seat: strip_thinking(turn.text).strip() for turn in finished(topic, asks)}
     if not replies:
         return waiting[:1] or [give_up([ask.id for ask in asks], "No seat answered.")]
     if rules.synthesizer:
@@ -91,13 +91,13 @@ def _count(session: Session, topic: Topic, replies: Replies, waiting: list[Ask])
     extremes = ([list(replies)], [[seat] for seat in replies])
     if all(len(_winners(session, topic, groups, waiting)) > 1 for groups in extremes):
         return waiting[:1]
-    plain = {seat: similarity.normalise(reply) for seat, reply in replies.items()}
+    plain = {seat: similarity.normalize_reply(reply) for seat, reply in replies.items()}
     scoring = _scoring(session, topic, replies, plain)
     if pending := outstanding(topic, scoring):
         return pending
     scored = next((turn.reading for turn in finished(topic, scoring)), None)
     scores = scored if isinstance(scored, Likeness) else Likeness(scores=())
-    groups = similarity.group(list(replies), partial(_agree, session, plain, scores))
+    groups = similarity.group_seats(list(replies), partial(_agree, session, plain, scores))
     if needed := _still_needed(session, topic, groups, waiting):
         return [needed]
     differences = scores.differences or tuple(_partings(groups, plain))
@@ -115,7 +115,7 @@ def _proposal(reply: str) -> Proposal:
     """A long reply goes by its conclusion, which the seats were told to put first."""
     title = one_line(reply)
     if len(title) > _TITLE_ROOM:
-        title = one_line(similarity.conclusion(reply), _TITLE_ROOM)
+        title = one_line(similarity.first_sentence(reply), _TITLE_ROOM)
     return Proposal(title=title, description=reply)
 
 
@@ -139,10 +139,12 @@ def _agree(session: Session, plain: Replies, scored: Likeness, one: str, other: 
     if a == b:
         return True
     if rules.judge is None:
-        return similarity.similarity(a, b) >= rules.similarity
+        return similarity.text_similarity(a, b) >= rules.similarity
     # A judge that failed, or left the pair out, has not said that they agree.
     scores = [score for x, y, score in scored.scores if {plain[x], plain[y]} == {a, b}]
-    return bool(scores) and min(scores) >= rules.similarity and not similarity.contradict(a, b)
+    return (
+        bool(scores) and min(scores) >= rules.similarity and not similarity.are_contradictory(a, b)
+    )
 
 
 def _still_needed(
@@ -198,7 +200,7 @@ def _judged(session: Session, topic: Topic) -> Judged:
 def _count_in_words(session: Session, topic: Topic, winner: str | None) -> str:
     sizes = sorted(Counter(ballot.vote for ballot in topic.signals().values()).values())
     count = f"{sizes[-1]} of {len(session.table.seats)} seats"
-    bar = f"the quorum takes {in_words(session.algorithm_of(topic).within_panel.threshold)} of them"
+    bar = f"the quorum takes {describe_threshold(session.algorithm_of(topic).within_panel.threshold)} of them"
     if winner:
         return f"{count} gave this answer; {bar}."
     tie = "groups tie at" if sizes[-2:-1] == sizes[-1:] else "group is"
@@ -207,7 +209,7 @@ def _count_in_words(session: Session, topic: Topic, winner: str | None) -> str:
 
 def _roll_call(session: Session, topic: Topic, votes: Mapping[str, str]) -> Iterator[str]:
     seats = [seat.name for seat in session.table.seats]
-    unasked = topic.unasked(seats)
+    unasked = topic.unasked_seats(seats)
     for seat in seats:
         if seat in votes:
             yield f"{seat} is in group {votes[seat]}"

@@ -10,7 +10,7 @@ from roundtable_tui.cli.main import roundtable
 from roundtable_tui.config.algorithms.load import built_in_files, check_roster, load_algorithm
 from roundtable_tui.config.constitution.load import load_constitution
 from roundtable_tui.config.settings import Settings
-from roundtable_tui.config.starters import TEMPLATES
+from roundtable_tui.config.starters import CONSTITUTION_TEMPLATES
 from tests.support.judging import SCENARIOS
 
 OBJECTS = SCENARIOS / "security_objects.json"
@@ -101,7 +101,7 @@ def test_search_and_install_use_the_catalogues_in_the_settings(home):
     assert "Installed lawyers" in algorithm("install", "lawyers").stdout
 
 
-@pytest.mark.parametrize("template", TEMPLATES)
+@pytest.mark.parametrize("template", CONSTITUTION_TEMPLATES)
 def test_init_writes_a_constitution_that_can_be_seated_and_never_overwrites(project, template):
     run("init", "--template", template)
     text = (project / "roundtable.yaml").read_text()

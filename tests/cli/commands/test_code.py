@@ -9,9 +9,15 @@ from pathlib import Path
 import pytest
 
 from tests.support import repository
-from tests.support.keyboard import on_terminal
+from tests.support.keyboard import run_on_terminal
 from tests.support.mock_server import wait_until
-from tests.support.repository import builders, commits, our_branches, persons_bytes, worktrees_left
+from tests.support.repository import (
+    building_seats,
+    commit_subjects,
+    session_branches,
+    snapshot_user_files,
+    worktrees_left,
+)
 from tests.support.table import ballot, command_line, concern, roundtable, seat_table, task_of
 
 agent, server = repository.agent, repository.server
@@ -26,12 +32,12 @@ def test_with_no_implementer_the_plan_is_the_result_and_exports(server, project)
     for format in ("markdown", "adr", "html"):
         exported = roundtable("sessions", "export", "last", "--format", format).stdout
         assert "Write the file" in exported and "Revert the branch." in exported
-    assert our_branches(project) == []
+    assert session_branches(project) == []
 
 
 def test_a_pipe_stops_at_the_plan_and_the_check_is_printed_before_it_runs(server, agent, project):
     done = roundtable(*CODE, *CREW)
-    assert (done.returncode, agent.prompts, our_branches(project)) == (0, [], [])
+    assert (done.returncode, agent.prompts, session_branches(project)) == (0, [], [])
     assert "this check runs in a shell: test -f work.txt" in done.stdout
     assert "--implement --yes" in done.stderr
     stored = json.loads(roundtable("sessions", "show", "last", "--json").stdout)
@@ -40,30 +46,30 @@ def test_a_pipe_stops_at_the_plan_and_the_check_is_printed_before_it_runs(server
     done = roundtable("resume", "last", "--yes")
     assert done.stderr.index("test -f work.txt") < done.stderr.index("Building on the branch")
     assert (done.returncode, len(server.calls)) == (0, calls)
-    assert f"git merge {our_branches(project)[0]}" in done.stdout
+    assert f"git merge {session_branches(project)[0]}" in done.stdout
 
 
 @pytest.mark.parametrize(("typed", "built"), [("y\n", 1), ("\n", 0)])
 def test_a_terminal_is_asked_for_approval(server, project, typed, built):
-    status, shown = on_terminal(*CODE, *CREW, "--json", typed=typed)
+    status, shown = run_on_terminal(*CODE, *CREW, "--json", typed=typed)
     assert shown.index("test -f work.txt") < shown.index("Build it? [y/N]")
-    assert (status, len(our_branches(project))) == (0, built)
+    assert (status, len(session_branches(project))) == (0, built)
 
 
 def test_the_persons_own_answer_is_implemented(server, agent, project):
-    server.answer = builders({"cy": "B"})
+    server.answer = building_seats({"cy": "B"})
     assert roundtable(*CODE).returncode == 3
     own = ("--choose", "Use a leaky bucket", "--implement", *CREW, "--yes", "--json")
     done = roundtable("resume", "last", *own)
     result = json.loads(done.stdout)
     assert (done.returncode, result["answer"]) == (0, "Use a leaky bucket")
     assert all("Use a leaky bucket" in each for each in (server.calls[-1].prompt, *agent.prompts))
-    assert commits(project, result["session"]) == ["Write the file"]
+    assert commit_subjects(project, result["session"]) == ["Write the file"]
 
 
 def test_a_debates_conditions_reach_the_plan_and_the_implementer(server, agent):
     seat_table(server, harnesses=agent.harnesses)
-    server.answer = builders({"sam": ballot("A", concern("A"))})
+    server.answer = building_seats({"sam": ballot("A", concern("A"))})
     assert roundtable("ask", "Which?", "--option", "SQLite", "--option", "Files").returncode == 0
     assert roundtable("resume", "last", "--implement").stdout.startswith("Planned: A · SQLite")
     done = roundtable("resume", "last", "--implement", *CREW, "--yes", "--json")
@@ -96,10 +102,10 @@ def is_running(pid):
 def test_an_interruption_ends_the_group_and_asks_again(
     server, agent, project, tmp_path, during, how
 ):
-    pid, before = tmp_path / "pid", persons_bytes(project)
+    pid, before = tmp_path / "pid", snapshot_user_files(project)
     hang = f"test -f {pid} || {{ echo > half; sleep 600 & echo $! > {pid}; wait; }}"
     check = hang if during == "check" else "test ! -f half"
-    agent.does(f"{hang if during == 'step' else ''}\necho more >> work.txt")
+    agent.set_script(f"{hang if during == 'step' else ''}\necho more >> work.txt")
     command = command_line(*CODE, "--implementer", "agent", "--check", check, "--yes")
     with subprocess.Popen(command, stdin=subprocess.DEVNULL) as child:
         wait_until(lambda: pid.exists() and pid.read_text(), seconds=60)
@@ -111,9 +117,9 @@ def test_an_interruption_ends_the_group_and_asks_again(
     assert (done.returncode, len(agent.prompts)) == (3, 1)
     assert "needs your approval again" in done.stdout
     result = json.loads(roundtable("resume", "last", "--yes", "--json").stdout)
-    assert commits(project, result["session"]) == ["Write the file"]
+    assert commit_subjects(project, result["session"]) == ["Write the file"]
     assert result["build"]["result"] == "done"
-    assert (persons_bytes(project), worktrees_left(project)) == (before, [])
+    assert (snapshot_user_files(project), worktrees_left(project)) == (before, [])
 
 
 def test_an_imported_sessions_own_check_never_runs_unseen(server, agent, project, tmp_path):
@@ -129,7 +135,7 @@ def test_an_imported_sessions_own_check_never_runs_unseen(server, agent, project
 
 
 def test_a_key_that_an_implementer_writes_is_not_stored(server, agent):
-    agent.does("echo $LAB_KEY > work.txt")
+    agent.set_script("echo $LAB_KEY > work.txt")
     roundtable(*CODE, *CREW, "--yes", LAB_KEY="a-secret-of-some-length")
     exported = roundtable("sessions", "export", "last", "--format", "json").stdout
     assert "+[redacted]" in exported and "a-secret-of-some-length" not in exported

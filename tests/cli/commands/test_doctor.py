@@ -113,7 +113,7 @@ def test_each_kind_of_seat_says_how_to_fix_it(server, home, monkeypatch):
 
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "xllamacpp", None)
-    assert not models.installed()
+    assert not models.is_extra_installed()
     assert is_(doctor("--model", "local")["local"], "failed", "pip install '.[local]'")
 
 

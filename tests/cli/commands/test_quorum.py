@@ -3,8 +3,8 @@
 import json
 
 from tests.support import repository
-from tests.support.keyboard import on_terminal
-from tests.support.repository import replying
+from tests.support.keyboard import run_on_terminal
+from tests.support.repository import quorum_seats
 from tests.support.table import roundtable
 
 agent, server = repository.agent, repository.server
@@ -13,7 +13,7 @@ SPLIT = {"ann": "Use Redis.", "bob": "Do not use Redis.", "cy": "Try [/b] Kafka.
 
 
 def test_the_task_comes_from_standard_input_and_the_answer_is_said_once(server):
-    server.answer = replying({"ann": "Use Redis.", "bob": "use redis", "cy": "Kafka."})
+    server.answer = quorum_seats({"ann": "Use Redis.", "bob": "use redis", "cy": "Kafka."})
     done = roundtable("quorum", *SEATS, input="Which queue, żółw?")
     assert done.returncode == 0
     assert done.stdout.startswith("Quorum reached: A · Use Redis.\n2 of 3 seats gave this answer")
@@ -32,7 +32,7 @@ def test_a_long_answer_is_printed_whole(server):
 
 
 def test_a_conflict_in_a_pipe_exits_3_with_its_report_and_can_be_settled(server):
-    server.answer = replying(SPLIT)
+    server.answer = quorum_seats(SPLIT)
     done = roundtable("quorum", "--task", "Which?", *SEATS, "--escalate")
     assert (done.returncode, done.stdout.splitlines()[0]) == (3, "No quorum")
     assert "B · lab/bob@skeptic: Do not use Redis.\n- C · lab/cy: Try [/b] Kafka." in done.stdout
@@ -43,17 +43,17 @@ def test_a_conflict_in_a_pipe_exits_3_with_its_report_and_can_be_settled(server)
 
 
 def test_escalate_asks_on_a_terminal(server):
-    server.answer = replying(SPLIT)
+    server.answer = quorum_seats(SPLIT)
     asking = ("quorum", "--task", "Which?", *SEATS, "--escalate", "--prefer", "lab/ann")
-    status, shown = on_terminal(*asking, typed="Z\nb\n")
+    status, shown = run_on_terminal(*asking, typed="Z\nb\n")
     assert status == 0
     assert "There is no option Z" in shown and "Decided by you: B · Do not use Redis." in shown
-    assert on_terminal(*asking, typed="\n")[0] == 3
+    assert run_on_terminal(*asking, typed="\n")[0] == 3
 
 
 def test_a_synthesis_is_never_agreement_wherever_it_is_shown(server):
     merged = "Redis, with care.\n\nDisagreements: whether to use it."
-    server.answer = replying({**SPLIT, "chair": merged})
+    server.answer = quorum_seats({**SPLIT, "chair": merged})
     done = roundtable("synth", "--task", "Which?", *SEATS)
     assert all(reply in server.calls[-1].prompt for reply in SPLIT.values())
     for shown in (done, roundtable("resume", "last"), roundtable("sessions", "show", "last")):

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from roundtable_tui.config.algorithms.load import (
-    algorithm_from,
     check_roster,
+    embedded_algorithm,
     installed_folder,
     list_algorithms,
     load_algorithm,
@@ -17,8 +17,8 @@ from roundtable_tui.config.yaml.document import parse_document
 from roundtable_tui.consensus.algorithm import Algorithm
 from roundtable_tui.consensus.judge import judge
 from roundtable_tui.errors import InputError
-from roundtable_tui.reports.text.diagram import decision_tree, describe
-from tests.support.judging import concern, facts, summary, written
+from roundtable_tui.reports.text.diagram import describe_algorithm, render_decision_tree
+from tests.support.judging import make_concern, make_facts, parse_algorithm, summarize_verdict
 
 AGREED = "security=A legal=A ux=A"
 # The built-in algorithms in the long names: three rules, then the escalation rows.
@@ -54,7 +54,7 @@ def rules(algorithm):
 
 
 def result(text, *rounds, **rest):
-    return summary(judge(written(text), facts(*rounds, **rest)))
+    return summarize_verdict(judge(parse_algorithm(text), make_facts(*rounds, **rest)))
 
 
 def test_nine_are_built_in_and_each_survives_json():
@@ -62,7 +62,7 @@ def test_nine_are_built_in_and_each_survives_json():
     assert (len(algorithms), algorithms[0].name) == (9, "democratic_majority")
     for algorithm in algorithms:
         assert Algorithm.model_validate_json(algorithm.model_dump_json()) == algorithm
-        assert rules(written(algorithm.text)) == rules(algorithm)
+        assert rules(parse_algorithm(algorithm.text)) == rules(algorithm)
 
 
 @pytest.mark.parametrize("name", LONG_FORMS)
@@ -75,7 +75,7 @@ def test_the_long_names_come_to_the_built_in_rules(name):
     ]
     definition["panel_priority"] = ["security", "compliance", "data", "architecture", "ux"]
     text = json.dumps({"consensus_algorithm": definition})
-    assert rules(written(text)) == rules(load_algorithm(name))
+    assert rules(parse_algorithm(text)) == rules(load_algorithm(name))
 
 
 @pytest.mark.parametrize(
@@ -92,7 +92,7 @@ def test_the_long_names_come_to_the_built_in_rules(name):
 )
 def test_a_timeout_is_the_exchanges_allowed(trigger, timeout, exchanges):
     text = f"panel_priority: [a]\nescalation: [{{trigger: {trigger}, timeout: {timeout}}}]"
-    assert written(text).rows[0].exchanges == exchanges
+    assert parse_algorithm(text).rows[0].exchanges == exchanges
 
 
 def test_a_timeout_moves_the_moderator_and_any_count_of_rounds_is_a_trigger():
@@ -105,7 +105,7 @@ def test_a_timeout_moves_the_moderator_and_any_count_of_rounds_is_a_trigger():
 
 def test_never_escalate_defers_a_concern_too():
     text = "escalation: [{trigger: any_time, action: never_escalate}]"
-    stuck = [concern("ux", "high", "objection objection")]
+    stuck = [make_concern("ux", "high", "objection objection")]
     assert result(text, AGREED, concerns=stuck) == "deferred A"
 
 
@@ -114,7 +114,7 @@ def test_extends_merges_mappings_and_puts_its_own_rows_first(project):
         "extends: expert_weighting\nwithin_panel: {threshold: 2/3}\n"
         "cross_domain: {concerns: [{from: legal, then: defer}]}"
     )
-    algorithm = written("""consensus_algorithm:
+    algorithm = parse_algorithm("""consensus_algorithm:
       extends: base.yaml
       within_panel: {plurality: true}
       weight_panel: {legal: 2, Security: 3}
@@ -124,34 +124,37 @@ def test_extends_merges_mappings_and_puts_its_own_rows_first(project):
     assert algorithm.weights == {"security": 3, "architecture": 1.5, "data": 1.5, "legal": 2}
     assert (algorithm.within_panel.threshold, algorithm.within_panel.plurality) == ("2/3", True)
     assert [row.then for row in algorithm.rows] == ["halt", "defer", "escalate"]
-    assert summary(judge(algorithm, facts("security=A data=A legal=?"))) == "escalated A"
+    assert (
+        summarize_verdict(judge(algorithm, make_facts("security=A data=A legal=?")))
+        == "escalated A"
+    )
 
 
 def test_a_childs_trigger_tunes_the_inherited_row_and_never_hides_a_veto():
     text = (
         "extends: security_first_veto\nescalation: [{trigger: cross_domain_unresolved, timeout: 5}]"
     )
-    rows = [(row.panels, row.exchanges, row.then) for row in written(text).rows]
+    rows = [(row.panels, row.exchanges, row.then) for row in parse_algorithm(text).rows]
     assert rows == [(("security",), 1, "halt"), ((), 5, "moderate")]
 
 
 def test_a_childs_rule_replaces_its_parents():
     text = "extends: product_centric_fast\nproject_level: {rule: weighted_consensus}"
-    assert written(text).project_level.lead is None
+    assert parse_algorithm(text).project_level.lead is None
     text = "extends: security_first_veto\ncross_domain: {rule: multi_perspective_synthesis}"
-    assert written(text).rows == ()
+    assert parse_algorithm(text).rows == ()
 
 
 def test_a_missing_section_takes_the_default_and_own_rows_replace_it():
-    assert rules(written("consensus_algorithm: {name: x}")) == rules(Algorithm(name="x"))
+    assert rules(parse_algorithm("consensus_algorithm: {name: x}")) == rules(Algorithm(name="x"))
     text = "consensus_algorithm: {cross_domain: {concerns: [{from: legal}]}}"
-    assert result(text, AGREED, concerns=[concern("ux", "high")]) == "decided A high"
+    assert result(text, AGREED, concerns=[make_concern("ux", "high")]) == "decided A high"
 
 
 def test_tiers_are_nested_lists_or_pairs():
     def tiers(priority):
         text = f"panel_priority: {priority}\ncross_domain: {{rule: tiered_veto}}"
-        return [row.panels for row in written(text).rows]
+        return [row.panels for row in parse_algorithm(text).rows]
 
     assert tiers("[a, b, c]") == [("a", "b"), ("c",), ()]
     assert tiers("[[a], [b, c, d], [e]]") == [("a",), ("b", "c", "d"), ()]
@@ -173,19 +176,19 @@ action_halt: stop the line
         (CONDITIONS, AGREED, [], "decided A high"),
         (CONDITIONS, "security=B a=A b=A", [], "decided A medium"),
         (CONDITIONS, "security=B a=A", [], "open revote"),
-        (CONDITIONS, AGREED, [concern("security", "medium", "mitigation+")], "halted A"),
-        (CONDITIONS, AGREED, [concern("security", "low")], "decided A high"),
+        (CONDITIONS, AGREED, [make_concern("security", "medium", "mitigation+")], "halted A"),
+        (CONDITIONS, AGREED, [make_concern("security", "low")], "decided A high"),
         (CONDITIONS, "security=? a=A b=A", [], "escalated A"),
         ("if_any_panel_disagrees: discuss", "a=A b=A c=B", [], "open revote A"),
         ("if_any_panel_disagrees: document", "a=A b=B", [], "deferred"),
         ("if_any_panel_disagrees: consensus", "a=A b=B", [], "open revote"),
         ("if_any_panel_disagrees: requires human override", "a=A b=B", [], "halted"),
         ("if_all_panels_agree: escalate", AGREED, [], "escalated A"),
-        ("if_ux_objects: discuss", AGREED, [concern("ux")], "open revote A"),
+        ("if_ux_objects: discuss", AGREED, [make_concern("ux")], "open revote A"),
         (
             "if_all_panels_agree: halt\nif_ux_objects: escalate",
             AGREED,
-            [concern("ux")],
+            [make_concern("ux")],
             "escalated A",
         ),
     ],
@@ -199,7 +202,7 @@ def test_discussion_reaches_the_person():
 
 
 def test_policies_stand_inside_or_beside_the_algorithm():
-    algorithm = written("""
+    algorithm = parse_algorithm("""
 consensus_algorithm:
   policy: [{name: Small steps, description: Ship often., applies_to: all_panels}]
 policies: [{id: sla, trigger: ux_and_data, rule: Be quick., on_violation: Defer}]""")
@@ -238,7 +241,7 @@ policies: [{id: sla, trigger: ux_and_data, rule: Be quick., on_violation: Defer}
 )
 def test_a_mistake_gets_its_file_line_and_nearest_name(line, message):
     with pytest.raises(InputError, match=rf"^mine\.yaml:3: .*{message}"):
-        written(f"consensus_algorithm:\n  version: 1.0\n  {line}\n")
+        parse_algorithm(f"consensus_algorithm:\n  version: 1.0\n  {line}\n")
 
 
 def test_a_cycle_is_refused(project):
@@ -268,26 +271,28 @@ def test_a_stray_installed_file_neither_shadows_nor_hides_the_others():
 def test_an_algorithm_inside_a_larger_file():
     text = "a: consensus_first\nb: {extends: consensus_first, weight_panel: {ux: 2}}\nc: consensus"
     document = parse_document(text, "big.yaml")
-    inline = algorithm_from(document, ("b",))
-    assert algorithm_from(document, ("a",)).name == "consensus_first"
-    assert (inline.weights, rules(written(inline.text))) == ({"ux": 2}, rules(inline))
+    inline = embedded_algorithm(document, ("b",))
+    assert embedded_algorithm(document, ("a",)).name == "consensus_first"
+    assert (inline.weights, rules(parse_algorithm(inline.text))) == ({"ux": 2}, rules(inline))
     with pytest.raises(InputError, match=r"big\.yaml:3: unknown algorithm"):
-        algorithm_from(document, ("c",))
+        embedded_algorithm(document, ("c",))
 
 
 def test_a_name_alone_inside_a_larger_file_means_that_algorithm():
     document = parse_document("a: {name: security_first_veto, version: 1.0}", "big.yaml")
-    assert algorithm_from(document, ("a",)) == load_algorithm("security_first_veto")
+    assert embedded_algorithm(document, ("a",)) == load_algorithm("security_first_veto")
 
 
 def test_a_roster_is_checked_for_misspelt_and_missing_panels():
     with pytest.raises(InputError, match=r"mine\.yaml:3: .*'securty'\. Did you mean 'Security'"):
-        check_roster(written("weight_panel:\n  ux: 2\n  securty: 2"), ["Security", "ux"])
+        check_roster(parse_algorithm("weight_panel:\n  ux: 2\n  securty: 2"), ["Security", "ux"])
     with pytest.raises(InputError, match="needs a product panel, which leads"):
         check_roster(load_algorithm("product_centric_fast"), ["security"])
     with pytest.raises(InputError, match=r"mine\.yaml:2: .*'dta'\. Did you mean 'data'"):
-        check_roster(written("policy:\n- {id: x, rule: y, trigger: ux_or_dta}"), ["data", "ux"])
-    check_roster(written("weight_panel: {team1: 2, team2: 2, legal: 3}"), ["team1", "ux"])
+        check_roster(
+            parse_algorithm("policy:\n- {id: x, rule: y, trigger: ux_or_dta}"), ["data", "ux"]
+        )
+    check_roster(parse_algorithm("weight_panel: {team1: 2, team2: 2, legal: 3}"), ["team1", "ux"])
     check_roster(load_algorithm("expert_weighting"), ["datas"])
 
 
@@ -326,7 +331,9 @@ definitions = some(
 @given(definitions)
 def test_whatever_loads_can_be_judged_and_drawn(definition):
     with contextlib.suppress(InputError):
-        algorithm = written(json.dumps(definition))
-        assert judge(algorithm, facts("ux=AB a=A", "ux=AA a=?", concerns=[concern("ux")])).trace
-        assert describe(algorithm)
-        assert decision_tree(algorithm)
+        algorithm = parse_algorithm(json.dumps(definition))
+        assert judge(
+            algorithm, make_facts("ux=AB a=A", "ux=AA a=?", concerns=[make_concern("ux")])
+        ).trace
+        assert describe_algorithm(algorithm)
+        assert render_decision_tree(algorithm)

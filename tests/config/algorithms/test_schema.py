@@ -5,7 +5,7 @@ from roundtable_tui.config.algorithms.load import load_algorithm
 from roundtable_tui.config.algorithms.schema import presets
 from roundtable_tui.config.scenario import load_scenario
 from roundtable_tui.consensus.judge import judge
-from tests.support.judging import written
+from tests.support.judging import parse_algorithm
 
 MANUAL = (Path(__file__).parents[3] / "docs" / "algorithms.md").read_text("utf-8")
 
@@ -18,8 +18,10 @@ def test_the_manual_names_every_preset():
 
 def test_the_manuals_examples_hold(project):
     *algorithms, example = re.findall(r"```yaml\n(.*?)```", MANUAL, re.DOTALL)
-    assert [written(text).rows[0].exchanges for text in algorithms] == [1, 2, 0, 2]
+    assert [parse_algorithm(text).rows[0].exchanges for text in algorithms] == [1, 2, 0, 2]
     (project / "s.yaml").write_text(example)
     scenario = load_scenario(project / "s.yaml")
-    misses = [scenario.misses(judge(load_algorithm(n), scenario.facts)) for n in scenario.expect]
+    misses = [
+        scenario.find_mismatches(judge(load_algorithm(n), scenario.facts)) for n in scenario.expect
+    ]
     assert misses == [[], []]

@@ -29,7 +29,10 @@ def commit(folder):
 
 
 def install(source, catalogues=(), force=False):
-    return [algorithm.name for algorithm, _ in sharing.install(str(source), catalogues, force)]
+    return [
+        algorithm.name
+        for algorithm, _ in sharing.install_algorithms(str(source), catalogues, force)
+    ]
 
 
 @pytest.fixture
@@ -56,7 +59,7 @@ def site(project):
 
 def test_a_file_is_installed_with_its_source_and_hash(shelf):
     assert install(shelf / "gate.yaml") == ["gate"]
-    origin = sharing.origin("gate")
+    origin = sharing.read_origin("gate")
     assert origin.source == str(shelf / "gate.yaml")
     assert origin.sha256 == hashlib.sha256((shelf / "gate.yaml").read_bytes()).hexdigest()
     assert not sharing.is_edited("gate")
@@ -75,7 +78,7 @@ def test_a_different_one_of_the_same_name_needs_force(shelf):
 
 def test_a_url_is_installed_and_its_secrets_are_not_recorded(shelf, site):
     install(site.replace("//", "//me:secret@") + "/shelf/gate.yaml?token=secret")
-    assert sharing.origin("gate").source == f"{site}/shelf/gate.yaml"
+    assert sharing.read_origin("gate").source == f"{site}/shelf/gate.yaml"
 
 
 @pytest.mark.parametrize(
@@ -96,7 +99,7 @@ def test_a_repository_is_installed_with_its_commit(project, shelf, site, form):
     git(project, "clone", "-q", "--bare", shelf, "bare.git")
     git(project / "bare.git", "update-server-info")
     assert install(form.format(shelf=shelf, project=project, site=site)) == ["gate", "strict"]
-    assert sharing.origin("strict").commit == head
+    assert sharing.read_origin("strict").commit == head
 
 
 def test_one_is_picked_by_name_and_brings_its_parent(shelf):
@@ -146,17 +149,22 @@ def test_an_option_or_another_transport_never_reaches_git(source):
 
 def test_search_covers_every_catalogue_that_can_be_read(project, shelf):
     commit(shelf)
-    found, problems = sharing.search(["LAWYERS"], [str(project / "gone"), shelf.as_uri()])
+    found, problems = sharing.search_algorithms(
+        ["LAWYERS"], [str(project / "gone"), shelf.as_uri()]
+    )
     assert [(each.algorithm.name, each.where) for each in found] == [("gate", shelf.as_uri())]
     assert len(problems) == 1
-    assert sharing.search(["security", "veto"], [])[0][0].algorithm.name == "security_first_veto"
+    assert (
+        sharing.search_algorithms(["security", "veto"], [])[0][0].algorithm.name
+        == "security_first_veto"
+    )
 
 
 def test_remove_spares_built_ins_and_parents(shelf, home):
     install(shelf)
     for name, message in [("gate", "extends"), ("consensus_first", "built in"), ("../x", "not")]:
         with pytest.raises(InputError, match=message):
-            sharing.remove(name)
-    sharing.remove("strict")
-    sharing.remove("gate")
+            sharing.remove_algorithm(name)
+    sharing.remove_algorithm("strict")
+    sharing.remove_algorithm("gate")
     assert list((home / "algorithms").iterdir()) == []

@@ -5,7 +5,7 @@ from roundtable_tui.config.constitution.load import load_constitution
 from roundtable_tui.config.constitution.roster import Roster
 from roundtable_tui.config.constitution.seating import Agent
 from roundtable_tui.config.settings import Settings
-from roundtable_tui.config.starters import TEMPLATES, start_constitution
+from roundtable_tui.config.starters import CONSTITUTION_TEMPLATES, create_constitution_file
 from roundtable_tui.errors import InputError
 
 COMMENTED = """\
@@ -32,11 +32,11 @@ def change():
     constitution = load_constitution()
     roster = Roster(constitution, Settings())
     panel, agents = next(iter(roster.panels.items()))
-    roster.put(panel, Agent(name="山田: #1", model="lab/x"), agents[0])
-    roster.put(panel, Agent(persona="no"))
-    roster.put("legal", Agent(model="lab/y"))
-    save_panels(constitution, roster.written())
-    assert load_constitution().charter.panels == roster.written()
+    roster.put_seat(panel, Agent(name="山田: #1", model="lab/x"), agents[0])
+    roster.put_seat(panel, Agent(persona="no"))
+    roster.put_seat("legal", Agent(model="lab/y"))
+    save_panels(constitution, roster.to_panels())
+    assert load_constitution().charter.panels == roster.to_panels()
 
 
 @pytest.mark.parametrize(
@@ -51,9 +51,9 @@ def test_comments_and_line_endings_are_kept(project, text):
     assert ("\r\n" in after) == ("\r\n" in text)
 
 
-@pytest.mark.parametrize("template", TEMPLATES)
+@pytest.mark.parametrize("template", CONSTITUTION_TEMPLATES)
 def test_every_template_can_be_changed(project, template):
-    start_constitution(project / "roundtable.yaml", template)
+    create_constitution_file(project / "roundtable.yaml", template)
     change()
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from roundtable_tui.config.constitution.load import load_constitution
-from roundtable_tui.config.constitution.seating import NoModel, seat
+from roundtable_tui.config.constitution.seating import NoModelError, make_seat
 from roundtable_tui.config.settings import Settings, load_settings, save_setting
 from roundtable_tui.errors import InputError
 
@@ -17,7 +17,7 @@ def test_the_default_is_five_panels_of_one_seat_with_their_own_personas():
     table = load_constitution().table(SETTINGS)
     assert list(table.panels) == ["architecture", "security", "data", "ux", "product"]
     assert len({each.brief for each in table.seats}) == len({s.name for s in table.seats}) == 5
-    with pytest.raises(NoModel):
+    with pytest.raises(NoModelError):
         load_constitution().table(Settings())
 
 
@@ -50,7 +50,7 @@ def test_the_moderator_defaults_to_the_model_and_then_to_the_first_seat(project)
     ],
 )
 def test_a_trailing_name_is_a_persona_only_where_it_can_be_one(written, model, persona):
-    made = seat(written, "Sam", SETTINGS)
+    made = make_seat(written, "Sam", SETTINGS)
     assert (made.model, made.persona) == (model, persona)
 
 

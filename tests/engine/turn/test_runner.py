@@ -9,12 +9,12 @@ import pytest
 from roundtable_tui.config.settings import load_settings
 from roundtable_tui.engine.engine import Engine
 from roundtable_tui.engine.listener import Listener
-from roundtable_tui.reports.text.summary import usage_line
+from roundtable_tui.reports.text.summary import format_usage
 from roundtable_tui.session.events import AttemptLost, Noted
 from roundtable_tui.setup.run_options import Question, RunOptions
 from roundtable_tui.setup.session_setup import start_events
 from roundtable_tui.workflows import user_actions
-from tests.support.mock_server import KEY, MockServer, Reply, until
+from tests.support.mock_server import KEY, MockServer, Reply, wait_until_async
 from tests.support.table import OPTIONS, Seats, act, ballot, debate, seat_table, write_settings
 
 VOTE = ballot("A")
@@ -57,7 +57,7 @@ async def test_each_fault_fails_or_retries_its_own_seat_and_no_other(prefix, mon
             f"  panels: {{review: {{agents: [{agents}]}}}}\n"
         )
         _, session = await debate()
-        await until(lambda: server.open_streams == 0)
+        await wait_until_async(lambda: server.open_streams == 0)
     topic = session.topic
     assert Counter(call.model for call in server.calls) == {n: f[1] for n, f in FAULTS.items()}
     failed = {name: words for name, (*_, words) in FAULTS.items() if words is not None}
@@ -144,7 +144,7 @@ async def test_an_unknown_price_is_never_zero_and_the_token_budget_still_holds()
         seat_table(server, limits={"budget_tokens": 2000})
         id, session = await debate()
         assert (session.outcome, session.stop.cause, len(server.calls)) == ("paused", "budget", 2)
-        assert usage_line(session.usage) == "2 calls · 1,800 tokens · cost unknown"
+        assert format_usage(session.usage) == "2 calls · 1,800 tokens · cost unknown"
         session = await act(id, user_actions.set_budget, None, 10_000)
     assert (session.outcome, len(server.calls)) == ("decided", 3)
 
@@ -162,7 +162,7 @@ async def test_calls_in_flight_count_against_the_budget():
 async def test_stopping_keeps_what_was_said_and_leaves_nothing_running():
     heard, hold = [], threading.Event()
     listener = Listener()
-    listener.on_piece = heard.append
+    listener.on_delta = heard.append
     with MockServer(Seats({"sam": [Reply(["Half a thought"], hold=hold), VOTE]})) as server:
         seat_table(server)
         tasks = asyncio.all_tasks()
@@ -170,16 +170,18 @@ async def test_stopping_keeps_what_was_said_and_leaves_nothing_running():
             async with engine.start(
                 start_events(RunOptions(), engine.settings), listener
             ) as executor:
-                await executor.submit(await engine.message(executor, Question("Q?", (), OPTIONS)))
+                await executor.submit(
+                    await engine.message_events(executor, Question("Q?", (), OPTIONS))
+                )
                 topic = executor.session.topic
-                await until(lambda: len(topic.signals()) == 2 and "Half" in str(heard))
+                await wait_until_async(lambda: len(topic.signals()) == 2 and "Half" in str(heard))
             pieces = await engine.store.pieces(executor.id)
         await asyncio.sleep(0)
         assert asyncio.all_tasks() == tasks
         assert "Half a thought" in "".join(piece.text for piece in pieces)
         assert topic.turns[topic.turn_id("ballot", "Sam")].text == "Half a thought"
         hold.set()
-        session = await act(executor.id, user_actions.go_on)
+        session = await act(executor.id, user_actions.continue_topic)
     assert (session.outcome, len(server.calls)) == ("decided", 4)
 
 
@@ -191,10 +193,12 @@ async def test_input_during_a_round_waits_for_the_next():
             Engine(load_settings()) as engine,
             engine.start(start_events(RunOptions(), engine.settings), Listener()) as executor,
         ):
-            await executor.submit(await engine.message(executor, Question("Q?", (), OPTIONS)))
-            await until(lambda: server.calls)
-            await executor.submit(await engine.message(executor, Question("Also offline.")))
+            await executor.submit(
+                await engine.message_events(executor, Question("Q?", (), OPTIONS))
+            )
+            await wait_until_async(lambda: server.calls)
+            await executor.submit(await engine.message_events(executor, Question("Also offline.")))
             hold.set()
-            await executor.rest()
+            await executor.wait_until_idle()
     assert ["Also offline." in call.prompt for call in server.calls] == [False] * 3 + [True] * 3
     assert (len(executor.session.topics), executor.session.outcome) == (1, "decided")

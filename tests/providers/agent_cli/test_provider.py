@@ -7,9 +7,9 @@ import pytest
 
 from roundtable_tui.providers.agent_cli import copy
 from roundtable_tui.providers.base import Activity, ProviderError
-from roundtable_tui.providers.specs import Harness
+from roundtable_tui.providers.specs import AgentCliSpec
 from tests.support.calls import ask, prepare, running, stream
-from tests.support.mock_server import until, wait_until
+from tests.support.mock_server import wait_until, wait_until_async
 
 LIST = "import os; print(*(os.path.join(d, f)[2:] for d, _, fs in os.walk('.') for f in fs), '-')"
 # A child that ignores the polite signal, under a leader that waits for it.
@@ -20,7 +20,7 @@ STUBBORN = "(trap '' TERM; exec sleep 600) & echo $$ $! $PWD; wait"
 def seated(routes_to):
     def seat(script, *arguments, writes=False):
         command = ["sh", "-c", script, *arguments]
-        mine = Harness(command=command, write_command=command if writes else None)
+        mine = AgentCliSpec(command=command, write_command=command if writes else None)
         return routes_to(harnesses={"mine": mine})
 
     return seat
@@ -31,7 +31,7 @@ def listing(routes_to):
     """The files that a debating CLI finds around it, and what the seat shows meanwhile."""
 
     async def listing():
-        routes = routes_to(harnesses={"mine": Harness(command=[sys.executable, "-c", LIST])})
+        routes = routes_to(harnesses={"mine": AgentCliSpec(command=[sys.executable, "-c", LIST])})
         got = await ask(routes, "mine")
         return set(got.text.split()[:-1]), got.activity
 
@@ -157,7 +157,7 @@ async def test_the_whole_process_group_ends(seated, how):
                 said.extend(chunk.text.split())
 
     reading = asyncio.create_task(read())
-    await until(lambda: said)
+    await wait_until_async(lambda: said)
     *pids, folder = said
     assert all(map(running, pids))
     if how == "cancel":
@@ -165,14 +165,14 @@ async def test_the_whole_process_group_ends(seated, how):
     else:
         await routes.aclose()
     await asyncio.gather(reading, return_exceptions=True)
-    await until(lambda: not any(map(running, pids)))
+    await wait_until_async(lambda: not any(map(running, pids)))
     assert not Path(folder).exists()
 
 
 async def test_what_a_cli_leaves_running_ends_with_it(seated):
     got = await ask(seated("sleep 600 & echo $!"), "mine")
     assert got.error is None
-    await until(lambda: not running(int(got.text)))
+    await wait_until_async(lambda: not running(int(got.text)))
 
 
 def test_the_group_ends_even_if_we_are_killed():

@@ -12,7 +12,7 @@ from roundtable_tui.config.paths import cache_folder
 from roundtable_tui.providers.base import Price, ProviderError, WindowExceeded
 from roundtable_tui.providers.embedded.models import DEFAULT
 from tests.support.calls import ask, prepare, running
-from tests.support.mock_server import Reply, until
+from tests.support.mock_server import Reply, wait_until_async
 from tests.support.real_models import tiny_model  # noqa: F401
 
 WEIGHTS = b"GGUF" + bytes(24 * 2**20)
@@ -58,7 +58,7 @@ async def test_a_cancelled_download_leaves_no_model_and_no_process(routes, hub):
     hub(body=WEIGHTS, hold=threading.Event())
     reports = []
     preparing = asyncio.create_task(prepare(routes, "local", reports.append))
-    await until(lambda: any(each.total for each in reports))
+    await wait_until_async(lambda: any(each.total for each in reports))
     pid = routes.route("local")[0].worker.pid
     preparing.cancel()
     await asyncio.wait([preparing])
@@ -109,7 +109,7 @@ async def test_the_tiny_model_really_answers(routes, tiny_model):  # noqa: F811
     assert httpx.post(f"{url}/chat/completions", json={}).status_code == 401
 
     os.kill(provider.worker.pid, signal.SIGKILL)
-    await until(lambda: provider.worker.pid is None)
+    await wait_until_async(lambda: provider.worker.pid is None)
     assert (await ask(routes, tiny_model, question, schema=BALLOT)).error is None
     pid = provider.worker.pid
     await routes.aclose()

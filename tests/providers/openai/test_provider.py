@@ -5,7 +5,7 @@ import pytest
 from roundtable_tui.providers.base import Price, ProviderError
 from roundtable_tui.providers.specs import Endpoint
 from tests.support.calls import ask, prepare
-from tests.support.mock_server import MockServer, Reply, until
+from tests.support.mock_server import MockServer, Reply, wait_until_async
 
 
 @pytest.fixture
@@ -21,7 +21,7 @@ async def test_calls_share_a_connection_until_it_is_closed(lab, server):
     assert server.connections < 3
     assert "authorization" not in server.calls[0].headers
     await routes.aclose()
-    await until(lambda: server.open_connections == 0)
+    await wait_until_async(lambda: server.open_connections == 0)
 
 
 @pytest.mark.parametrize("path", ["/v1", "/v1/", "/v1/chat/completions"])

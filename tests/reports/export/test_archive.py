@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from roundtable_tui.errors import InputError
 from roundtable_tui.reports.export import archive
-from roundtable_tui.reports.export.archive import read_archive, write_archive
-from roundtable_tui.reports.export.formats import FORMATS, export
+from roundtable_tui.reports.export.archive import read_archive, render_archive
+from roundtable_tui.reports.export.formats import FORMATS, render_export
 from roundtable_tui.session import events as e
 from roundtable_tui.session.table import Crew
 from roundtable_tui.store.sessions import Store
@@ -17,7 +17,7 @@ from tests.support.records import hostile, mitigated
 
 
 def exported(record):
-    return write_archive("k3f9a2", record.session, record.pieces)
+    return render_archive("k3f9a2", record.session, record.pieces)
 
 
 def read(content):
@@ -40,9 +40,9 @@ async def test_export_import_export_changes_nothing(encoding, tmp_path):
     record.add(e.BuildRequested(crew=Crew())).add(e.Inspected(diff="+a line\r\n"))
     first = exported(record)
     async with Store(tmp_path / "elsewhere.db") as store:
-        id, _ = await store.adopt(*read(first.replace("\n", "\r\n").encode(encoding)))
+        id, _ = await store.import_session(*read(first.replace("\n", "\r\n").encode(encoding)))
         assert await store.load(id) == record.session
-        assert write_archive(id, await store.load(id), await store.pieces(id)) == first
+        assert render_archive(id, await store.load(id), await store.pieces(id)) == first
     assert first.isascii()
 
 
@@ -50,7 +50,7 @@ def test_control_characters_are_cleaned_on_the_way_in():
     _, session, pieces = read(exported(hostile("a\x1b]0;x\x07\u202e")))
     assert session.topic.question == "a␛]0;x␇"
     # The one that is left is an attached file's, which is kept exactly.
-    assert write_archive("k3", session, pieces).count("\\u001b") == 1
+    assert render_archive("k3", session, pieces).count("\\u001b") == 1
 
 
 @pytest.mark.parametrize(
@@ -107,5 +107,5 @@ def test_whatever_is_changed_the_file_is_refused_or_fully_usable(keys, value):
     with suppress(InputError):
         archived = read(edited(SOUND, keys, value))
     if archived:
-        assert all(export(archived.id, archived.session, format) for format in FORMATS)
-        assert read(write_archive(*archived)) == archived
+        assert all(render_export(archived.id, archived.session, format) for format in FORMATS)
+        assert read(render_archive(*archived)) == archived

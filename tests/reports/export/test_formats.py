@@ -8,8 +8,8 @@ import yaml
 from markdown_it import MarkdownIt
 
 from roundtable_tui.errors import InputError
-from roundtable_tui.reports.export.formats import FORMATS, export, save
-from roundtable_tui.reports.export.spec import spec
+from roundtable_tui.reports.export.formats import FORMATS, render_export, write_export
+from roundtable_tui.reports.export.spec import render_living_spec
 from roundtable_tui.reports.text.tallies import tallies
 from roundtable_tui.session import events as e
 from roundtable_tui.workflows.registry import session_from_log
@@ -49,7 +49,11 @@ def rendered(markdown):
 @pytest.mark.parametrize("attack", ATTACKS)
 def test_outside_text_is_inert(format, attack):
     session = hostile(attack).session
-    written = spec(attack, {"k3": session}) if format == "spec" else export("k3", session, format)
+    written = (
+        render_living_spec(attack, {"k3": session})
+        if format == "spec"
+        else render_export("k3", session, format)
+    )
     page = Page(written if format == "html" else rendered(written))
     assert page.tags.isdisjoint({"script", "img", "iframe", "link"})
     assert page.attributes.keys().isdisjoint({"src", "onerror", "onmouseover"})
@@ -61,10 +65,10 @@ def test_outside_text_is_inert(format, attack):
 @pytest.mark.parametrize("format", DOCUMENTS)
 def test_dissent_conditions_failed_seats_and_a_script_are_all_named(format):
     record = Record(scripted=True).ask().round("AAA-", concern="Injection").mitigate("Add a CSP")
-    written = export("k3", record.session, format)
+    written = render_export("k3", record.session, format)
     for words in ("Pat: 401: invalid key", "Add a CSP", "Scripted session"):
         assert words in written
-    written = export("k3", mitigated().session, format)
+    written = render_export("k3", mitigated().session, format)
     assert "Sam (security) holds B" in written
     assert "Scripted" not in written
 
@@ -73,11 +77,11 @@ def test_dissent_conditions_failed_seats_and_a_script_are_all_named(format):
 def test_a_session_exports_from_any_moment(format):
     log = mitigated().ask("And the queue?").round("AABB").rule("B", "Cheaper").session.log
     for length in range(2, len(log) + 1):
-        assert "auth tokens" in export("k3", session_from_log(log[:length]), format)
+        assert "auth tokens" in render_export("k3", session_from_log(log[:length]), format)
 
 
 def test_the_transcript_gives_the_result_then_the_votes_then_what_was_said():
-    written = export("k3", mitigated().session, "markdown")
+    written = render_export("k3", mitigated().session, "markdown")
     marks = ("**Decided: A", "| Morgan | B | A (changed) |", "#### Round 1", "> That is simplest.")
     places = [written.index(mark) for mark in marks]
     assert places == sorted(places)
@@ -96,7 +100,7 @@ def test_an_adr_has_the_madr_layout_and_records_the_last_decision():
     record = mitigated()
     record.at += 3 * 86_400
     session = record.ask("And the queue?").round("AABB").session
-    _, front, body = export("k3", session, "adr").split("---\n", 2)
+    _, front, body = render_export("k3", session, "adr").split("---\n", 2)
     assert yaml.safe_load(front)["status"] == "accepted"
     assert "date: 2026-09-21" in front
     assert re.findall(r"(?m)^##? (.*)", body) == [
@@ -108,15 +112,15 @@ def test_an_adr_has_the_madr_layout_and_records_the_last_decision():
         "More Information",
     ]
     assert 'Chosen option: "localStorage", because' in body
-    undecided = export("k3", session, "adr", topic=2)
+    undecided = render_export("k3", session, "adr", topic=2)
     assert "status: proposed\ndate: 2026-09-24" in undecided
     assert "Chosen option" not in undecided
     with pytest.raises(InputError, match="has 2 topics"):
-        export("k3", session, "adr", topic=3)
+        render_export("k3", session, "adr", topic=3)
 
 
 def test_the_page_allows_only_its_own_style_and_shows_each_round():
-    html = export("k3", mitigated().session, "html")
+    html = render_export("k3", mitigated().session, "html")
     style = re.search(r"(?s)<style>(.*)</style>", html)[1]
     digest = b64encode(sha256(style.encode()).digest()).decode()
     assert f"default-src 'none'; style-src 'sha256-{digest}';" in html
@@ -125,13 +129,13 @@ def test_the_page_allows_only_its_own_style_and_shows_each_round():
 
 def test_the_page_renders_a_replys_markdown():
     says = "**Bold** and [docs](https://example.org/)"
-    page = Page(export("k3", Record().ask().round(says=says).session, "html"))
+    page = Page(render_export("k3", Record().ask().round(says=says).session, "html"))
     assert "strong" in page.tags
     assert set(page.links) == {"https://example.org/"}
 
 
 def test_saving_into_a_folder_names_the_file(project):
-    assert save("é", "k3", "adr", project).name == "roundtable-k3.adr.md"
+    assert write_export("é", "k3", "adr", project).name == "roundtable-k3.adr.md"
     assert (project / "roundtable-k3.adr.md").read_bytes() == "é".encode()
     with pytest.raises(InputError, match="Did you mean 'html'"):
-        export("k3", Record().session, "htm")
+        render_export("k3", Record().session, "htm")

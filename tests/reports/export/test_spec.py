@@ -1,5 +1,5 @@
 from roundtable_tui.config.algorithms.load import load_algorithm
-from roundtable_tui.reports.export.spec import spec
+from roundtable_tui.reports.export.spec import render_living_spec
 from roundtable_tui.session import events as e
 from tests.support.records import START, Record, mitigated
 
@@ -13,7 +13,7 @@ def sections(document):
 def test_it_holds_decisions_conditions_dissent_overrides_and_open_questions():
     ruled = Record(at=START + 99).ask("Which queue?", ["SQS", "Kafka"]).round("AABB")
     ruled.rule("B", "We run it already").ask("Which font?").round("AAB-")
-    document = spec("Shop", {"one": mitigated().session, "two": ruled.session})
+    document = render_living_spec("Shop", {"one": mitigated().session, "two": ruled.session})
     parts = sections(document)
     assert "2 decisions and 1 open question, from 2 sessions." in document
     for words in ("A · localStorage", "strict content security", "Sam (security) holds B", "Kafka"):
@@ -25,19 +25,25 @@ def test_it_holds_decisions_conditions_dissent_overrides_and_open_questions():
 
 def test_a_fork_repeats_nothing_and_a_reopened_decision_is_open():
     reopened = mitigated().add(e.TopicReopened()).session
-    assert "1 decision and" in spec("Shop", {"a": mitigated().session, "b": mitigated().session})
-    assert "0 decisions and 1 open" in spec("Shop", {"a": reopened})
+    assert "1 decision and" in render_living_spec(
+        "Shop", {"a": mitigated().session, "b": mitigated().session}
+    )
+    assert "0 decisions and 1 open" in render_living_spec("Shop", {"a": reopened})
 
 
 def test_a_change_of_algorithm_sets_old_and_new_side_by_side():
     record = Record().ask("Which font?").round()
     record.ask().round("BAAA", concern="Injection").mitigate("Add a CSP")
-    assert "Nothing is affected" in spec("Shop", {"a": record.session}, highlight=True)
-    for_project = spec("Shop", {"a": record.session}, highlight=True, project_algorithm=VETO)
+    assert "Nothing is affected" in render_living_spec(
+        "Shop", {"a": record.session}, highlight=True
+    )
+    for_project = render_living_spec(
+        "Shop", {"a": record.session}, highlight=True, project_algorithm=VETO
+    )
     record.add(e.AlgorithmSwitched(algorithm=VETO))
-    assert spec("Shop", {"a": record.session}, highlight=True) == for_project
+    assert render_living_spec("Shop", {"a": record.session}, highlight=True) == for_project
     affected = sections(for_project)["Affected by a change of algorithm"]
     assert "1 of 2 results would change" in affected
     assert "| Recorded: democratic_majority | Under security_first_veto |" in affected
     assert affected.index("**Changed.** It would need a review") < affected.index("Which font?")
-    assert "Affected" not in spec("Shop", {"a": record.session})
+    assert "Affected" not in render_living_spec("Shop", {"a": record.session})

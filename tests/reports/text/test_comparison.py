@@ -1,7 +1,7 @@
 from copy import deepcopy
 
 from roundtable_tui.config.algorithms.load import load_algorithm
-from roundtable_tui.reports.text.comparison import compare
+from roundtable_tui.reports.text.comparison import compare_with_algorithm
 from roundtable_tui.session import events as e
 from tests.support.records import Record, mitigated
 
@@ -9,7 +9,7 @@ from tests.support.records import Record, mitigated
 def test_a_fact_that_was_never_asked_for_is_said_to_be_missing():
     session = mitigated().session
     before = deepcopy(session)
-    comparison = compare(session, load_algorithm("security_first_veto"))
+    comparison = compare_with_algorithm(session, load_algorithm("security_first_veto"))
     assert (comparison.verdict.outcome, comparison.verdict.next) == ("open", "review")
     assert comparison.changed
     assert "never asked for" in comparison.upshot
@@ -23,7 +23,7 @@ def test_a_fact_that_was_never_asked_for_is_said_to_be_missing():
 
 def test_the_same_algorithm_changes_nothing():
     session = mitigated().session
-    comparison = compare(session, session.algorithm)
+    comparison = compare_with_algorithm(session, session.algorithm)
     assert comparison.verdict == session.topic.verdict
     assert (comparison.changed, comparison.upshot) == (False, "The same decision.")
 
@@ -33,12 +33,17 @@ def test_neither_a_veto_nor_a_ruling_carries_over():
     record.turn("exchange", "Alex", "", error="down", subject="c1/1")
     record.add(e.ExchangeLapsed(concern="c1")).judge()
     assert record.session.outcome == "halted"
-    comparison = compare(record.rule("B").session, load_algorithm("comprehensive_synthesis"))
+    comparison = compare_with_algorithm(
+        record.rule("B").session, load_algorithm("comprehensive_synthesis")
+    )
     assert (comparison.old.outcome, comparison.new.outcome) == ("decided", "deferred")
 
 
 def test_an_earlier_topic_and_a_session_without_ballots_can_be_compared():
     session, strict = mitigated().ask("And the queue?").session, load_algorithm("consensus_first")
-    assert compare(session, strict, session.topics[0]).upshot == "It would need another vote."
-    assert compare(session, strict).upshot == "There is no ballot to judge."
-    assert compare(Record().session, strict).upshot == "There is no ballot to judge."
+    assert (
+        compare_with_algorithm(session, strict, session.topics[0]).upshot
+        == "It would need another vote."
+    )
+    assert compare_with_algorithm(session, strict).upshot == "There is no ballot to judge."
+    assert compare_with_algorithm(Record().session, strict).upshot == "There is no ballot to judge."

@@ -3,7 +3,7 @@ import yaml
 
 from roundtable_tui.config.paths import settings_file
 from roundtable_tui.config.settings import load_settings
-from tests.support.app import SMALL, running
+from tests.support.app import SMALL, running_app
 from tests.support.table import OPTIONS
 
 
@@ -15,45 +15,47 @@ def _no_model(server, project):
 
 
 async def test_nothing_is_spent_until_a_model_is_chosen_and_the_choice_is_saved(server):
-    async with running("Which?", size=SMALL) as table:
-        await table.sees("ollama/m", "11 calls", "GB download")
+    async with running_app("Which?", size=SMALL) as table:
+        await table.wait_for_text("ollama/m", "11 calls", "GB download")
         await table.press("enter")
-        await table.settle()
+        await table.wait_for_frame()
         assert (table.dialog, server.calls) == ("FirstRun", [])
-        await table.pick("ollama/m")
-        await table.sees("Decided")
+        await table.choose_option("ollama/m")
+        await table.wait_for_text("Decided")
     assert len(server.calls) == 11
     assert load_settings().model == "ollama/m"
 
 
 async def test_any_seat_can_be_typed(server):
-    async with running(options=OPTIONS) as table:
-        await table.sees("takes 5 calls")
-        await table.pick("Type a seat")
+    async with running_app(options=OPTIONS) as table:
+        await table.wait_for_text("takes 5 calls")
+        await table.choose_option("Type a seat")
         await table.send("http://127.0.0.1/v1")
-        await table.sees("is not a seat")
+        await table.wait_for_text("is not a seat")
         table.app.focused.clear()
         await table.send("lmstudio/other")
-        await table.sees("What should the table decide?", "lmstudio/other", "agreement means less")
+        await table.wait_for_text(
+            "What should the table decide?", "lmstudio/other", "agreement means less"
+        )
 
 
 async def test_the_demo_is_offered_and_saves_no_model():
-    async with running() as table:
-        await table.opens("FirstRun")
-        await table.pick("scripted debate")
-        await table.opens("Escalation")
+    async with running_app() as table:
+        await table.wait_for_dialog("FirstRun")
+        await table.choose_option("scripted debate")
+        await table.wait_for_dialog("Escalation")
     assert load_settings().model is None
 
 
 async def test_when_the_embedded_model_cannot_be_had_the_question_goes_on_with_another(server):
-    async with running("Which?", OPTIONS) as table:
-        await table.opens("FirstRun")
-        await table.pick("Type a seat")
+    async with running_app("Which?", OPTIONS) as table:
+        await table.wait_for_dialog("FirstRun")
+        await table.choose_option("Type a seat")
         await table.send("local:missing.gguf")
-        await table.sees("Choose another model", "There is no file")
-        failed = table.app.driver.running.id
-        await table.pick("ollama/m")
-        await table.sees("Decided")
-        assert table.app.driver.running.id != failed
+        await table.wait_for_text("Choose another model", "There is no file")
+        failed = table.app.driver.open_executor.id
+        await table.choose_option("ollama/m")
+        await table.wait_for_text("Decided")
+        assert table.app.driver.open_executor.id != failed
         assert (table.topic.question, len(server.calls)) == ("Which?", 5)
     assert load_settings().model == "ollama/m"

@@ -30,8 +30,8 @@ class Witness(Feed):
         unchanging = {id(each): each for each in self.session.log}
         self.states[len(self.session.log)] = deepcopy(state(self), unchanging)
 
-    def on_piece(self, piece):
-        super().on_piece(piece)
+    def on_delta(self, piece):
+        super().on_delta(piece)
         self.heard.append(piece)
 
     def said(self, attempt, now):
@@ -45,8 +45,8 @@ async def test_every_point_of_a_replay_is_as_it_was_live_however_it_is_reached(w
     async with Engine(Settings()) as engine:
         opening = [*events, e.ApprovalSet(scope="run")]
         async with engine.start(opening, live, demo_route(workflow, pace=0)) as run:
-            await run.submit(await engine.message(run, question))
-            await run.rest()
+            await run.submit(await engine.message_events(run, question))
+            await run.wait_until_idle()
         timeline = Timeline(await engine.store.events(run.id))
         playhead, streamed = Playhead(timeline), set()
 

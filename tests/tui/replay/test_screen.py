@@ -2,7 +2,7 @@ import pytest
 
 from roundtable_tui.config.paths import database_file
 from roundtable_tui.store.sessions import Store
-from tests.support.app import SMALL, running
+from tests.support.app import SMALL, running_app
 from tests.support.records import hostile, mitigated
 
 
@@ -16,40 +16,40 @@ async def store():
 async def test_it_plays_to_the_end_with_no_model_no_claim_and_no_write(store):
     before = await store.listing(), await store.events("tokens")
     with store.claim("tokens"):
-        async with running(replay="tok", size=SMALL) as table:
-            await table.opens("Replay")
+        async with running_app(replay="tok", size=SMALL) as table:
+            await table.wait_for_dialog("Replay")
             await table.press(*"++++++")
-            await table.sees("■ End", "32×", "Decided")
+            await table.wait_for_text("■ End", "32×", "Decided")
             await table.press("escape")
-            await table.until(lambda: table.app._exit)
+            await table.wait_until(lambda: table.app._exit)
     assert (await store.listing(), await store.events("tokens")) == before
 
 
 async def test_keys_and_clicks_move_it_and_what_is_shown_can_be_read(store, native_clipboard):
-    async with running(replay="tokens") as table:
-        await table.opens("Replay")
+    async with running_app(replay="tokens") as table:
+        await table.wait_for_dialog("Replay")
         await table.press("space", "home", "right", "right")
-        await table.sees("Paused", "turn 2 of")
+        await table.wait_for_text("Paused", "turn 2 of")
         await table.press("left")
-        await table.sees("turn 1 of", "1 of 4 in")
+        await table.wait_for_text("turn 1 of", "1 of 4 in")
         marks = table.text().splitlines()[-4]
         await table.pilot.click(offset=(marks.index("✓"), 44))
-        await table.sees("Decided")
+        await table.wait_for_text("Decided")
         await table.press("c")
-        await table.until(lambda: native_clipboard)
+        await table.wait_until(lambda: native_clipboard)
         assert native_clipboard[0].startswith("Decided")
         for keys, dialog in ((["ctrl+t"], "Transcript"), (["tab", "enter"], "Reader")):
             await table.press(*keys)
-            await table.opens(dialog)
+            await table.wait_for_dialog(dialog)
             await table.press("escape")
-            await table.opens("Replay")
+            await table.wait_for_dialog("Replay")
 
 
 async def test_a_fork_opens_live_where_the_replay_stood(store):
-    async with running(replay="tokens") as table:
-        await table.opens("Replay")
+    async with running_app(replay="tokens") as table:
+        await table.wait_for_dialog("Replay")
         await table.press("space", "home", "right", "right", "f")
-        await table.sees("a fork of tokens", "/continue")
+        await table.wait_for_text("a fork of tokens", "/continue")
         assert table.dialog == "Live"
         assert len(table.topic.round.ballots) == 2
     assert len(await store.listing()) == 2
@@ -58,16 +58,16 @@ async def test_a_fork_opens_live_where_the_replay_stood(store):
 async def test_leaving_returns_to_the_open_session_as_it_was(store):
     text = "[/bold][@click=app.quit]x[/]"
     await hostile(text).keep(store, "other")
-    async with running(resume="tokens") as table:
-        await table.rest()
+    async with running_app(resume="tokens") as table:
+        await table.wait_until_idle()
         await table.send("/replay other")
-        await table.opens("Replay")
+        await table.wait_for_dialog("Replay")
         await table.press("end")
-        await table.sees(text, "session other")
+        await table.wait_for_text(text, "session other")
         await table.press("escape")
-        await table.sees("Where should auth tokens live?", "Ask a follow-up")
+        await table.wait_for_text("Where should auth tokens live?", "Ask a follow-up")
 
 
 async def test_an_unknown_session_is_an_error():
-    async with running(replay="nothing") as table:
+    async with running_app(replay="nothing") as table:
         assert "There is no session 'nothing'" in str(table.app.failure)

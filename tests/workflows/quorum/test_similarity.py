@@ -1,11 +1,11 @@
 import pytest
 
 from roundtable_tui.workflows.quorum.similarity import (
-    conclusion,
-    contradict,
-    group,
-    normalise,
-    similarity,
+    are_contradictory,
+    first_sentence,
+    group_seats,
+    normalize_reply,
+    text_similarity,
 )
 
 TAIL = " for the orders service, as it handles our load well and the whole team knows it"
@@ -34,7 +34,7 @@ DENIALS = [
 
 
 def score(one, other):
-    return similarity(normalise(one), normalise(other))
+    return text_similarity(normalize_reply(one), normalize_reply(other))
 
 
 @pytest.mark.parametrize(
@@ -50,14 +50,14 @@ def score(one, other):
     ],
 )
 def test_normalising_drops_only_the_dress(reply):
-    assert normalise(reply) == "use redis"
+    assert normalize_reply(reply) == "use redis"
 
 
 @pytest.mark.parametrize(
     ("one", "other"), [("C", "C++"), ("5", "-5"), ("1.5", "15"), ("a*b", "ab")]
 )
 def test_normalising_keeps_what_carries_meaning(one, other):
-    assert normalise(one) != normalise(other)
+    assert normalize_reply(one) != normalize_reply(other)
 
 
 @pytest.mark.parametrize(
@@ -77,8 +77,10 @@ def test_a_negation_or_a_number_never_agrees_at_any_threshold(one, other):
 
 @pytest.mark.parametrize(("one", "other"), DENIALS)
 def test_a_plain_denial_is_a_contradiction_whatever_follows(one, other):
-    assert contradict(normalise(one), normalise(other))
-    assert contradict(normalise(f"{other}. It is slow."), normalise(f"{one}. We know it well."))
+    assert are_contradictory(normalize_reply(one), normalize_reply(other))
+    assert are_contradictory(
+        normalize_reply(f"{other}. It is slow."), normalize_reply(f"{one}. We know it well.")
+    )
 
 
 @pytest.mark.parametrize(
@@ -93,7 +95,7 @@ def test_a_plain_denial_is_a_contradiction_whatever_follows(one, other):
     ],
 )
 def test_other_words_for_the_same_are_left_to_the_judge(one, other):
-    assert not contradict(normalise(one), normalise(other))
+    assert not are_contradictory(normalize_reply(one), normalize_reply(other))
 
 
 def test_near_wording_scores_high_and_other_answers_low():
@@ -105,11 +107,11 @@ def test_near_wording_scores_high_and_other_answers_low():
 
 def test_likeness_does_not_chain():
     near = {frozenset("ab"), frozenset("bc")}
-    assert group("abc", lambda x, y: frozenset((x, y)) in near) == [["a", "b"], ["c"]]
+    assert group_seats("abc", lambda x, y: frozenset((x, y)) in near) == [["a", "b"], ["c"]]
 
 
 def test_the_conclusion_is_the_first_sentence():
-    assert conclusion("## Use Node 20.1 now. It is fast.\nMore.") == "Use Node 20.1 now."
+    assert first_sentence("## Use Node 20.1 now. It is fast.\nMore.") == "Use Node 20.1 now."
 
 
 @pytest.mark.parametrize(("one", "other"), [(".5", "5"), ("fifteen", "sixty")])

@@ -3,16 +3,16 @@
 import pytest
 
 from roundtable_tui.errors import InputError
-from roundtable_tui.reports.export.markdown import transcript
+from roundtable_tui.reports.export.markdown import render_transcript
 from roundtable_tui.reports.result import session_result
-from roundtable_tui.reports.text.summary import card
+from roundtable_tui.reports.text.summary import topic_card
 from roundtable_tui.workflows import user_actions
 from tests.support.mock_server import MockServer, Reply
-from tests.support.repository import FIVE, replying, run
+from tests.support.repository import FIVE_SEATS, quorum_seats, run_workflow
 from tests.support.table import act, block, task_of, write_settings
 
 DOWN = Reply(status=401, error="invalid key")
-MODELS = [seat.removeprefix("lab/") for seat in FIVE]
+MODELS = [seat.removeprefix("lab/") for seat in FIVE_SEATS]
 
 
 @pytest.fixture
@@ -25,9 +25,13 @@ def server():
 async def quorum(server, *replies, scores=None, **choices):
     """The result, for a seat to each reply. There is a judge only where it has `scores`."""
     server.calls.clear()
-    server.answer = replying(dict(zip(MODELS, replies, strict=False)), likeness=scores)
-    usual = {"seats": FIVE[: len(replies)], "judge": None if scores else "none", "no_recall": True}
-    id, session = await run("quorum", **usual | choices)
+    server.answer = quorum_seats(dict(zip(MODELS, replies, strict=False)), likeness=scores)
+    usual = {
+        "seats": FIVE_SEATS[: len(replies)],
+        "judge": None if scores else "none",
+        "no_recall": True,
+    }
+    id, session = await run_workflow("quorum", **usual | choices)
     return session_result(id, session) | {"state": session}
 
 
@@ -69,13 +73,13 @@ async def test_failed_seats_are_named_with_their_errors(server):
     assert (absent["seat"], "invalid key" in absent["error"]) == ("lab/bob", True)
     assert result["confidence"] == "medium"
     assert "lab/bob failed, and stays in the count" in result["trace"]
-    assert "lab/bob: 401" in card(result["state"], result["state"].topic).text()
+    assert "lab/bob: 401" in topic_card(result["state"], result["state"].topic).text()
 
 
 async def test_when_every_seat_fails_the_run_can_be_resumed(server):
     result = await quorum(server, [DOWN, "Tea"], [DOWN, "Tea"])
     assert (result["outcome"], len(result["absent"])) == ("failed", 2)
-    assert (await act(result["session"], user_actions.go_on)).topic.decision.title == "Tea"
+    assert (await act(result["session"], user_actions.continue_topic)).topic.decision.title == "Tea"
 
 
 async def test_replies_equal_after_normalising_need_no_judge(server):
@@ -131,7 +135,7 @@ async def test_cost_mode_saves_calls_for_the_same_result(server, strategy, repli
     thrifty = await quorum(server, *replies, strategy=strategy, cost_mode=True)
     assert (full["usage"]["calls"], len(server.calls)) == (5, calls)
     assert (thrifty["outcome"], thrifty["answer"]) == (full["outcome"], full["answer"])
-    assert thrifty["not_asked"] == list(FIVE[calls:])
+    assert thrifty["not_asked"] == list(FIVE_SEATS[calls:])
 
 
 async def test_cost_mode_calls_the_judge_only_when_that_could_end_it(server):
@@ -144,7 +148,7 @@ async def test_cost_mode_calls_the_judge_only_when_that_could_end_it(server):
 async def test_a_seat_that_was_not_asked_is_no_failure(server):
     result = await quorum(server, "Tea", "Tea", "Milk", cost_mode=True)
     assert (result["absent"], result["failed"], result["not_asked"]) == ([], [], ["lab/cy"])
-    exported = transcript(result["session"], result["state"]).lower()
+    exported = render_transcript(result["session"], result["state"]).lower()
     assert "lab/cy was not asked" in exported
     assert not any(word in exported for word in ("fail", "absent", "no vote"))
 
@@ -155,7 +159,9 @@ async def test_a_preferred_reply_is_never_called_agreement(server, cost_mode):
     result = await quorum(server, "Tea", "Milk", "Juice", **choices)
     assert (result["answer"], result["preferred"]) == ("Juice", "lab/cy")
     assert (result["confidence"], len(result["dissent"])) == ("low", 2)
-    assert card(result["state"], result["state"].topic).headline.startswith("Preferred, not agreed")
+    assert topic_card(result["state"], result["state"].topic).headline.startswith(
+        "Preferred, not agreed"
+    )
 
 
 async def test_a_preference_yields_to_a_quorum_and_to_escalate(server):
@@ -173,12 +179,17 @@ async def test_a_preferred_seat_that_failed_leaves_the_conflict(server):
 
 async def test_asking_again_does_not_count_an_old_reply(server):
     result = await quorum(server, ["Tea", DOWN], ["Milk", "Tea"], ["Juice", "Water"])
-    session = await act(result["session"], user_actions.go_on)
+    session = await act(result["session"], user_actions.continue_topic)
     assert (session.outcome, session.topic.verdict.absent) == ("escalated", ("lab/ann",))
 
 
 async def test_defaults_come_from_the_settings(server):
-    usual = {"seats": list(FIVE[:3]), "strategy": "2", "judge": "lab/judge", "similarity": 0.4}
+    usual = {
+        "seats": list(FIVE_SEATS[:3]),
+        "strategy": "2",
+        "judge": "lab/judge",
+        "similarity": 0.4,
+    }
     write_settings(server, quorum=usual)
     result = await quorum(server, "Tea", "Chai", "Milk", scores=scored((1, 2, 0.5)), seats=())
     assert (result["algorithm"], groups(result)) == ("quorum_2", [["ann", "bob"], ["cy"]])
@@ -188,9 +199,9 @@ async def test_defaults_come_from_the_settings(server):
 async def test_a_synthesizer_that_fails_is_asked_again_alone(server):
     write_settings(server, quorum={"synthesizer": "lab/di"})
     replies = ("Tea", "Tea", DOWN, [DOWN, "Tea, twice."])
-    result = await quorum(server, *replies, seats=FIVE[:3], synthesize=True)
+    result = await quorum(server, *replies, seats=FIVE_SEATS[:3], synthesize=True)
     assert (result["outcome"], result["answer"]) == ("failed", None)
-    result = session_result("id", await act(result["session"], user_actions.go_on))
+    result = session_result("id", await act(result["session"], user_actions.continue_topic))
     assert (result["outcome"], result["answer"]) == ("synthesized", "Tea, twice.")
     assert (result["option"], len(server.calls)) == (None, 5)
     assert [row["seat"] for row in result["absent"]] == ["lab/cy"]

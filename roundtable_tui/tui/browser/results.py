@@ -5,10 +5,10 @@ import time
 
 from textual.content import Content
 
-from roundtable_tui.store.listing import Hit
+from roundtable_tui.store.listing import SearchHit
 from roundtable_tui.store.sessions import Store
-from roundtable_tui.text import one_line, plural
-from roundtable_tui.tui.dialogs.dialog import plain
+from roundtable_tui.text import one_line, pluralize
+from roundtable_tui.tui.dialogs.dialog import plain_content
 from roundtable_tui.tui.drawing.marks import outcome_mark
 
 MOST = 100
@@ -16,10 +16,10 @@ _AGES = (("year", 365 * 86400), ("month", 30 * 86400), ("day", 86400), ("hour", 
 _SNIPPET_LEAD = 20
 
 
-async def find(store: Store, words: str, project: str | None) -> list[Hit]:
+async def find(store: Store, words: str, project: str | None) -> list[SearchHit]:
     """The newest sessions that have these words: of one project, or of all."""
     if not words:
-        return [Hit(listing, "") for listing in await store.listing(project, MOST)]
+        return [SearchHit(listing, "") for listing in await store.listing(project, MOST)]
     limit = MOST
     while True:
         hits = await store.search(words, limit)
@@ -33,22 +33,23 @@ def age(then: float) -> str:
     seconds = time.time() - then
     for unit, length in (*_AGES, ("minute", 60)):
         if seconds >= length:
-            return f"{plural(int(seconds // length), unit)} ago"
+            return f"{pluralize(int(seconds // length), unit)} ago"
     return "just now"
 
 
-def row(hit: Hit, words: str, *, is_open: bool) -> Content:
+def row(hit: SearchHit, words: str, *, is_open: bool) -> Content:
     listing = hit.listing
     mark, ink = outcome_mark(listing.outcome)
     facts = [listing.session, "open now" if is_open else age(listing.updated)]
     facts += [listing.workflow] * (listing.workflow != "debate") + ["scripted"] * listing.scripted
     lines = [
-        plain(mark, f"${ink}") + plain(one_line(listing.question) or "No question", "bold"),
-        plain(f"  {' · '.join(facts)} · ", "$text-muted")
-        + plain(one_line(listing.answer or listing.outcome), f"${ink}"),
+        plain_content(mark, f"${ink}")
+        + plain_content(one_line(listing.question) or "No question", "bold"),
+        plain_content(f"  {' · '.join(facts)} · ", "$text-muted")
+        + plain_content(one_line(listing.answer or listing.outcome), f"${ink}"),
     ]
     if hit.snippet:
-        lines.append(plain("  ") + _snippet(hit.snippet, words))
+        lines.append(plain_content("  ") + _snippet(hit.snippet, words))
     return Content("\n").join(lines)
 
 
@@ -57,4 +58,4 @@ def _snippet(text: str, words: str) -> Content:
     # A row is narrow, and must not be cut before the match.
     if (found := stems.search(text)) and (start := found.start() - _SNIPPET_LEAD) > 0:
         text = "…" + text[text.find(" ", start, found.start()) + 1 or start :]
-    return plain(text, "italic").highlight_regex(stems, style="$warning bold underline")
+    return plain_content(text, "italic").highlight_regex(stems, style="$warning bold underline")

@@ -85,7 +85,7 @@ def _by_key(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return fields
 
 
-def without_thinking(reply: str) -> str:
+def strip_thinking(reply: str) -> str:
     """The reply without `<think>` spans.
 
     One that opens a line and is never closed runs to the end; within a line it is only mentioned.
@@ -112,7 +112,7 @@ def own_words(reply: str) -> str:
     """What the seat says itself: no thinking, quotations, code samples or fence marks."""
     lines: list[str] = []
     mark, is_sample, before = "", False, ""
-    for line in without_thinking(reply.lstrip("\ufeff")).split("\n"):
+    for line in strip_thinking(reply.lstrip("\ufeff")).split("\n"):
         stripped = line.strip()
         if not mark and stripped.startswith(">"):
             continue
@@ -182,9 +182,9 @@ def last_block(words: str, *keys: str) -> Block | None:
     return None
 
 
-def prose(reply: str) -> str:
+def extract_prose(reply: str) -> str:
     """The part of a reply that is for people. It may be given a reply that is still arriving."""
-    text = without_thinking(reply).strip()
+    text = strip_thinking(reply).strip()
     starts = [match.start() for match in _OWN_BLOCK.finditer(text)]
     if not starts:
         return text
@@ -193,9 +193,9 @@ def prose(reply: str) -> str:
     return "\n\n".join(filter(None, (text[:start].strip(), after.strip())))
 
 
-def preview(reply: str) -> str:
+def extract_preview(reply: str) -> str:
     """The prose; or, from a reply that is only a block, the words that the block holds so far."""
-    return prose(reply) or "\n".join(map(_unescape, _SPOKEN_FIELD.findall(reply)))
+    return extract_prose(reply) or "\n".join(map(_unescape, _SPOKEN_FIELD.findall(reply)))
 
 
 def _unescape(field: str) -> str:
