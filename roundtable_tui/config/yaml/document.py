@@ -3,8 +3,6 @@
 import codecs
 import json
 import re
-import shutil
-import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,9 +11,11 @@ from typing import Any, TypeVar
 import yaml
 from pydantic import BaseModel, ValidationError
 
+from roundtable_tui.config.files import create_file as create_file
+from roundtable_tui.config.files import write_file as write_file
 from roundtable_tui.config.yaml.parse import Node, normalize_key, parse
 from roundtable_tui.config.yaml.validate import Fitting
-from roundtable_tui.errors import InputError, RoundtableError
+from roundtable_tui.errors import InputError
 from roundtable_tui.text import clean, one_line
 
 MAX_BYTES = 1_000_000
@@ -107,38 +107,6 @@ def _decode(raw: bytes, name: str) -> tuple[str, str]:
         if "\0" not in text:
             return text, encoding
     raise InputError(f"{name}:1: this is not a text file. Save it as UTF-8.")
-
-
-def write_file(path: Path, content: bytes) -> None:
-    """Replaces the file in one step, so that a crash or a full disk leaves the old one whole."""
-    target = path.resolve()
-    draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            draft.write_bytes(content)
-            if target.exists():
-                shutil.copymode(target, draft)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise _unwritable(path, error) from None
-
-
-def create_file(path: Path, text: str) -> None:
-    """Writes a new file, and never touches one that is there."""
-    try:
-        with path.open("x", encoding="utf-8") as file:
-            file.write(text)
-    except FileExistsError:
-        raise InputError(f"{path} already exists, and is left as it is. Move it first.") from None
-    except OSError as error:
-        raise _unwritable(path, error) from None
-
-
-def _unwritable(path: Path, error: OSError) -> RoundtableError:
-    return RoundtableError(f"{path} cannot be written ({error.strerror}). Check its folder.")
 
 
 def set_value(path: Path, keys: Sequence[str], value: str | float | bool | None) -> None:
