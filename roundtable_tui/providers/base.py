@@ -88,7 +88,7 @@ class Progress:
 
 @dataclass(eq=False)
 class ProviderError(Exception):
-    """A failed attempt, in the provider's own words and with no key in them."""
+    """A failed attempt. The message quotes the provider where it can, and never holds a key."""
 
     message: str
     retryable: bool = field(default=False, kw_only=True)
@@ -100,6 +100,14 @@ class ProviderError(Exception):
 
 class WindowExceeded(ProviderError):
     """The prompt does not fit the model's context window."""
+
+
+@dataclass(eq=False)
+class UnexpectedError(ProviderError):
+    """A bug in our code or in a library, rather than a failure that a provider foresaw."""
+
+    # Text, because traceback objects cannot be pickled out of a worker process. Keys are masked.
+    traceback: str = field(default="", kw_only=True, repr=False)
 
 
 class Provider(ABC):

@@ -2,11 +2,12 @@
 
 import json
 import re
+import traceback
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from typing import Any
 
-from roundtable_tui.providers.base import ProviderError, WindowExceeded
+from roundtable_tui.providers.base import ProviderError, UnexpectedError, WindowExceeded
 from roundtable_tui.providers.masking import keys_in_environment
 from roundtable_tui.text import clean, mask_secrets, one_line
 
@@ -44,10 +45,14 @@ def truncated_reply_error() -> ProviderError:
 
 
 def as_provider_error(error: Exception) -> ProviderError:
-    """A bug in a provider or its library, which costs one seat and never the whole run."""
+    """Wrap any other exception as `UnexpectedError`, so a bug fails one seat and not the run."""
     if isinstance(error, ProviderError):
         return error
-    return ProviderError(sanitize(f"{type(error).__name__}: {error}", keys_in_environment()))
+    keys = keys_in_environment()
+    return UnexpectedError(
+        sanitize(f"{type(error).__name__}: {error}", keys),
+        traceback=mask_secrets("".join(traceback.format_exception(error)), keys),
+    )
 
 
 def sanitize(words: str, secrets: Iterable[str] = ()) -> str:

@@ -18,9 +18,9 @@ MINE = {"mine": AgentCliSpec(command=["cat"])}
         ("openrouter/maker/model:free", "Endpoint", "maker/model:free"),
         ("local", "Embedded", "local"),
         ("local:models/mine.gguf", "Embedded", "local:models/mine.gguf"),
-        ("gemini", "Harness", ""),
-        ("opencode:maker/model", "Harness", "maker/model"),
-        ("mine", "Harness", ""),
+        ("gemini", "AgentCli", ""),
+        ("opencode:maker/model", "AgentCli", "maker/model"),
+        ("mine", "AgentCli", ""),
         ("gemini/gemini-flash-latest", "Litellm", "gemini/gemini-flash-latest"),
         ("claude-haiku-4-5", "Litellm", "claude-haiku-4-5"),
         ("vertex_ai/model@2026", "Litellm", "vertex_ai/model@2026"),
@@ -29,7 +29,7 @@ MINE = {"mine": AgentCliSpec(command=["cat"])}
 async def test_a_seat_finds_its_provider(routes_to, seat, kind, model):
     provider, asked = routes_to({"lab": Endpoint(url="http://127.0.0.1:1")}, MINE).route(seat)
     assert (type(provider).__name__, asked) == (f"{kind}Provider", model)
-    assert is_agent_cli(seat, MINE) == (kind == "Harness")
+    assert is_agent_cli(seat, MINE) == (kind == "AgentCli")
 
 
 async def test_seats_share_providers(routes):
