@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from roundtable_tui.replies.errors import UnreadableReply as UnreadableReply
 from roundtable_tui.text import clean
 
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'
@@ -46,10 +47,6 @@ _OWN_BLOCK = re.compile(
 _SPOKEN_FIELD = re.compile(
     r'"(?:reasoning|text|title|description|summary)"\s{0,4}:\s{0,4}"((?:[^"\\]|\\.)*+)', re.DOTALL
 )
-
-
-class UnreadableReply(ValueError):
-    """A reply does not hold what was asked for. The message says why."""
 
 
 @dataclass(frozen=True, slots=True)
