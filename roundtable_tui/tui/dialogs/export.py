@@ -1,9 +1,11 @@
-"""Writing a session or a spec to a file, after asking what is not yet known."""
+"""Write a session or a spec to a file, asking for whatever the user left out."""
 
 import asyncio
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
+
+from textual.app import App
 
 from roundtable_tui.errors import InputError
 from roundtable_tui.reports.export.formats import (
@@ -13,11 +15,9 @@ from roundtable_tui.reports.export.formats import (
     write_export,
 )
 from roundtable_tui.tui.dialogs.questions import Confirm, Picker
+from roundtable_tui.tui.host import SessionHost
 
-if TYPE_CHECKING:
-    from roundtable_tui.tui.app import RoundtableApp
-
-_HOLDS = {
+_FORMAT_NOTES = {
     "markdown": "the results and the whole transcript",
     "adr": "the decision, as a MADR record",
     "html": "one page, with each round's tally",
@@ -25,56 +25,68 @@ _HOLDS = {
 }
 
 
-async def export_session(app: "RoundtableApp", id: str, typed: str = "") -> None:
-    """`typed` is a format, a path, both in that order, or nothing."""
-    format, place = _wish(typed)
-    picker = Picker(f"Export session {id}", _HOLDS, "The file goes into the working folder.")
-    if not (format := format or await app.push_screen_wait(picker)):
+async def export_session(host: SessionHost, id: str, argument: str = "") -> None:
+    """Export a stored session. `argument` is a format, a path, both in that order, or empty."""
+    format, destination = _parse_argument(argument)
+    if not format:
+        note = "The file goes into the working folder."
+        format = await host.app.push_screen_wait(
+            Picker(f"Export session {id}", _FORMAT_NOTES, note)
+        )
+    if not format:
         return
-    store = app.driver.engine.store
-    # Pieces first: a session that is running must not have any whose turn is not in its log.
-    pieces = await store.pieces(id) if format == "json" else []
-    document = await asyncio.to_thread(render_export, id, await store.load(id), format, pieces)
-    await write_document(app, document, id, format, place)
+    store = host.driver.engine.store
+    # Deltas are read first: in a running session, none may belong to a turn missing from the log.
+    deltas = await store.pieces(id) if format == "json" else []
+    session = await store.load(id)
+    document = await asyncio.to_thread(render_export, id, session, format, deltas)
+    await write_document(host.app, document, id, format, destination)
 
 
 async def write_document(
-    app: "RoundtableApp", document: str, name: str, format: str, place: str
+    app: App[Any], document: str, name: str, format: str, destination: str
 ) -> None:
-    """`place` is a file or a folder as typed. It asks before it replaces a file."""
-    path = _path(place)
-    if _is_folder(place):
+    """Write to the file or folder that the user typed, asking before replacing a file."""
+    path = _absolute_path(destination)
+    if _is_folder(destination):
         path /= f"roundtable-{name}{FORMATS[format]}"
-    replace = Confirm("Replace this file?", f"{path} is already there.", "Replace it")
+    confirm = Confirm("Replace this file?", f"{path} is already there.", "Replace it")
     try:
-        if path.is_file() and not await app.push_screen_wait(replace):
+        if path.is_file() and not await app.push_screen_wait(confirm):
             app.notify("Nothing was written.")
-        else:
-            written = await asyncio.to_thread(write_export, document, name, format, path)
-            app.notify(f"Wrote {written}", timeout=10)
+            return
+        written = await asyncio.to_thread(write_export, document, name, format, path)
     except OSError as error:
         raise InputError(f"Cannot write there: {error.strerror}. Name another file.") from None
+    app.notify(f"Wrote {written}", timeout=10)
 
 
-def _wish(typed: str) -> tuple[str | None, str]:
-    """The format if it is known, and the place."""
-    word, _, rest = typed.partition(" ")
-    named = word.lower() if word.lower() in FORMATS else None
-    place = (rest if named else typed).strip().strip("\"'")
-    format = named or format_for_path(_path(place))
-    if not (format or _is_folder(place)):
+def _parse_argument(argument: str) -> tuple[str | None, str]:
+    """Return the format, if it is named or implied by the path, and the destination."""
+    first_word, _, rest = argument.partition(" ")
+    if first_word.lower() in FORMATS:
+        return first_word.lower(), _unquote(rest)
+    destination = _unquote(argument)
+    format = format_for_path(_absolute_path(destination))
+    if not (format or _is_folder(destination)):
         usage = f"Write it as: /export [{'|'.join(FORMATS)}] [PATH]"
-        raise InputError(f"'{word}' names no format. {usage}")
-    return format, place
+        raise InputError(f"'{first_word}' names no format. {usage}")
+    return format, destination
 
 
-def _path(place: str) -> Path:
+def _unquote(text: str) -> str:
+    return text.strip().strip("\"'")
+
+
+def _absolute_path(destination: str) -> Path:
     try:
-        return Path(place).expanduser().absolute()
+        return Path(destination).expanduser().absolute()
     except RuntimeError:
-        raise InputError(f"There is no home folder for '{place}'. Give the whole path.") from None
+        raise InputError(
+            f"There is no home folder for '{destination}'. Give the whole path."
+        ) from None
 
 
-def _is_folder(place: str) -> bool:
+def _is_folder(destination: str) -> bool:
     # Path.is_dir would raise for a name that is too long.
-    return place.endswith("/") or os.path.isdir(_path(place))  # noqa: PTH112
+    return destination.endswith("/") or os.path.isdir(_absolute_path(destination))  # noqa: PTH112
