@@ -1,21 +1,44 @@
-"""The `--json` object. Scripts rely on its keys: add to them, and never rename one."""
+"""Build the result that `--json`, the API and the MCP server return, and the exit status."""
 
-from typing import Any
+from typing import cast
 
-from roundtable_tui.consensus.facts import Facts
-from roundtable_tui.consensus.verdict import Verdict
-from roundtable_tui.reports.text.builds import branch_of
+from roundtable_tui.consensus.facts import Concern, Facts
+from roundtable_tui.consensus.verdict import Standing, Verdict
+from roundtable_tui.reports.result_types import (
+    BuildKeys,
+    BuildResult,
+    ConcernResult,
+    ExchangeResult,
+    PlanResult,
+    QuorumKeys,
+    RulingResult,
+    SeatError,
+    SessionResult,
+    StepResult,
+    UsageResult,
+    VerdictResult,
+)
+from roundtable_tui.reports.text.builds import branch_with_commits
 from roundtable_tui.reports.text.summary import full_answer, option_backers, topic_card
-from roundtable_tui.session.state import Session, Topic
+from roundtable_tui.session.build import Build, Job
+from roundtable_tui.session.events import Usage
+from roundtable_tui.session.state import Round, Session, Topic
 
 EXIT_STATUS = {"decided": 0, "synthesized": 0, "failed": 1}
 EXIT_UNDECIDED = 3
 
 
-def verdict_result(verdict: Verdict, facts: Facts) -> dict[str, Any]:
-    """A verdict, with what it refers to written out."""
-    panel_of = {seat: panel for panel, seats in facts.panels.items() for seat in seats}
-    findings = {finding.concern: finding for finding in verdict.findings}
+def exit_status(session: Session) -> int:
+    return EXIT_STATUS.get(session.outcome, EXIT_UNDECIDED)
+
+
+def verdict_result(verdict: Verdict, facts: Facts) -> VerdictResult:
+    """Describe a verdict, with the options, seats and concerns that it refers to written out."""
+    seat_panels = {seat: panel for panel, seats in facts.panels.items() for seat in seats}
+    standings = {finding.concern: finding.standing for finding in verdict.findings}
+    ruling: RulingResult | None = None
+    if facts.ruling and verdict.ruled:
+        ruling = {"option": facts.ruling.option, "reason": facts.ruling.reason}
     return {
         "outcome": verdict.outcome,
         "next": verdict.next,
@@ -33,111 +56,163 @@ def verdict_result(verdict: Verdict, facts: Facts) -> dict[str, Any]:
         "absent": [{"seat": seat, "error": None} for seat in verdict.absent],
         "carried": [{"seat": seat, "error": None} for seat in verdict.carried],
         "dissent": [
-            {"seat": seat, "panel": panel_of[seat], "option": option}
+            {"seat": seat, "panel": seat_panels[seat], "option": option}
             for seat, option in verdict.dissent.items()
         ],
         "concerns": [
-            {
-                "from": concern.panel,
-                **concern.model_dump(mode="json", exclude={"panel", "since", "vetoed"}),
-                "status": findings[concern.id].standing if concern.id in findings else "recorded",
-            }
+            _concern_result(concern, standings.get(concern.id, "recorded"))
             for concern in facts.concerns
         ],
         "conditions": [condition.text for condition in verdict.conditions],
-        "ruling": facts.ruling.model_dump() if facts.ruling and verdict.ruled else None,
+        "ruling": ruling,
         "reason": verdict.reason,
         "trace": list(verdict.trace),
     }
 
 
-def session_result(id: str, session: Session, instead: Verdict | None = None) -> dict[str, Any]:
-    """The result for the latest topic; with `instead`, as that verdict would have it."""
+def session_result(id: str, session: Session, what_if: Verdict | None = None) -> SessionResult:
+    """Describe the latest topic, under its recorded verdict or else under `what_if`."""
     topic = session.topic or Topic(1, "")
-    verdict = instead or topic.verdict or _no_verdict(session, topic)
-    result = verdict_result(verdict, session.facts(topic))
-    failures, signals = topic.failures(), topic.signals()
-    unasked = topic.unasked_seats(verdict.absent) if topic.signals() else []
-    # The seats of a synthesis answer without voting.
-    spared = unasked if topic.synthesis is None else set(verdict.absent) - failures.keys()
-    result["absent"] = [
-        {"seat": seat, "error": failures.get(seat, "no ballot")}
-        for seat in verdict.absent
-        if seat not in spared
-    ]
-    for row in result["carried"]:
-        row["error"] = failures.get(row["seat"])
-    for row in result["dissent"]:
-        row["reasoning"] = signals[row["seat"]].reasoning if row["seat"] in signals else ""
-    if instead is None:
-        result |= {"outcome": session.outcome, "reason": topic_card(session, topic).reason}
-        result |= _quorum_result(session, topic) | _build_result(session, topic)
-    usage = session.usage
+    verdict = what_if or topic.verdict or _placeholder_verdict(session, topic)
+    result = _topic_result(session, topic, verdict)
+    quorum_keys: QuorumKeys = {}
+    build_keys: BuildKeys = {}
+    if what_if is None:
+        result["outcome"] = session.outcome
+        result["reason"] = topic_card(session, topic).reason
+        if session.traits.groups_replies and topic.round:
+            result["answer"] = full_answer(topic)
+            quorum_keys = _quorum_keys(session, topic, topic.round)
+        build_keys = _build_keys(session, topic)
     return {
         "session": id,
         "workflow": session.start.workflow,
         "question": topic.question,
         **result,
-        "rounds": len(topic.rounds),
-        "not_asked": unasked,
-        "failed": [{"seat": seat, "error": error} for seat, error in failures.items()],
+        **quorum_keys,
+        **build_keys,
+        "not_asked": _unasked_seats(topic, verdict),
+        "failed": [{"seat": seat, "error": error} for seat, error in topic.failures().items()],
         "questions": [] if topic.options else list(topic.questions),
         "scripted": session.start.scripted,
-        "usage": {
-            "calls": usage.calls,
-            "tokens": usage.tokens,
-            "cost_usd": None if usage.cost_usd is None else round(usage.cost_usd, 8),
-        },
+        "usage": _usage_result(session.usage),
     }
 
 
-def _quorum_result(session: Session, topic: Topic) -> dict[str, Any]:
-    if not session.traits.groups_replies or topic.round is None:
-        return {}
-    return {
-        "answer": full_answer(topic),
-        "groups": [
-            {"option": option.id, "seats": seats, "reply": option.description or option.title}
-            for option in topic.options.values()
-            if (seats := option_backers(session, topic, option.id))
-        ],
-        "differences": list(topic.round.differences),
-        "preferred": topic.round.preferred,
-    }
-
-
-def _build_result(session: Session, topic: Topic) -> dict[str, Any]:
-    result: dict[str, Any] = {"branch": branch} if (branch := branch_of(session)) else {}
-    if implementer := session.crew.implementer:
-        # What `resume --yes` would run, whether or not a build has begun.
-        result["crew"] = {"implementer": implementer.model, "check": session.crew.check}
-    if (build := topic.build) is None:
-        return result
-    seen, waiting = build.inspection, "needs_approval" if session.needs_approval else "unfinished"
-    return result | {
-        "plan": build.plan.model_dump(mode="json", exclude={"kind"}) if build.plan else None,
-        "build": {
-            "result": build.ending.result if build.ending else waiting,
-            "steps": [
-                {"title": job.title, "status": job.status}
-                | (job.change.model_dump(include={"before", "after"}) if job.change else {})
-                for job in build.jobs
-            ],
-            "check": build.crew.check,
-            "passed": seen.passed if seen else None,
-            "output": seen.output if seen else "",
-        },
-    }
-
-
-def exit_status(session: Session) -> int:
-    return EXIT_STATUS.get(session.outcome, EXIT_UNDECIDED)
-
-
-def _no_verdict(session: Session, topic: Topic) -> Verdict:
+def _placeholder_verdict(session: Session, topic: Topic) -> Verdict:
     return Verdict(
         algorithm=session.algorithm_of(topic).name,
         outcome="open",
         reason="There is no verdict yet.",
         absent=tuple(topic.failures()),
     )
+
+
+def _topic_result(session: Session, topic: Topic, verdict: Verdict) -> VerdictResult:
+    """Describe a verdict, adding what the judge never sees: errors, reasoning and old rounds."""
+    result = verdict_result(verdict, session.facts(topic))
+    failures = topic.failures()
+    ballots = topic.signals()
+    result["rounds"] = len(topic.rounds)
+    result["absent"] = _absent_seats(topic, verdict)
+    for carried in result["carried"]:
+        carried["error"] = failures.get(carried["seat"])
+    for dissent in result["dissent"]:
+        ballot = ballots.get(dissent["seat"])
+        dissent["reasoning"] = ballot.reasoning if ballot else ""
+    return result
+
+
+def _unasked_seats(topic: Topic, verdict: Verdict) -> list[str]:
+    return topic.unasked_seats(verdict.absent) if topic.signals() else []
+
+
+def _absent_seats(topic: Topic, verdict: Verdict) -> list[SeatError]:
+    """List the seats that were expected to vote and did not."""
+    failures = topic.failures()
+    if topic.synthesis is None:
+        unasked = _unasked_seats(topic, verdict)
+        seats = [seat for seat in verdict.absent if seat not in unasked]
+    else:
+        # The seats of a synthesis answer without voting, so only a failure makes one absent.
+        seats = [seat for seat in verdict.absent if seat in failures]
+    return [{"seat": seat, "error": failures.get(seat, "no ballot")} for seat in seats]
+
+
+def _concern_result(concern: Concern, standing: Standing) -> ConcernResult:
+    return {
+        "from": concern.panel,
+        "id": concern.id,
+        "option": concern.option,
+        "severity": concern.severity,
+        "text": concern.text,
+        "seat": concern.seat,
+        "violates": concern.violates,
+        "exchanges": [
+            cast(ExchangeResult, exchange.model_dump(mode="json")) for exchange in concern.exchanges
+        ],
+        "status": standing,
+    }
+
+
+def _usage_result(usage: Usage) -> UsageResult:
+    cost_usd = None if usage.cost_usd is None else round(usage.cost_usd, 8)
+    return {"calls": usage.calls, "tokens": usage.tokens, "cost_usd": cost_usd}
+
+
+def _quorum_keys(session: Session, topic: Topic, latest_round: Round) -> QuorumKeys:
+    return {
+        "groups": [
+            {"option": option.id, "seats": seats, "reply": option.description or option.title}
+            for option in topic.options.values()
+            if (seats := option_backers(session, topic, option.id))
+        ],
+        "differences": list(latest_round.differences),
+        "preferred": latest_round.preferred,
+    }
+
+
+def _build_keys(session: Session, topic: Topic) -> BuildKeys:
+    keys: BuildKeys = {}
+    if branch := branch_with_commits(session):
+        keys["branch"] = branch
+    crew = session.crew
+    if crew.implementer:
+        # This is what `resume --yes` would run, whether or not a build has begun.
+        keys["crew"] = {"implementer": crew.implementer.model, "check": crew.check}
+    if topic.build:
+        keys["plan"] = _plan_result(topic.build)
+        keys["build"] = _build_result(session, topic.build)
+    return keys
+
+
+def _plan_result(build: Build) -> PlanResult | None:
+    if build.plan is None:
+        return None
+    return cast(PlanResult, build.plan.model_dump(mode="json", exclude={"kind"}))
+
+
+def _build_result(session: Session, build: Build) -> BuildResult:
+    status: str
+    if build.ending:
+        status = build.ending.result
+    elif session.needs_approval:
+        status = "needs_approval"
+    else:
+        status = "unfinished"
+    inspection = build.inspection
+    return {
+        "result": status,
+        "steps": [_step_result(job) for job in build.jobs],
+        "check": build.crew.check,
+        "passed": inspection.passed if inspection else None,
+        "output": inspection.output if inspection else "",
+    }
+
+
+def _step_result(job: Job) -> StepResult:
+    step: StepResult = {"title": job.title, "status": job.status}
+    if job.change:
+        step["before"] = job.change.before
+        step["after"] = job.change.after
+    return step

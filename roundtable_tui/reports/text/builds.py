@@ -36,7 +36,7 @@ def plan_text(plan: Plan) -> str:
     return "\n\n".join(paragraphs)
 
 
-def branch_of(session: Session) -> str | None:
+def branch_with_commits(session: Session) -> str | None:
     """The session's branch, once there is a commit of ours on it."""
     readings = (turn.reading for topic in session.topics for turn in topic.turns.values())
     has_work = any(r and r.kind == "change" and r.before != r.after for r in readings)
@@ -45,7 +45,7 @@ def branch_of(session: Session) -> str | None:
 
 def merge_command(session: Session) -> str | None:
     """We never merge: this is for the person to run."""
-    return f"git merge {branch}" if (branch := branch_of(session)) else None
+    return f"git merge {branch}" if (branch := branch_with_commits(session)) else None
 
 
 def _diffs(session: Session) -> list[str]:

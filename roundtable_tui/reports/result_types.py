@@ -1,0 +1,152 @@
+"""The shape of the `--json` result. Scripts rely on these keys: add to them, never rename one."""
+
+from typing import NotRequired, TypedDict
+
+from roundtable_tui.consensus.facts import Response, Severity
+from roundtable_tui.consensus.verdict import Confidence, NextStep, Standing
+from roundtable_tui.session.state import SessionOutcome
+
+
+class PanelResult(TypedDict):
+    option: str | None
+    confidence: Confidence
+
+
+class SeatError(TypedDict):
+    seat: str
+    error: str | None
+
+
+class DissentResult(TypedDict):
+    seat: str
+    panel: str
+    option: str
+    # Only in a session's result: a scenario's ballots have no reasoning.
+    reasoning: NotRequired[str]
+
+
+class ExchangeResult(TypedDict):
+    response: Response
+    text: str
+    seat: str | None
+    accepted: bool | None
+    review: str
+    review_unanswered: bool
+
+
+# The class syntax cannot declare a key named `from`.
+ConcernResult = TypedDict(
+    "ConcernResult",
+    {
+        "from": str,
+        "id": str,
+        "option": str,
+        "severity": Severity,
+        "text": str,
+        "seat": str | None,
+        "violates": str | None,
+        "exchanges": list[ExchangeResult],
+        "status": Standing,
+    },
+)
+
+
+class RulingResult(TypedDict):
+    option: str
+    reason: str
+
+
+class VerdictResult(TypedDict):
+    """One verdict. `algorithm test` prints this, and a session's result extends it."""
+
+    outcome: SessionOutcome
+    next: NextStep | None
+    option: str | None
+    answer: str | None
+    confidence: Confidence
+    algorithm: str
+    rounds: int
+    options: dict[str, str]
+    tally: dict[str, float]
+    panels: dict[str, PanelResult]
+    absent: list[SeatError]
+    carried: list[SeatError]
+    dissent: list[DissentResult]
+    concerns: list[ConcernResult]
+    conditions: list[str]
+    ruling: RulingResult | None
+    reason: str
+    trace: list[str]
+
+
+class GroupResult(TypedDict):
+    option: str
+    seats: list[str]
+    reply: str
+
+
+class QuorumKeys(TypedDict):
+    """Present once a workflow that groups replies has opened a round."""
+
+    groups: NotRequired[list[GroupResult]]
+    differences: NotRequired[list[str]]
+    preferred: NotRequired[str | None]
+
+
+class CrewResult(TypedDict):
+    implementer: str
+    check: str | None
+
+
+class PlanResult(TypedDict):
+    summary: str
+    components: list[str]
+    steps: list[str]
+    dependencies: list[str]
+    testing: str
+    rollback: str
+
+
+class StepResult(TypedDict):
+    title: str
+    status: str
+    # The commits on either side of the step, once it has run.
+    before: NotRequired[str]
+    after: NotRequired[str]
+
+
+class BuildResult(TypedDict):
+    result: str
+    steps: list[StepResult]
+    check: str | None
+    passed: bool | None
+    output: str
+
+
+class BuildKeys(TypedDict):
+    # Present once the branch has a commit.
+    branch: NotRequired[str]
+    # Present if the session has an implementer.
+    crew: NotRequired[CrewResult]
+    # Present once a build was requested.
+    plan: NotRequired[PlanResult | None]
+    build: NotRequired[BuildResult]
+
+
+class UsageResult(TypedDict):
+    calls: int
+    tokens: int
+    cost_usd: float | None
+
+
+class SessionResult(VerdictResult, QuorumKeys, BuildKeys):
+    """The result of a session's latest topic."""
+
+    session: str
+    workflow: str
+    question: str
+    not_asked: list[str]
+    failed: list[SeatError]
+    questions: list[str]
+    scripted: bool
+    usage: UsageResult
