@@ -13,6 +13,7 @@ from roundtable_tui.tui.drawing.welcome import roster
 from roundtable_tui.tui.feed import Feed
 from roundtable_tui.tui.widgets.canvas import Canvas, Sheet
 from roundtable_tui.tui.widgets.verdict_card import VerdictCard
+from roundtable_tui.tui.workflows.view import session_view
 
 
 class Preview(VerticalScroll, can_focus=False, can_focus_children=False):
@@ -43,7 +44,16 @@ class Preview(VerticalScroll, can_focus=False, can_focus_children=False):
     def _draw_question(self, width: int) -> list[Line]:
         if self._problem:
             return render_paragraph(self._problem, width, "error")
-        return banners.render_question(self._feed, width, roomy=True)[1:] if self._is_roomy else []
+        return (
+            banners.render_question(
+                self._feed,
+                width,
+                cycle_label=session_view(self._feed.session).cycle_label,
+                spacious=True,
+            )[1:]
+            if self._is_roomy
+            else []
+        )
 
     def _draw_facts(self, width: int) -> list[Line]:
         if not (session := self._feed.session):

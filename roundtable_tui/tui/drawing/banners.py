@@ -1,11 +1,18 @@
-"""The rows above and below the table: the title, the question, the notes and the status."""
+"""The rows above and below the seats: the title bar, the question, its notes and the status."""
 
+from collections.abc import Callable
+from typing import assert_never
+
+from roundtable_tui.engine.listener import Progress
 from roundtable_tui.reports.text.summary import format_usage
+from roundtable_tui.session.build import Build
+from roundtable_tui.session.events import Task
 from roundtable_tui.session.state import Session, Topic
 from roundtable_tui.text import one_line, pluralize
 from roundtable_tui.tui.drawing.lines import (
     BLANK,
     Line,
+    Span,
     justify_line,
     line_width,
     render_bar,
@@ -13,135 +20,226 @@ from roundtable_tui.tui.drawing.lines import (
     truncate_line,
     truncate_rows,
 )
-from roundtable_tui.tui.drawing.marks import spinner_frame
+from roundtable_tui.tui.drawing.marks import SCRIPTED_BADGE, spinner_frame
 from roundtable_tui.tui.feed import Feed
-from roundtable_tui.tui.workflows.code import ballot_count
 
-_STEPS = {"draft": "Drafts", "framing": "Options", "proposal": "Proposals"}
-_VOTING = {
-    "code": "The others vote blind; the proposer votes last",
-    "team": "The personas speak in turn",
-}
-_DOINGS = {
-    "draft": "Every seat drafts alone",
-    "framing": "The moderator frames the drafts as options",
-    "ballot": "The seats argue and vote, blind to each other",
-    "compromise": "The moderator looks for a compromise",
-    "proposal": "The first seat lays out the approaches",
-    "alternative": "The dissenters propose alternatives",
-    "reply": "The seats answer, blind to each other",
-    "likeness": "The judge compares the replies",
-    "synthesis": "The synthesizer merges the replies",
-    "plan": "The decision becomes a plan",
-    "job": "The implementer works in a worktree of its own",
-    "diff_review": "The reviewers read the diff in turn",
-}
+RoundFormatter = Callable[[Session, Topic], str]
+
+_BRAND: Line = (("◉ ", "primary"), ("Roundtable", "bold"))
+_SEPARATOR = " · "
 
 
 def render_title_bar(feed: Feed, width: int) -> list[Line]:
+    """Draw the app's name and the table's on the left, and the algorithm and usage on the right."""
     session = feed.session
-    brand: Line = (("◉ ", "primary"), ("Roundtable", "bold"))
     if session is None:
-        return [brand]
+        return [_BRAND]
+    left = _BRAND
     if session.start.scripted:
-        brand += (("  ", ""), (" scripted ", "warning reverse bold"))
+        left += (("  ", ""), SCRIPTED_BADGE)
     elif session.table.name:
-        brand += ((f"  {one_line(session.table.name, 30)}", "muted"),)
-    algorithm = session.algorithm_of(session.topic) if session.topic else session.algorithm
-    facts = [algorithm.name]
-    if session.algorithm.name != algorithm.name:
-        facts = [f"{algorithm.name} → {session.algorithm.name}"]
+        left += ((f"  {one_line(session.table.name, 30)}", "muted"),)
+    spare_width = width - line_width(left)
+    facts = _format_title_facts(session, spare_width - 2)
+    return [justify_line(left, truncate_line(((facts, "muted"),), spare_width - 1), width)]
+
+
+def _format_title_facts(session: Session, max_chars: int) -> str:
+    """Join the algorithm and the usage. To fit, drop counts first, then the algorithm."""
+    facts = [_format_algorithm(session)]
     if session.usage.calls:
-        facts += format_usage(session.usage).split(" · ")
-    # What was spent is the last to go.
-    while len(facts) > 1 and len(" · ".join(facts)) > width - line_width(brand) - 2:
+        facts += format_usage(session.usage).split(_SEPARATOR)
+    while len(facts) > 1 and len(_SEPARATOR.join(facts)) > max_chars:
         del facts[1 if len(facts) > 2 else 0]
-    return [
-        justify_line(
-            brand,
-            truncate_line(((" · ".join(facts), "muted"),), width - line_width(brand) - 1),
-            width,
-        )
-    ]
+    return _SEPARATOR.join(facts)
+
+
+def _format_algorithm(session: Session) -> str:
+    """Name the current round's algorithm, and the next round's if the user has switched."""
+    upcoming = session.algorithm.name
+    if session.topic is None:
+        return upcoming
+    current = session.algorithm_of(session.topic).name
+    if current == upcoming:
+        return current
+    return f"{current} → {upcoming}"
 
 
 def topic_notes(feed: Feed) -> list[str]:
-    """What the person should know about the present topic, the latest first."""
-    topic = feed.topic
-    told = list(reversed(feed.notes))
-    for each in topic.recalled if topic else ():
-        told.insert(0, f"Recalled: {one_line(each.question, 120)} → {one_line(each.answer)}")
-    if topic and topic.attachments:
-        paths = ", ".join(each.path for each in topic.attachments)
-        told.append(f"Attached {pluralize(len(topic.attachments), 'file')}: {paths}")
-    return told
-
-
-def render_question(feed: Feed, width: int, *, roomy: bool) -> list[Line]:
-    if not (topic := feed.topic):
-        return []
-    number = f"{topic.number}. " if topic.number > 1 else ""
-    if feed.session and topic.number <= (cycles := feed.session.start.cycles) and cycles > 1:
-        number = (
-            "Iteration" if feed.session.traits.groups_replies else "Cycle"
-        ) + f" {topic.number} of {cycles} · "
-    asked = render_paragraph(number + one_line(topic.question, 1000), width, "bold")
-    told = topic_notes(feed)
-    # On a small screen the result needs the room more than a note that has been read.
-    shown = told[: 3 if roomy else int(feed.is_running)]
-    lines = truncate_rows(asked, 3 if roomy else 2, width)
-    for index, note in enumerate(shown, 1):
-        more = len(told) - index if index == len(shown) else 0
-        rest = ((f"+{more} in /details", "muted"),) if more else BLANK
-        lines.append(justify_line((("▎", "primary"), (one_line(note), "muted")), rest, width))
-    return [BLANK, *lines, BLANK] if roomy else lines
-
-
-def render_status(feed: Feed, width: int) -> list[Line]:
-    """What is happening now, and what the person typed that the seats have yet to hear."""
+    """List what the user should know about the current topic, the latest first."""
+    notes = list(reversed(feed.notes))
     topic = feed.topic
     if topic is None:
+        return notes
+    for recalled in topic.recalled:
+        notes.insert(
+            0, f"Recalled: {one_line(recalled.question, 120)} → {one_line(recalled.answer)}"
+        )
+    if topic.attachments:
+        paths = ", ".join(attachment.path for attachment in topic.attachments)
+        notes.append(f"Attached {pluralize(len(topic.attachments), 'file')}: {paths}")
+    return notes
+
+
+def render_question(feed: Feed, width: int, *, cycle_label: str, spacious: bool) -> list[Line]:
+    """Draw the question and its first notes. With `spacious`, it takes more rows."""
+    session, topic = feed.session, feed.topic
+    if not (session and topic):
         return []
-    lines = [truncate_line(_happening(feed, topic, width), width)] if feed.is_running else []
-    unheard = [remark.text for remark in topic.remarks if remark.round is None]
-    if unheard and (topic.options or not topic.redrafts):
-        label = " queued " if len(unheard) == 1 else f" {len(unheard)} queued "
-        text = f" {' · '.join(one_line(each, 200) for each in unheard)}"
-        left = ((label, "primary reverse"), (text, ""))
-        lines.append(justify_line(left, (("for the next round", "muted"),), width))
+    text = _format_topic_number(session, topic, cycle_label) + one_line(topic.question, 1000)
+    question = render_paragraph(text, width, "bold")
+    if spacious:
+        return [BLANK, *truncate_rows(question, 3, width), *_render_notes(feed, 3, width), BLANK]
+    lines = truncate_rows(question, 2, width)
+    # On a small screen, the result needs the row more than a note that has been read.
+    if feed.is_running:
+        lines += _render_notes(feed, 1, width)
     return lines
 
 
-def _step(session: Session, topic: Topic) -> str:
-    if build := session.build:
-        if build.job:
-            return f"Step {build.jobs_done + 1} of {len(build.jobs)}"
-        return "Plan" if build.plan is None else "Review" if build.inspection else "Check"
-    if session.start.workflow == "code":
-        return ballot_count(session, topic).capitalize()
-    return f"{'Pass' if session.start.workflow == 'team' else 'Round'} {len(topic.rounds)}"
+def _format_topic_number(session: Session, topic: Topic, cycle_label: str) -> str:
+    cycles = session.start.cycles
+    if cycles > 1 and topic.number <= cycles:
+        return f"{cycle_label} {topic.number} of {cycles} · "
+    if topic.number > 1:
+        return f"{topic.number}. "
+    return ""
 
 
-def _happening(feed: Feed, topic: Topic, width: int) -> Line:
-    spin = (f"{spinner_frame(feed.clock())} ", "primary")
-    if progress := feed.progress:
-        if not progress.total:
-            return (spin, (progress.label, ""))
-        share = progress.done / progress.total
-        figure = f" {share:4.0%} of {progress.total / 1e6:,.0f} MB"
-        done = (*render_bar(share, width // 3, "primary"), (figure, "muted"))
-        return justify_line((spin, (progress.label, "")), done, width)
-    turns = [topic.turns[id] for id in feed.latest.values()]
-    task = next((turn.id.task for turn in turns if not turn.is_over), "")
-    step = _STEPS.get(task, "Starting")
-    doing = _DOINGS.get(task) or (feed.recorded_verdict.reason if feed.recorded_verdict else "")
-    if (session := feed.session) and (session.build or topic.rounds):
-        step = _step(session, topic)
-        if task == "ballot":
-            doing = _VOTING.get(session.start.workflow, doing)
-        elif session.build and not task:
-            doing = ""
-    # A seat that has failed may be scrolled out of view.
-    failed = sum(turn.status == "failed" for turn in turns)
-    trouble = ((f"✗ {failed} failed", "error"),) if failed else BLANK
-    return justify_line((spin, (step, "bold"), (f"  {one_line(doing)}", "muted")), trouble, width)
+def _render_notes(feed: Feed, rows: int, width: int) -> list[Line]:
+    notes = topic_notes(feed)
+    lines = []
+    for number, note in enumerate(notes[:rows], 1):
+        overflow = BLANK
+        if number == rows and len(notes) > rows:
+            overflow = ((f"+{len(notes) - rows} in /details", "muted"),)
+        lines.append(justify_line((("▎", "primary"), (one_line(note), "muted")), overflow, width))
+    return lines
+
+
+def render_status(
+    feed: Feed, width: int, *, format_round: RoundFormatter, voting_status: str
+) -> list[Line]:
+    """Draw what is happening now, and the user's messages that the seats have yet to receive."""
+    session, topic = feed.session, feed.topic
+    if not (session and topic):
+        return []
+    lines = []
+    if feed.is_running:
+        spinner = (f"{spinner_frame(feed.clock())} ", "primary")
+        if feed.progress:
+            line = _render_progress(feed.progress, spinner, width)
+        else:
+            task = _active_task(feed, topic)
+            step = _format_step(session, topic, task, format_round)
+            activity = one_line(_describe_activity(feed, session, task, voting_status))
+            left = (spinner, (step, "bold"), (f"  {activity}", "muted"))
+            line = justify_line(left, _render_failure_count(feed, topic), width)
+        lines.append(truncate_line(line, width))
+    return lines + _render_queued_messages(topic, width)
+
+
+def _render_progress(progress: Progress, spinner: Span, width: int) -> Line:
+    label = (spinner, (progress.label, ""))
+    if not progress.total:
+        return label
+    fraction = progress.done / progress.total
+    figure = (f" {fraction:4.0%} of {progress.total / 1e6:,.0f} MB", "muted")
+    return justify_line(label, (*render_bar(fraction, width // 3, "primary"), figure), width)
+
+
+def _active_task(feed: Feed, topic: Topic) -> Task | None:
+    for turn_id in feed.latest.values():
+        if not topic.turns[turn_id].is_over:
+            return turn_id.task
+    return None
+
+
+def _format_step(
+    session: Session, topic: Topic, task: Task | None, format_round: RoundFormatter
+) -> str:
+    if session.build:
+        return _format_build_step(session.build)
+    if topic.rounds:
+        return format_round(session, topic)
+    # Only these tasks come before a topic's first round.
+    if task == "draft":
+        return "Drafts"
+    if task == "framing":
+        return "Options"
+    if task == "proposal":
+        return "Proposals"
+    return "Starting"
+
+
+def _format_build_step(build: Build) -> str:
+    if build.job:
+        return f"Step {build.jobs_done + 1} of {len(build.jobs)}"
+    if build.plan is None:
+        return "Plan"
+    if build.inspection:
+        return "Review"
+    return "Check"
+
+
+def _describe_activity(feed: Feed, session: Session, task: Task | None, voting_status: str) -> str:
+    verdict = feed.recorded_verdict
+    reason = verdict.reason if verdict else ""
+    if task:
+        return _describe_task(task, voting_status) or reason
+    if session.build:
+        return ""
+    return reason
+
+
+def _describe_task(task: Task, voting_status: str) -> str | None:  # noqa: C901
+    """Say what the seats are doing, or return None where the verdict's reason says it better."""
+    match task:
+        case "draft":
+            return "Every seat drafts alone"
+        case "framing":
+            return "The moderator frames the drafts as options"
+        case "ballot":
+            return voting_status
+        case "exchange" | "review":
+            return None
+        case "compromise":
+            return "The moderator looks for a compromise"
+        case "proposal":
+            return "The first seat lays out the approaches"
+        case "alternative":
+            return "The dissenters propose alternatives"
+        case "reply":
+            return "The seats answer, blind to each other"
+        case "likeness":
+            return "The judge compares the replies"
+        case "synthesis":
+            return "The synthesizer merges the replies"
+        case "plan":
+            return "The decision becomes a plan"
+        case "job":
+            return "The implementer works in a worktree of its own"
+        case "diff_review":
+            return "The reviewers read the diff in turn"
+        case _:
+            assert_never(task)
+
+
+def _render_failure_count(feed: Feed, topic: Topic) -> Line:
+    """Count the failed seats, as they may be scrolled out of view."""
+    failed = sum(topic.turns[turn_id].status == "failed" for turn_id in feed.latest.values())
+    if not failed:
+        return BLANK
+    return ((f"✗ {failed} failed", "error"),)
+
+
+def _render_queued_messages(topic: Topic, width: int) -> list[Line]:
+    queued = [message.text for message in topic.remarks if message.round is None]
+    # Before there are options, a message restarts the drafts at once instead of waiting.
+    is_redrafting = topic.redrafts > 0 and not topic.options
+    if not queued or is_redrafting:
+        return []
+    label = " queued " if len(queued) == 1 else f" {len(queued)} queued "
+    messages = _SEPARATOR.join(one_line(text, 200) for text in queued)
+    left = ((label, "primary reverse"), (f" {messages}", ""))
+    return [justify_line(left, (("for the next round", "muted"),), width)]

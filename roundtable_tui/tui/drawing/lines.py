@@ -1,146 +1,144 @@
-"""Rows of styled text. They are plain tuples: quick to compare, and never parsed as markup."""
+"""Lines of styled text, and functions that size and arrange them.
+
+A line is a tuple of spans. A span is a text and its ink: a style in the theme's words, such as
+"primary bold" (see `theming.ink_style`). Plain tuples are quick to compare, and are never parsed
+as markup. Widths are in terminal cells.
+"""
 
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import pairwise
 
-from rich.cells import cell_len, set_cell_size
+from rich.cells import set_cell_size
 
-# The text and its ink; see `theming.ink_style`.
+from roundtable_tui.wrapping import cell_width
+from roundtable_tui.wrapping import wrap_text as wrap_text
+
 Span = tuple[str, str]
 Line = tuple[Span, ...]
 
 BLANK: Line = ()
-_EMPHASIS = re.compile(r"(?<![\w*])\*\*(?=\w)([^*\n]{1,200})\*\*|^#{1,6} (?=\S)", re.MULTILINE)
+SPACE: Span = (" ", "")
+INDENT: Line = (("    ", ""),)
+# The cells and rows that `render_box` takes for its frame.
+BOX_FRAME_WIDTH = 4
+BOX_FRAME_HEIGHT = 2
+
+_BOLD_OR_HEADING = re.compile(
+    r"(?<![\w*])\*\*(?=\w)([^*\n]{1,200})\*\*|^#{1,6} (?=\S)", re.MULTILINE
+)
 _BULLET = re.compile(r"^[-*] ", re.MULTILINE)
 
 
-def _cells(text: str) -> int:
-    return len(text) if text.isascii() else cell_len(text)
-
-
 def line_width(line: Line) -> int:
-    return _cells("".join([text for text, _ in line]))
+    return cell_width("".join([text for text, _ in line]))
 
 
 def truncate_line(line: Line, width: int) -> Line:
-    """No wider than `width`, with an ellipsis if anything was lost."""
+    """Cut a line to at most `width`, ending it with an ellipsis if anything was lost."""
     if line_width(line) <= width:
         return line
+    if width < 1:
+        return BLANK
     kept: list[Span] = []
-    room = width - 1
+    remaining = width - 1
     for text, ink in line:
-        if _cells(text) > room:
-            return (*kept, (set_cell_size(text, room).rstrip() + "…", ink)) if room >= 0 else BLANK
+        if cell_width(text) > remaining:
+            kept.append((set_cell_size(text, remaining).rstrip() + "…", ink))
+            break
         kept.append((text, ink))
-        room -= _cells(text)
+        remaining -= cell_width(text)
     return tuple(kept)
 
 
 @lru_cache(maxsize=512)
 def shorten_name(name: str, width: int) -> str:
-    """Names that begin alike differ at the end, so a path loses its start and then its middle."""
-    if _cells(name) <= width:
+    """Shorten a name but keep its end, which is where similar names differ.
+
+    A path such as `provider/model` loses its start first, and then its middle.
+    """
+    if cell_width(name) <= width:
         return name
     if width < 2:
         return "…" * width
-    if last := name.rpartition("/")[2] * ("/" in name):
-        return f"…/{last}" if _cells(last) + 2 <= width else shorten_name(last, width)
+    _, slash, last_part = name.rpartition("/")
+    if slash and last_part:
+        if cell_width(last_part) + 2 <= width:
+            return f"…/{last_part}"
+        return shorten_name(last_part, width)
     end = set_cell_size(name[::-1], (width - 1) * 2 // 5).rstrip()[::-1]
-    return f"{set_cell_size(name, width - 1 - _cells(end)).rstrip()}…{end}"
+    start = set_cell_size(name, width - 1 - cell_width(end)).rstrip()
+    return f"{start}…{end}"
 
 
 def fit_line(line: Line, width: int) -> Line:
-    """Exactly `width` wide."""
-    spare = width - line_width(line)
-    if spare < 0:
+    """Pad or truncate a line to exactly `width`."""
+    padding = width - line_width(line)
+    if padding < 0:
         line = truncate_line(line, width)
-        spare = width - line_width(line)
-    return (*line, (" " * spare, "")) if spare > 0 else line
+        padding = width - line_width(line)
+    if padding > 0:
+        return (*line, (" " * padding, ""))
+    return line
 
 
-def justify_line(left: Line, right: Line, width: int, fill: Span = (" ", "")) -> Line:
-    """One part at each end. The left one gives way."""
+def justify_line(left: Line, right: Line, width: int, fill: Span = SPACE) -> Line:
+    """Put one part at each end of a line. If both do not fit, truncate the left one."""
     right = truncate_line(right, width)
-    left = truncate_line(left, width - line_width(right) - bool(right))
-    return (*left, (fill[0] * (width - line_width(left) - line_width(right)), fill[1]), *right)
+    left_width = width - line_width(right)
+    left = truncate_line(left, left_width - 1 if right else left_width)
+    fill_character, fill_ink = fill
+    return (*left, (fill_character * (left_width - line_width(left)), fill_ink), *right)
 
 
 def centre_line(line: Line, width: int) -> Line:
     line = truncate_line(line, width)
-    return ((" " * ((width - line_width(line)) // 2), ""), *line)
+    margin = (width - line_width(line)) // 2
+    return ((" " * margin, ""), *line)
 
 
 def add_ink(line: Line, ink: str) -> Line:
-    return tuple((text, f"{own} {ink}") for text, own in line)
+    """Add an ink to every span, on top of its own."""
+    return tuple((text, f"{own_ink} {ink}") for text, own_ink in line)
 
 
-def render_bar(share: float, width: int, ink: str) -> Line:
-    full = min(width, max(round(share * width), share > 0))
-    return (("━" * full, ink), ("┄" * (width - full), "border"))
+def render_bar(fraction: float, width: int, ink: str) -> Line:
+    """Draw a progress bar. Any fraction above zero fills at least one cell."""
+    least = 1 if fraction > 0 else 0
+    filled = min(width, max(round(fraction * width), least))
+    return (("━" * filled, ink), ("┄" * (width - filled), "border"))
 
 
 def render_box(title: Line, badge: Line, body: Iterable[Line], width: int, ink: str) -> list[Line]:
-    """A rounded frame. The body has four cells less than its width."""
-    gap, left, right = (" ", ""), ("│ ", ink), (" │", ink)
-    badge = (gap, *badge, gap) if badge else BLANK
-    title = (gap, *truncate_line(title, width - 7 - line_width(badge)), gap)
-    top = (("╭─", ink), *justify_line(title, badge, width - 4, ("─", ink)), ("─╮", ink))
-    rows = [(left, *fit_line(line, width - 4), right) for line in body]
-    return [top, *rows, ((f"╰{'─' * (width - 2)}╯", ink),)]
+    """Draw a rounded frame, with a title at its top left and a badge at its top right."""
+    inner_width = width - BOX_FRAME_WIDTH
+    if badge:
+        badge = (SPACE, *badge, SPACE)
+    title = (SPACE, *truncate_line(title, inner_width - 3 - line_width(badge)), SPACE)
+    top = (("╭─", ink), *justify_line(title, badge, inner_width, ("─", ink)), ("─╮", ink))
+    left, right = ("│ ", ink), (" │", ink)
+    rows = [(left, *fit_line(line, inner_width), right) for line in body]
+    bottom = ((f"╰{'─' * (width - 2)}╯", ink),)
+    return [top, *rows, bottom]
 
 
-def simplify_markdown(markdown: str) -> str:
-    """Markdown without the marks that only get in the way of a glance."""
-    return _BULLET.sub("• ", _EMPHASIS.sub(lambda found: found[1] or "", markdown))
-
-
-def wrap_text(text: str, width: int) -> list[str]:
-    return [row for part in text.split("\n") for row in _wrapped(part, max(width, 2))]
-
-
-def stable_tail(text: str) -> str:
-    """The end of a growing text. The cut moves in large steps, so that rows seldom shift."""
-    return text[max(0, len(text) // 4000 - 1) * 4000 :]
-
-
-def wrap_last_rows(text: str, width: int, rows: int) -> list[str]:
-    """The last rows, without the empty ones."""
-    kept: list[str] = []
-    for part in reversed(text.split("\n")):
-        kept[:0] = _wrapped(part, max(width, 2)) if part.strip() else ()
-        if len(kept) >= rows:
-            break
-    return kept[max(0, len(kept) - rows) :]
-
-
-@lru_cache(maxsize=512)
-def _wrapped(paragraph: str, width: int) -> tuple[str, ...]:
-    text, rows, at = paragraph.expandtabs(4).rstrip(), [], 0
-    while at < len(text):
-        row = text[at : at + width]
-        if _cells(row) > width:
-            row = set_cell_size(row, width).rstrip() or text[at]
-        end = at + len(row)
-        # Wide scripts have no spaces, and break anywhere.
-        in_word = end < len(text) and text[end] != " " and _cells(text[end]) < 2
-        if in_word and (space := row.rfind(" ")) > len(row) // 3:
-            row = row[:space]
-        rows.append(row)
-        at += len(row)
-        at += text.startswith(" ", at)
-    return tuple(rows) or ("",)
+def render_box_footer(left: Line, right: Line, width: int, ink: str) -> Line:
+    """Draw a bottom edge with text in it, to replace the last line of a box."""
+    edge = justify_line(left, right, width - BOX_FRAME_WIDTH, ("─", ink))
+    return (("╰─", ink), *edge, ("─╯", ink))
 
 
 def render_paragraph(text: str, width: int, ink: str = "", lead: Line = BLANK) -> list[Line]:
-    """Wrapped text, hanging from what leads its first row."""
-    indent = ((" " * line_width(lead), ""),)
-    rows = wrap_text(text, width - line_width(lead))
-    return [(*(indent if index else lead), (row, ink)) for index, row in enumerate(rows)]
+    """Wrap text. `lead` starts the first row, and the other rows are indented to match it."""
+    lead_width = line_width(lead)
+    first, *rest = wrap_text(text, width - lead_width)
+    indent = (" " * lead_width, "")
+    return [(*lead, (first, ink)), *[(indent, (row, ink)) for row in rest]]
 
 
 def truncate_rows(lines: Sequence[Line], rows: int, width: int) -> list[Line]:
-    """At most so many rows, with an ellipsis if there were more."""
+    """Keep at most `rows` lines, ending with an ellipsis if there were more."""
     kept = list(lines[: max(rows, 0)])
     if len(lines) > rows:
         while kept and not any(text.strip() for text, _ in kept[-1]):
@@ -150,19 +148,43 @@ def truncate_rows(lines: Sequence[Line], rows: int, width: int) -> list[Line]:
     return kept
 
 
-def split_by_weight(total: int, weights: Sequence[int]) -> list[int]:
-    edges = [total * sum(weights[:end]) // sum(weights) for end in range(len(weights) + 1)]
-    return [edges[index + 1] - edges[index] for index in range(len(weights))]
-
-
-def share_rows(parts: Sequence[Sequence[Line]], rows: int, width: int) -> list[Line]:
-    """Every part gets a row before any gets a second."""
-    room = [1] * len(parts)
+def share_rows(blocks: Sequence[Sequence[Line]], rows: int, width: int) -> list[Line]:
+    """Stack blocks within `rows`, giving every block a row before any gets a second."""
+    heights = [1] * len(blocks)
     for depth in range(1, rows):
-        for index, part in enumerate(parts):
-            room[index] += len(part) > depth and sum(room) < rows
-    return [
-        line
-        for part, most in zip(parts, room, strict=True)
-        for line in truncate_rows(part, most, width)
-    ]
+        for index, block in enumerate(blocks):
+            if len(block) > depth and sum(heights) < rows:
+                heights[index] += 1
+    lines: list[Line] = []
+    for block, height in zip(blocks, heights, strict=True):
+        lines += truncate_rows(block, height, width)
+    return lines
+
+
+def stack_blocks(blocks: Iterable[Sequence[Line]]) -> list[Line]:
+    """Stack blocks, with a blank line between each and the next."""
+    lines: list[Line] = []
+    for block in blocks:
+        lines += [*block, BLANK]
+    return lines[:-1]
+
+
+def join_columns(blocks: Sequence[Sequence[Line]]) -> list[Line]:
+    """Put blocks of equal height side by side."""
+    return [sum(parts, BLANK) for parts in zip(*blocks, strict=True)]
+
+
+def split_by_weight(total: int, weights: Sequence[int]) -> list[int]:
+    """Split `total` in proportion to the weights, into whole numbers that add up to it."""
+    edges = [total * sum(weights[:end]) // sum(weights) for end in range(len(weights) + 1)]
+    return [end - start for start, end in pairwise(edges)]
+
+
+def split_evenly(total: int, count: int) -> list[int]:
+    return split_by_weight(total, [1] * count)
+
+
+def simplify_markdown(markdown: str) -> str:
+    """Drop bold and heading markers, and turn list markers into bullets."""
+    without_markers = _BOLD_OR_HEADING.sub(lambda match: match[1] or "", markdown)
+    return _BULLET.sub("• ", without_markers)

@@ -1,56 +1,67 @@
-"""The small signs that mean the same everywhere. Each has a shape or a word, never colour alone."""
+"""Symbols and headings shared by every screen. Each has a shape or a word, never colour alone."""
 
 from roundtable_tui.consensus.facts import ABSTAIN, Severity
 from roundtable_tui.text import one_line
-from roundtable_tui.tui.drawing.lines import Line, Span, justify_line
+from roundtable_tui.tui.drawing.lines import BLANK, Line, Span, justify_line
 
-_SEVERITY: dict[Severity, Span] = {
+DIFFERENCE_MARK: Line = ((" ≠  ", "warning bold"),)
+SCRIPTED_BADGE: Span = (" scripted ", "warning reverse bold")
+
+_SEVERITY_MARKS: dict[Severity, Span] = {
     "high": ("▲ ", "error"),
     "medium": ("◆ ", "warning"),
     "low": ("○ ", "muted"),
 }
-_OUTCOME: dict[str, Span] = {
+_OUTCOME_MARKS: dict[str, Span] = {
     "decided": ("✓ ", "success"),
     "escalated": ("? ", "warning"),
     "halted": ("■ ", "error"),
     "failed": ("✗ ", "error"),
     "paused": ("‖ ", "warning"),
 }
-_SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
+_NEUTRAL_OUTCOME_MARK: Span = ("◇ ", "primary")
+_SPINNER_FRAMES = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
 
 
-def option_ink(option: str) -> str:
-    return f"option-{ord(option[-1]) - ord('A')}"
+def option_ink(option_id: str) -> str:
+    """Return an option's colour, which is the same wherever the option appears."""
+    return f"option-{ord(option_id[-1]) - ord('A')}"
 
 
 def vote_chip(vote: str) -> Span:
+    """Draw an option's id on its colour, or a dash for an abstention."""
     if vote == ABSTAIN:
         return (" – ", "muted")
     return (f" {vote} ", f"{option_ink(vote)} reverse bold")
 
 
 def severity_mark(severity: Severity) -> Span:
-    return _SEVERITY[severity]
+    return _SEVERITY_MARKS[severity]
 
 
 def outcome_mark(outcome: str) -> Span:
-    return _OUTCOME.get(outcome, ("◇ ", "primary"))
+    return _OUTCOME_MARKS.get(outcome, _NEUTRAL_OUTCOME_MARK)
 
 
 def spinner_frame(now: float) -> str:
-    return _SPINNER[int(now * 10) % len(_SPINNER)]
+    return _SPINNER_FRAMES[int(now * 10) % len(_SPINNER_FRAMES)]
 
 
 def as_sentence(text: str) -> str:
+    """Put text on one line and capitalize its first letter."""
     line = one_line(text)
     return line[:1].upper() + line[1:]
 
 
 def panel_title(panel: str) -> str:
+    """Format a panel's name as a title. A short name such as `ux` is taken to be an acronym."""
     name = panel.replace("_", " ")
-    return name.upper() if len(name) <= 2 else as_sentence(name)
+    if len(name) <= 2:
+        return name.upper()
+    return as_sentence(name)
 
 
-def render_heading(title: str, aside: str, width: int) -> Line:
-    note = ((f" {aside}", "muted"),) if aside else ()
-    return justify_line(((f"{title.upper()} ", "primary bold"),), note, width, ("─", "border"))
+def render_heading(title: str, note: str, width: int) -> Line:
+    """Draw a title, then a rule, then an optional note at the right."""
+    right = ((f" {note}", "muted"),) if note else BLANK
+    return justify_line(((f"{title.upper()} ", "primary bold"),), right, width, ("─", "border"))

@@ -24,13 +24,12 @@ from roundtable_tui.tui.drawing.lines import (
     Line,
     render_paragraph,
     simplify_markdown,
-    stable_tail,
     truncate_rows,
-    wrap_last_rows,
     wrap_text,
 )
 from roundtable_tui.tui.drawing.marks import option_ink, severity_mark, spinner_frame, vote_chip
 from roundtable_tui.tui.feed import Feed, Stream
+from roundtable_tui.wrapping import wrap_last_rows
 
 _WAITING: Line = (("○ waiting", "muted"),)
 
@@ -87,6 +86,10 @@ def glance(feed: Feed, topic: Topic, seat: Seat, now: float, *, votes: bool = Tr
     if turn.status == "waiting" or not (stream := feed.streams.get(turn.attempt)):
         return SeatStatus(seat, _WAITING, turn)
     return SeatStatus(seat, ((f"{spinner_frame(now)} {_doing(stream)}", "primary"),), turn, stream)
+
+
+def stable_tail(text: str) -> str:
+    return text[max(0, len(text) // 4000 - 1) * 4000 :]
 
 
 def _doing(stream: Stream) -> str:

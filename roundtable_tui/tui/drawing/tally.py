@@ -31,7 +31,9 @@ _AWAITED = {
 _STANDING_INKS = {"settled": "success", "halted": "error bold", "escalated": "error"}
 
 
-def render_sidebar(feed: Feed, width: int, *, whole: bool = False) -> list[Line]:
+def render_sidebar(
+    feed: Feed, width: int, *, empty_text: str = "", whole: bool = False
+) -> list[Line]:
     """With `whole`, nothing is shortened."""
     session, topic = feed.session, feed.topic
     if not (session and topic):
@@ -51,7 +53,7 @@ def render_sidebar(feed: Feed, width: int, *, whole: bool = False) -> list[Line]
                 lines += render_paragraph(text, width, "muted", _INDENT)
         lines.append((*_INDENT, *support(feed, topic, option.id, min(width - 4, 48))))
     if not topic.options:
-        lines += render_paragraph(_AWAITED.get(session.start.workflow, _GROUPED), width, "muted")
+        lines += render_paragraph(empty_text, width, "muted")
     parts = [_signals(feed, topic, width), _concerns(feed, topic, width, whole=whole)]
     if len(session.table.seats) > _SIGNALS_FIRST_UP_TO:
         parts.reverse()

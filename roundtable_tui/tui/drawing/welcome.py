@@ -40,7 +40,7 @@ def describe_call_count(table: Table, *, given_options: bool) -> str:
     return f"A question takes {2 * seats + 1} calls if the seats agree, or {seats} with --option."
 
 
-def welcome(feed: Feed, waiting: Question, width: int, height: int) -> list[Line]:
+def render_welcome(feed: Feed, waiting: Question, width: int, height: int) -> list[Line]:
     if not (session := feed.session):
         return []
     table = session.table

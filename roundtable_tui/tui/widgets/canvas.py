@@ -89,7 +89,7 @@ def _on_one_row(text: str) -> str:
     return clean(text).replace("\n", " ").replace("\t", " ")
 
 
-class Digest(Canvas, can_focus=True):
+class SummaryCanvas(Canvas, can_focus=True):
     """A short form, which Enter or a click opens in full. It shows the focus in its own drawing."""
 
     BINDINGS = [make_binding("read", "read")]

@@ -1,4 +1,4 @@
-"""A feed, shown: the same widget for a live session and for a replay."""
+"""The widget that shows a whole session. The live screen and replay both use it."""
 
 from collections.abc import Callable
 from functools import partial
@@ -11,24 +11,25 @@ from roundtable_tui.reports.text.builds import has_diff
 from roundtable_tui.setup.run_options import Question
 from roundtable_tui.tui.dialogs.viewer import Viewer
 from roundtable_tui.tui.drawing import banners, tally
-from roundtable_tui.tui.drawing.lines import Line
-from roundtable_tui.tui.drawing.welcome import welcome
+from roundtable_tui.tui.drawing.lines import BLANK, Line, render_paragraph
+from roundtable_tui.tui.drawing.welcome import render_welcome
 from roundtable_tui.tui.feed import Feed
 from roundtable_tui.tui.widgets.canvas import Canvas, Sheet
 from roundtable_tui.tui.widgets.panels import Panels
 from roundtable_tui.tui.widgets.verdict_card import VerdictCard
 from roundtable_tui.tui.widgets.workflow_pane import (
-    Bench,
-    deliberation,
-    in_full,
-    planned,
-    stands_alone,
+    WorkflowPane,
+    pane_hides_seats,
+    planned_build,
+    render_options,
+    render_pane_in_full,
 )
+from roundtable_tui.tui.workflows.view import WorkflowView, session_view
 
-_SIDEBAR_FROM = 110
-_ROOMY_FROM = 34
-# Under a dialog every frame repaints the whole terminal, so only one in so many is drawn.
-_BEHIND_A_DIALOG = 6
+_MIN_WIDTH_FOR_SIDEBAR = 110
+_MIN_SPACIOUS_HEIGHT = 34
+# Under a dialog every frame repaints the whole terminal, so only one in this many is drawn.
+_FRAME_INTERVAL_UNDER_DIALOG = 6
 
 
 class Sidebar(Sheet, can_focus=True):
@@ -40,33 +41,38 @@ class Sidebar(Sheet, can_focus=True):
 
 
 class Tabletop(Vertical):
-    """The bench takes what it needs of this, and the seats take the rest."""
+    """Holds the workflow pane, which takes the rows that it needs, and the seats below it."""
 
     def on_resize(self, event: events.Resize) -> None:
-        bench = self.query_one(Bench)
-        bench.room = event.size.height
-        bench.repaint()
+        pane = self.query_one(WorkflowPane)
+        pane.shared_height = event.size.height
+        pane.repaint()
 
 
 class Stage(Vertical):
-    """`advise` words how to go on from the card; `waiting` is what the first question will hold."""
+    """Shows a feed, and repaints as it changes.
+
+    `get_advice` returns the hint under the verdict. `get_pending_question` returns the files and
+    options that will go with the first question.
+    """
 
     def __init__(
         self,
         feed: Feed,
-        advise: Callable[[], str] = str,
-        waiting: Callable[[], Question] = Question,
+        get_advice: Callable[[], str] = str,
+        get_pending_question: Callable[[], Question] = Question,
     ) -> None:
         super().__init__()
         self.feed = feed
-        self._waiting = waiting
-        self._bench = Bench(feed)
+        self._get_pending_question = get_pending_question
+        self._pane = WorkflowPane(feed)
         self._panels = Panels(feed)
-        self._card = VerdictCard(feed, advise)
-        self._status = Sheet(partial(banners.render_status, feed), id="status")
+        self._card = VerdictCard(feed, get_advice)
+        self._status = Sheet(self._draw_status, id="status")
         self._welcome = Sheet(self._draw_welcome, id="welcome")
-        self._version = -1
-        self._frames = 0
+        # The feed's version at the last full repaint. None forces the next one.
+        self._painted_version: int | None = None
+        self._frame_count = 0
 
     def compose(self) -> ComposeResult:
         yield Sheet(partial(banners.render_title_bar, self.feed), id="title")
@@ -74,10 +80,10 @@ class Stage(Vertical):
         yield Sheet(self._draw_question, id="question")
         with Horizontal(id="floor"):
             with Vertical():
-                yield Tabletop(self._bench, self._panels)
-                yield Sheet(self._draw_strip, id="strip")
+                yield Tabletop(self._pane, self._panels)
+                yield Sheet(self._draw_compact_tally, id="strip")
                 yield self._card
-            yield Sidebar(partial(tally.render_sidebar, self.feed))
+            yield Sidebar(self._draw_sidebar)
         yield self._status
 
     def on_mount(self) -> None:
@@ -88,64 +94,71 @@ class Stage(Vertical):
         self.feed.watchers.remove(self._on_frame)
 
     def on_resize(self, event: events.Resize) -> None:
-        self.set_class(event.size.width >= _SIDEBAR_FROM, "-wide")
-        self._version = -1
+        self.set_class(event.size.width >= _MIN_WIDTH_FOR_SIDEBAR, "-wide")
+        self._painted_version = None
         self.call_after_refresh(self.paint)
 
     def _on_frame(self) -> None:
-        self._frames += 1
-        is_due = self._frames % _BEHIND_A_DIALOG == 0 or self._version != self.feed.version
+        self._frame_count += 1
+        has_changed = self._painted_version != self.feed.version
+        is_due = has_changed or self._frame_count % _FRAME_INTERVAL_UNDER_DIALOG == 0
         if self.screen.is_active or (self.screen.is_current and is_due):
             self.call_next(self.paint)
 
     def paint(self) -> None:
-        """Draw what has changed."""
-        if self._version == self.feed.version:
+        """Repaint everything after an event, and otherwise only what streams or spins."""
+        if self._painted_version == self.feed.version:
             self._panels.repaint()
             self._status.repaint()
-            if planned(self.feed):
-                self._bench.repaint()
+            if planned_build(self.feed):
+                self._pane.repaint()
             return
-        self._version = self.feed.version
+        self._painted_version = self.feed.version
         self.set_class(self.feed.topic is not None, "-asked")
         self._card.display = not self.feed.is_running
-        self._panels.display = not stands_alone(self.feed)
-        self._bench.display = self._has_bench
+        self._panels.display = not pane_hides_seats(self.feed)
+        self._pane.display = self._pane_has_content
         for canvas in self.query(Canvas):
             canvas.repaint()
 
     @property
-    def _has_bench(self) -> bool:
-        return bool(planned(self.feed) or deliberation(self.feed, _SIDEBAR_FROM, 3))
+    def _view(self) -> WorkflowView:
+        return session_view(self.feed.session)
 
-    def on_bench_opened(self) -> None:
-        build = planned(self.feed)
-        if build and build.ending and build.inspection and build.inspection.diff:
-            self.open_diff()
-        elif build:
-            self.open_plan()
-        else:
+    @property
+    def _has_options_to_show(self) -> bool:
+        # Any size will do, as only the presence of lines matters.
+        return bool(render_options(self.feed, _MIN_WIDTH_FOR_SIDEBAR, rows=3))
+
+    @property
+    def _pane_has_content(self) -> bool:
+        return planned_build(self.feed) is not None or self._has_options_to_show
+
+    def on_workflow_pane_opened(self) -> None:
+        build = planned_build(self.feed)
+        if build is None:
             self.open_options()
+        elif build.ending and build.inspection and build.inspection.diff:
+            self.open_diff()
+        else:
+            self.open_plan()
 
     def open_options(self) -> None:
-        """The proposals, the candidates or a quorum's answer, in full."""
-        if not deliberation(self.feed, _SIDEBAR_FROM):
+        """Show the proposals, the candidates or a quorum's answer in full."""
+        if self._has_options_to_show:
+            draw = partial(render_options, self.feed)
+            self.app.push_screen(Viewer(self._view.pane_title, draw=draw))
+        else:
             self.app.notify("There is nothing of the kind yet. /details shows a debate's options.")
-            return
-        title = (
-            "Answer"
-            if self.feed.session and self.feed.session.traits.groups_replies
-            else "Proposals"
-        )
-        self.app.push_screen(Viewer(title, draw=partial(deliberation, self.feed)))
 
     def open_plan(self) -> None:
-        if planned(self.feed):
-            self.app.push_screen(Viewer("Plan", draw=partial(in_full, self.feed)))
+        if planned_build(self.feed):
+            self.app.push_screen(Viewer("Plan", draw=partial(render_pane_in_full, self.feed)))
         else:
             self.app.notify("There is no plan yet. /implement plans a decision.")
 
     def open_diff(self) -> None:
+        # Imported here because the first frame does not need it.
         from roundtable_tui.tui.dialogs.diff import Diff
 
         if self.feed.session and has_diff(self.feed.session):
@@ -153,15 +166,41 @@ class Stage(Vertical):
         else:
             self.app.notify("There is no diff yet. It comes after a build's last step.")
 
+    def open_details(self) -> None:
+        """Show the question, its notes and the tally, with nothing shortened."""
+        self.app.push_screen(Viewer("Details", draw=self._draw_details))
+
+    def _draw_details(self, width: int) -> list[Line]:
+        topic = self.feed.topic
+        question = topic.question if topic else "Nothing has been asked yet."
+        lines = render_paragraph(question, width, "bold")
+        for note in banners.topic_notes(self.feed):
+            lines += render_paragraph(note, width, "muted", (("▎", "primary"),))
+        sidebar = tally.render_sidebar(
+            self.feed, width, empty_text=self._view.empty_tally, whole=True
+        )
+        return [*lines, BLANK, *sidebar]
+
     def _draw_question(self, width: int) -> list[Line]:
+        spacious = self.screen.size.height >= _MIN_SPACIOUS_HEIGHT
         return banners.render_question(
-            self.feed, width, roomy=self.screen.size.height >= _ROOMY_FROM
+            self.feed, width, cycle_label=self._view.cycle_label, spacious=spacious
         )
 
-    def _draw_strip(self, width: int) -> list[Line]:
-        if self._has_bench:
+    def _draw_status(self, width: int) -> list[Line]:
+        view = self._view
+        return banners.render_status(
+            self.feed, width, format_round=view.format_round, voting_status=view.voting_status
+        )
+
+    def _draw_sidebar(self, width: int) -> list[Line]:
+        return tally.render_sidebar(self.feed, width, empty_text=self._view.empty_tally)
+
+    def _draw_compact_tally(self, width: int) -> list[Line]:
+        if self._pane_has_content:
             return []
         return tally.render_compact_tally(self.feed, width, max(2, self.screen.size.height // 8))
 
     def _draw_welcome(self, width: int) -> list[Line]:
-        return welcome(self.feed, self._waiting(), width, self._welcome.size.height)
+        question = self._get_pending_question()
+        return render_welcome(self.feed, question, width, self._welcome.size.height)

@@ -18,7 +18,7 @@ from roundtable_tui.tui.drawing.lines import (
 )
 from roundtable_tui.tui.drawing.marks import as_sentence, outcome_mark
 from roundtable_tui.tui.feed import Feed
-from roundtable_tui.tui.widgets.canvas import Digest
+from roundtable_tui.tui.widgets.canvas import SummaryCanvas
 
 _LABEL_INKS = {"Conditions": "success", "Dissent": "warning", "Risks": "error", "Failed": "error"}
 # What must be seen comes first, as a small card loses its end.
@@ -40,7 +40,7 @@ def current_card(feed: Feed) -> Card | None:
     return topic_card(feed.session, feed.topic)
 
 
-class VerdictCard(Digest):
+class VerdictCard(SummaryCanvas):
     HELP = (
         "The card says what was decided, by which rule, who dissented and what is still a risk. "
         "Enter or a click opens all of it, with the rules that fired."

@@ -1,47 +1,56 @@
-"""What lies on the table, above the seats: proposals, signals, groups, or a plan and its build."""
+"""The pane above the seats. It shows the workflow's own drawing, and later the plan and build."""
 
 from textual.message import Message
 
 from roundtable_tui.session.build import Build
+from roundtable_tui.session.state import Session
 from roundtable_tui.tui.drawing.diff import diff_rows, format_diff_size
-from roundtable_tui.tui.drawing.lines import BLANK, Line, render_box
+from roundtable_tui.tui.drawing.lines import (
+    BLANK,
+    BOX_FRAME_HEIGHT,
+    BOX_FRAME_WIDTH,
+    Line,
+    render_box,
+)
 from roundtable_tui.tui.drawing.plan import render_checklist, render_plan
 from roundtable_tui.tui.feed import Feed
-from roundtable_tui.tui.widgets.canvas import Digest
-from roundtable_tui.tui.workflows.code import cards
-from roundtable_tui.tui.workflows.quorum import groups
-from roundtable_tui.tui.workflows.team import board
-
-_DRAWN = {"code": cards, "team": board, "quorum": groups, "loop": groups}
+from roundtable_tui.tui.widgets.canvas import SummaryCanvas
+from roundtable_tui.tui.workflows.view import session_view
 
 
-def planned(feed: Feed) -> Build | None:
-    """The present topic's build, once it has a plan."""
-    build = feed.topic.build if feed.topic else None
-    return build if build and build.plan else None
+def planned_build(feed: Feed) -> Build | None:
+    """Return the current topic's build, once it has a plan."""
+    topic = feed.topic
+    if topic and topic.build and topic.build.plan:
+        return topic.build
+    return None
 
 
-def stands_alone(feed: Feed) -> bool:
-    """Whether the work needs the seats' room: they are at rest, and none has just failed."""
-    has_failed = feed.session is not None and feed.session.stop is not None
-    return planned(feed) is not None and not (feed.is_running or has_failed)
+def pane_hides_seats(feed: Feed) -> bool:
+    """Tell whether a plan takes the seats' place: when they are idle, and none has just failed."""
+    is_stopped = feed.session is not None and feed.session.stop is not None
+    return planned_build(feed) is not None and not feed.is_running and not is_stopped
 
 
-def deliberation(feed: Feed, width: int, rows: int | None = None) -> list[Line]:
-    """What the seats choose among. A debate has its tally instead."""
+def render_options(feed: Feed, width: int, rows: int | None = None) -> list[Line]:
+    """Draw the options as the session's workflow shows them; with no `rows`, in full."""
     session, topic = feed.session, feed.topic
-    draw = _DRAWN.get(session.start.workflow) if session else None
-    return draw(session, topic, width, rows) if draw and session and topic else []
+    if not (session and topic):
+        return []
+    return session_view(session).render_pane(session, topic, width, rows)
 
 
-def in_full(feed: Feed, width: int) -> list[Line]:
-    if not (build := planned(feed)):
-        return deliberation(feed, width)
-    steps = [*render_checklist(feed, build, width, None), BLANK] if build.base else []
-    return [*steps, *render_plan(build, width)]
+def render_pane_in_full(feed: Feed, width: int) -> list[Line]:
+    build = planned_build(feed)
+    if build is None:
+        return render_options(feed, width)
+    plan = render_plan(build, width)
+    if not build.base:
+        return plan
+    return [*render_checklist(feed, build, width, None), BLANK, *plan]
 
 
-class Bench(Digest):
+class WorkflowPane(SummaryCanvas):
     HELP = (
         "The proposals, the signal board, a quorum's answer, or the plan with its steps and diff. "
         "On a proposal, + is its rationale, ± its trade-offs and ! its risks. Enter or a click "
@@ -49,43 +58,56 @@ class Bench(Digest):
     )
 
     class Opened(Message):
-        pass
+        """The user asked to see the pane in full."""
 
     def __init__(self, feed: Feed) -> None:
         super().__init__()
         self._feed = feed
-        # The rows that it shares with the seats.
-        self.room = 0
+        # The height of the area that it shares with the seats. Its container sets this.
+        self.shared_height = 0
 
     def draw(self, width: int) -> list[Line]:
-        lines = self._lines(width)
-        if not self.has_focus:
-            return lines
-        return [
-            tuple((text, "primary" if ink == "border" else ink) for text, ink in line)
-            for line in lines
-        ]
-
-    def _lines(self, width: int) -> list[Line]:
-        feed = self._feed
-        if not (feed.session and self.room):
+        session = self._feed.session
+        if not (session and self.shared_height):
             return []
-        rows = self.room
-        if not stands_alone(feed):
-            rows = min(rows - min(len(feed.session.table.seats), rows // 2), rows * 2 // 3)
-            rows = min(rows, max(11, self.room // 2))
-        if not (build := planned(feed)):
-            return deliberation(feed, width, rows)
+        lines = self._draw_content(width, self._max_rows(session))
+        if self.has_focus:
+            return [_highlight_borders(line) for line in lines]
+        return lines
+
+    def _max_rows(self, session: Session) -> int:
+        height = self.shared_height
+        if pane_hides_seats(self._feed):
+            return height
+        rows_for_seats = min(len(session.table.seats), height // 2)
+        # Half of a tall area, and up to two thirds of a short one.
+        return min(height - rows_for_seats, height * 2 // 3, max(11, height // 2))
+
+    def _draw_content(self, width: int, rows: int) -> list[Line]:
+        feed = self._feed
+        build = planned_build(feed)
+        if build is None:
+            return render_options(feed, width, rows)
         if build.base is None:
-            body = render_plan(build, width - 4, max(1, rows - 2))
+            body = render_plan(build, width - BOX_FRAME_WIDTH, max(1, rows - BOX_FRAME_HEIGHT))
             return render_box((("Plan", "bold"),), (("/plan", "muted"),), body, width, "border")
         lines = render_checklist(feed, build, width, rows)
-        spare = rows - len(lines) - 2
-        if stands_alone(feed) and spare > 1 and (seen := build.inspection) and seen.diff:
-            title = (("Diff", "bold"), (f" {format_diff_size(seen.diff)}", "muted"))
-            body = diff_rows(seen.diff, width - 4)[:spare]
-            lines += render_box(title, (("/diff", "muted"),), body, width, "border")
+        if pane_hides_seats(feed) and build.inspection:
+            lines += _render_diff_start(build.inspection.diff, width, rows - len(lines))
         return lines
 
     def action_read(self) -> None:
         self.post_message(self.Opened())
+
+
+def _render_diff_start(diff: str, width: int, rows: int) -> list[Line]:
+    body_rows = rows - BOX_FRAME_HEIGHT
+    if not diff or body_rows < 2:
+        return []
+    title = (("Diff", "bold"), (f" {format_diff_size(diff)}", "muted"))
+    body = diff_rows(diff, width - BOX_FRAME_WIDTH)[:body_rows]
+    return render_box(title, (("/diff", "muted"),), body, width, "border")
+
+
+def _highlight_borders(line: Line) -> Line:
+    return tuple((text, "primary" if ink == "border" else ink) for text, ink in line)

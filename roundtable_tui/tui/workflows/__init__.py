@@ -1,1 +1,4 @@
-"""How each workflow is shown in the app."""
+"""How the app shows each workflow.
+
+A workflow's module here has the workflow's name, and exports a `WorkflowView` as `VIEW`.
+"""
