@@ -1,4 +1,4 @@
-"""A child process that cannot outlive us, and neither can anything that it starts."""
+"""Child processes that cannot outlive Roundtable, together with everything that they start."""
 
 import asyncio
 import os
@@ -8,25 +8,35 @@ import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Self, cast
+from typing import NamedTuple, Self, cast
 
+from roundtable_tui.errors import RoundtableError
+
+KEEP_ALL = slice(None)
+
+_STDIN = 0
+_STDOUT = 1
 _GRACE_SECONDS = 1
-_TIDYING_SECONDS = 0.25
-_STDERR_KEPT = 8192
-_UNREAD_PIECES = 16
-# Its input ends when we do, even by SIGKILL, which no handler of ours would see.
-_GUARD = 'read _; kill -s TERM -- "-$0"; /bin/sleep 1; kill -s KILL -- "-$0"'
+_GRANDCHILD_GRACE_SECONDS = 0.25
+_MAX_STDERR_BYTES = 8192
+_MAX_UNREAD_CHUNKS = 16
+# The watchdog kills the child's process group when its own stdin closes. That happens however we
+# exit, even by SIGKILL, which no handler of ours would see.
+_WATCHDOG_SCRIPT = 'read _; kill -s TERM -- "-$0"; /bin/sleep 1; kill -s KILL -- "-$0"'
 
 
 class Child(asyncio.SubprocessProtocol):
-    """It leads a session of its own, so it has no terminal to print to or get Ctrl+C from."""
+    """A running process. Create one with `Child.start`.
+
+    It has its own POSIX session, so it can neither print to our terminal nor receive its Ctrl+C.
+    """
 
     def __init__(self) -> None:
         self._output: asyncio.Queue[bytes | None] = asyncio.Queue()
         self._exited = asyncio.Event()
-        self._closed = asyncio.Event()
+        self._pipes_closed = asyncio.Event()
         self._is_stopping = False
-        self._guard: subprocess.Popen[bytes] | None = None
+        self._watchdog: subprocess.Popen[bytes] | None = None
         self._stderr = b""
 
     @classmethod
@@ -36,17 +46,20 @@ class Child(asyncio.SubprocessProtocol):
         folder: Path | None = None,
         env: Mapping[str, str] | None = None,
     ) -> Self:
+        """Start the command, or raise OSError."""
         loop = asyncio.get_running_loop()
-        starting = asyncio.ensure_future(
+        startup = asyncio.ensure_future(
             loop.subprocess_exec(cls, *command, cwd=folder, env=env, start_new_session=True)
         )
         try:
-            return (await asyncio.shield(starting))[1]
+            _, child = await asyncio.shield(startup)
         except asyncio.CancelledError:
-            # asyncio would kill it outright, though it may be at work already.
+            # Stop it gracefully. asyncio would kill it outright, though it may be at work already.
             with suppress(OSError):
-                await (await starting)[1].stop()
+                _, child = await startup
+                await child.stop()
             raise
+        return child
 
     @property
     def pid(self) -> int:
@@ -54,51 +67,54 @@ class Child(asyncio.SubprocessProtocol):
 
     @property
     def status(self) -> int | None:
-        """Its exit status, or None while it runs."""
+        """The exit status, or None while the process runs."""
         return self._transport.get_returncode()
 
     @property
     def stderr(self) -> str:
-        """The end of what it wrote there."""
+        """The last few kilobytes of standard error."""
         return self._stderr.decode(errors="replace")
 
     def write(self, data: bytes, *, last: bool = False) -> None:
-        stdin = cast(asyncio.WriteTransport, self._transport.get_pipe_transport(0))
+        """Write to standard input, and close it if this is the `last` write."""
+        stdin = cast(asyncio.WriteTransport, self._transport.get_pipe_transport(_STDIN))
         if not stdin.is_closing():
             stdin.write(data)
             if last:
                 stdin.close()
 
     async def read(self) -> bytes | None:
-        """Its next output: empty when it wrote only to stderr, and None once it has ended."""
+        """Wait for output. Return b"" if it went only to stderr, and None at the end."""
         if self._output.empty():
-            self._stdout().resume_reading()
+            self._stdout_pipe().resume_reading()
         return await self._output.get()
 
     async def stop(self) -> None:
-        """End its process group: first by asking, so that a CLI can end its own tools."""
+        """End the process group: SIGTERM first, so that a CLI can end its tools, then SIGKILL."""
         if self._exited.is_set():
             self._transport.close()
             return
         self._is_stopping = True
         try:
-            self._signal(force=False)
-            await _wait(self._exited, _GRACE_SECONDS)
+            self._signal_group(force=False)
+            await _wait_at_most(self._exited, _GRACE_SECONDS)
             # Its own children get a moment too: one of git's must remove its lock file.
-            await _wait(self._closed, _TIDYING_SECONDS)
-            self._signal(force=True)
-            await _wait(self._exited, _GRACE_SECONDS)
+            await _wait_at_most(self._pipes_closed, _GRANDCHILD_GRACE_SECONDS)
+            self._signal_group(force=True)
+            await _wait_at_most(self._exited, _GRACE_SECONDS)
         except BaseException:
-            self._signal(force=True)
+            self._signal_group(force=True)
             raise
         finally:
             self._transport.close()
 
+    # The next four methods are asyncio's callbacks.
+
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.SubprocessTransport, transport)
         if sys.platform != "win32":
-            self._guard = subprocess.Popen(
-                ["/bin/sh", "-c", _GUARD, str(self.pid)],
+            self._watchdog = subprocess.Popen(
+                ["/bin/sh", "-c", _WATCHDOG_SCRIPT, str(self.pid)],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
@@ -107,40 +123,45 @@ class Child(asyncio.SubprocessProtocol):
 
     def pipe_data_received(self, fd: int, data: bytes | str) -> None:
         assert isinstance(data, bytes)
-        if fd == 1:
+        if fd == _STDOUT:
             self._output.put_nowait(data)
-            if self._output.qsize() > _UNREAD_PIECES:
-                self._stdout().pause_reading()
+            if self._output.qsize() > _MAX_UNREAD_CHUNKS:
+                self._stdout_pipe().pause_reading()
         else:
-            self._stderr = (self._stderr + data)[-_STDERR_KEPT:]
+            self._stderr = (self._stderr + data)[-_MAX_STDERR_BYTES:]
             if self._output.empty():
                 self._output.put_nowait(b"")
 
     def process_exited(self) -> None:
         if not self._is_stopping:
-            self._signal(force=True)
-        if self._guard:
-            with self._guard:
-                self._guard.kill()
+            # End whatever it left running.
+            self._signal_group(force=True)
+        if self._watchdog:
+            with self._watchdog:
+                self._watchdog.kill()
         self._exited.set()
-        self._close_when_read()
+        self._schedule_close()
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._transport.close()
-        self._closed.set()
+        self._pipes_closed.set()
         self._output.put_nowait(None)
 
-    def _close_when_read(self, waited: bool = False) -> None:
-        """A daemon that left the group may hold the pipes open for ever."""
-        if waited and self._output.empty():
+    def _schedule_close(self) -> None:
+        """Close the pipes soon, as a daemon that left the group may hold them open for ever."""
+        if not self._transport.is_closing():
+            asyncio.get_running_loop().call_later(_GRACE_SECONDS, self._close_if_drained)
+
+    def _close_if_drained(self) -> None:
+        if self._output.empty():
             self._transport.close()
-        elif not self._transport.is_closing():
-            asyncio.get_running_loop().call_later(_GRACE_SECONDS, self._close_when_read, True)
+        else:
+            self._schedule_close()
 
-    def _stdout(self) -> asyncio.ReadTransport:
-        return cast(asyncio.ReadTransport, self._transport.get_pipe_transport(1))
+    def _stdout_pipe(self) -> asyncio.ReadTransport:
+        return cast(asyncio.ReadTransport, self._transport.get_pipe_transport(_STDOUT))
 
-    def _signal(self, *, force: bool) -> None:
+    def _signal_group(self, *, force: bool) -> None:
         with suppress(ProcessLookupError, PermissionError):
             if sys.platform == "win32":
                 self._transport.kill()
@@ -148,7 +169,46 @@ class Child(asyncio.SubprocessProtocol):
                 os.killpg(self.pid, signal.SIGKILL if force else signal.SIGTERM)
 
 
-async def _wait(event: asyncio.Event, seconds: float) -> None:
+async def _wait_at_most(event: asyncio.Event, seconds: float) -> None:
     with suppress(TimeoutError):
         async with asyncio.timeout(seconds):
             await event.wait()
+
+
+class ProgramResult(NamedTuple):
+    # The exit status, or None if the program ran out of time.
+    status: int | None
+    output: str
+    stderr: str
+
+    @property
+    def complaint(self) -> str:  # TEMPORARY
+        return self.stderr
+
+
+async def run_to_completion(
+    command: Sequence[str],
+    folder: Path,
+    env: Mapping[str, str],
+    *,
+    seconds: float,
+    input: str = "",
+    keep: slice = KEEP_ALL,
+) -> ProgramResult:
+    """Run a program for at most `seconds`, retaining the bytes of output that `keep` selects."""
+    try:
+        child = await Child.start(command, folder, {**env, "PWD": str(folder)})
+    except OSError as error:
+        raise RoundtableError(f"Cannot run {command[0]} in {folder}: {error.strerror}.") from None
+    output = b""
+    try:
+        child.write(input.encode(), last=True)
+        async with asyncio.timeout(seconds):
+            while (data := await child.read()) is not None:
+                output = (output + data)[keep]
+        status = child.status
+    except TimeoutError:
+        status = None
+    finally:
+        await child.stop()
+    return ProgramResult(status, output.decode(errors="replace"), child.stderr.strip())

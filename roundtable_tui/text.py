@@ -1,27 +1,54 @@
-"""Outside text is made harmless here, once, where it enters."""
+"""Small text helpers, including the one that makes untrusted text safe to print."""
 
 import re
 from collections.abc import Iterable
 
-# A control character becomes its visible picture, so an escape sequence reads as plain text and
-# cannot act. The mapping is by character, which makes it safe however a stream is cut up.
-_HARMLESS: dict[int, str | None] = {
-    **{code: chr(0x2400 + code) for code in range(0x20) if chr(code) not in "\n\t"},
-    **dict.fromkeys((*range(0x7F, 0xA0), *range(0xD800, 0xE000)), "\ufffd"),
-    **dict.fromkeys((0x2028, 0x2029), "\n"),
-    # Carriage returns, and the marks that reorder the text around them.
-    **dict.fromkeys((0x0D, *range(0x202A, 0x202F), *range(0x2066, 0x206A))),
+_C0_CONTROLS = [code for code in range(0x20) if chr(code) not in "\n\t\r"]
+_DELETE_AND_C1_CONTROLS = range(0x7F, 0xA0)
+_SURROGATES = range(0xD800, 0xE000)
+_LINE_SEPARATORS = (0x2028, 0x2029)
+# These reorder the text around them.
+_BIDI_CONTROLS = (*range(0x202A, 0x202F), *range(0x2066, 0x206A))
+# Unicode has a visible symbol for each C0 control, such as ␛ for Escape, starting here.
+_CONTROL_PICTURES = 0x2400
+
+_REPLACEMENTS: dict[int, str | None] = {
+    **{code: chr(_CONTROL_PICTURES + code) for code in _C0_CONTROLS},
+    **dict.fromkeys((*_DELETE_AND_C1_CONTROLS, *_SURROGATES), "\ufffd"),
+    **dict.fromkeys(_LINE_SEPARATORS, "\n"),
+    **dict.fromkeys((ord("\r"), *_BIDI_CONTROLS), None),
 }
+
+
+def clean(text: str) -> str:
+    """Replace or remove every character that a terminal would act on.
+
+    Call it once, where untrusted text enters. An escape sequence then prints as plain text. Each
+    character is mapped on its own, so a stream can be cleaned in chunks of any size.
+    """
+    return text.translate(_REPLACEMENTS)
+
+
+def one_line(text: str, limit: int | None = None) -> str:
+    """Collapse whitespace to single spaces, and truncate to `limit` characters with an ellipsis."""
+    line = " ".join(text.split())
+    if limit is None or len(line) <= limit:
+        return line
+    return line[: limit - 1].rstrip() + "…"
+
+
+def pluralize(count: int, noun: str) -> str:
+    """Format a count with its noun: `1 seat`, `2 seats`."""
+    suffix = "" if count == 1 else "s"
+    return f"{count:,} {noun}{suffix}"
+
+
+# TEMPORARY
 _KEY_SHAPED = re.compile(
     r"\b(?:sk-[\w*-]{16,}|AIza[\w-]{20,}|(?:hf|gsk|gh[pousr])_[A-Za-z0-9]{20,}|xai-\w{20,})"
     r"|(?<=[Bb]earer )[\w.~+/=-]{12,}"
     r"|(?<=[?&]key=)[^\s&\"']+"
 )
-
-
-def clean(text: str) -> str:
-    """The text with nothing left in it that a terminal would obey."""
-    return text.translate(_HARMLESS)
 
 
 def mask_known_secrets(text: str, secrets: Iterable[str]) -> str:
@@ -33,14 +60,3 @@ def mask_known_secrets(text: str, secrets: Iterable[str]) -> str:
 def mask_secrets(text: str, secrets: Iterable[str] = ()) -> str:
     """The text without the given secrets, or anything shaped like an API key."""
     return _KEY_SHAPED.sub("[redacted]", mask_known_secrets(text, secrets))
-
-
-def one_line(text: str, limit: int | None = None) -> str:
-    """The text on one line, cut to `limit` characters with an ellipsis."""
-    line = " ".join(text.split())
-    return line if limit is None or len(line) <= limit else line[: limit - 1].rstrip() + "…"
-
-
-def pluralize(count: int, noun: str) -> str:
-    """`1 seat`, `2 seats`."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

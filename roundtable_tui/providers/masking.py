@@ -1,61 +1,60 @@
-"""Keeps keys out of a streamed reply, however the stream cuts them up."""
+"""Mask API keys in a streamed reply, even when a key is split across chunks."""
 
-import os
-import re
 from collections.abc import Iterable
 
 from roundtable_tui.providers.base import Chunk, Text, Thinking
-
-# Anything shorter is a placeholder such as "ollama", and may well be a word of the reply.
-_SHORTEST_KEY = 8
-_KEY_VARIABLE = re.compile(r"(?:^|_)(?:KEY|TOKEN|SECRET)$")
-
-
-def keys_in_environment() -> list[str]:
-    """What a library or program that we hand the environment to may use as a key."""
-    values = (value.strip() for name, value in os.environ.items() if _KEY_VARIABLE.search(name))
-    return [value for value in values if len(value) >= _SHORTEST_KEY]
+from roundtable_tui.workspace.secrets import MIN_KEY_LENGTH, mask_known_secrets
+from roundtable_tui.workspace.secrets import keys_in_environment as keys_in_environment  # TEMPORARY
 
 
 class StreamMask:
-    """Holds back text for as long as it could be the start of a key.
+    """Masks known keys, holding back text for as long as it could be the start of one.
 
-    Only real keys go. Text that is merely shaped like one may be the subject of the debate.
+    Text that is merely shaped like a key is left alone, as it may be the subject of the debate.
     """
 
     def __init__(self, keys: Iterable[str]) -> None:
-        self._keys = sorted((k for k in keys if len(k) >= _SHORTEST_KEY), key=len, reverse=True)
-        self._held: Text | Thinking = Text("")
+        self._keys = [key for key in keys if len(key) >= MIN_KEY_LENGTH]
+        self._pending: Text | Thinking = Text("")
 
     def feed(self, chunks: list[Chunk]) -> list[Chunk]:
+        """Take the next chunks of the reply, and return those that are safe to pass on."""
         if not self._keys:
             return chunks
         masked: list[Chunk] = []
         for chunk in chunks:
-            if not isinstance(chunk, Text | Thinking):
+            if isinstance(chunk, Text | Thinking):
+                masked += self._mask_chunk(chunk)
+            else:
                 masked.append(chunk)
-                continue
-            kind = type(chunk)
-            if kind is not type(self._held):
-                masked += self.rest()
-            text = self._held.text + chunk.text
-            for key in self._keys:
-                text = text.replace(key, "[redacted]")
-            safe = min(_possible_start(key, text) for key in self._keys)
-            self._held = kind(text[safe:])
-            if safe:
-                masked.append(kind(text[:safe]))
         return masked
 
-    def rest(self) -> list[Chunk]:
-        """What was held back when the reply ended."""
-        held, self._held = self._held, Text("")
-        return [held] if held.text else []
+    def flush(self) -> list[Chunk]:
+        """Release the text that is held back. Call this when the reply ends."""
+        pending = self._pending
+        self._pending = Text("")
+        return [pending] if pending.text else []
+
+    rest = flush  # TEMPORARY
+
+    def _mask_chunk(self, chunk: Text | Thinking) -> list[Chunk]:
+        released: list[Chunk] = []
+        kind = type(chunk)
+        if kind is not type(self._pending):
+            released += self.flush()
+        text = mask_known_secrets(self._pending.text + chunk.text, self._keys)
+        safe_length = min(_find_partial_key(key, text) for key in self._keys)
+        self._pending = kind(text[safe_length:])
+        if safe_length:
+            released.append(kind(text[:safe_length]))
+        return released
 
 
-def _possible_start(key: str, text: str) -> int:
-    """Where the end of the text begins to spell the key, or else the length of the text."""
-    at = text.find(key[0], max(0, len(text) - len(key)))
-    while at >= 0 and not key.startswith(text[at:]):
-        at = text.find(key[0], at + 1)
-    return len(text) if at < 0 else at
+def _find_partial_key(key: str, text: str) -> int:
+    """Return where the longest suffix of `text` that begins `key` starts, or else `len(text)`."""
+    index = text.find(key[0], max(0, len(text) - len(key)))
+    while index >= 0:
+        if key.startswith(text[index:]):
+            return index
+        index = text.find(key[0], index + 1)
+    return len(text)

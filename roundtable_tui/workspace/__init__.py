@@ -1,1 +1,1 @@
-"""The person's files and repository."""
+"""The user's files and git repository: reading, walking and building on a branch."""

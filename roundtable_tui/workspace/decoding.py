@@ -1,39 +1,75 @@
-"""Text from bytes in whichever encoding an editor saved them."""
+"""Decode bytes to text, in whichever encoding an editor saved them."""
 
-import codecs
+import math
 import re
+from typing import TYPE_CHECKING, NamedTuple
 
-# UTF-32 comes first, as its little-endian mark starts with that of UTF-16.
-_MARKED = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be", "utf-8")
-_CONTROL = re.compile(r"[\x01-\x08\x0e-\x1a\x1c-\x1f]")
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch
+
+# Only what editors and shells write. Each rarer code page is one more way to misread a short file.
+_ENCODINGS = [
+    *("ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"),
+    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1255", "cp1256", "cp874", "koi8_r"),
+    *("cp932", "cp949", "cp950", "gb18030", "euc_jp"),
+]
+# "Chaos" is the library's score for how garbled a decoding looks, from 0 upwards.
+_MAX_CHAOS = 0.5
+_CONTROL_CHARACTER = re.compile(r"[\x01-\x08\x0e-\x1a\x1c-\x1f]")
 
 
-def decode(raw: bytes, *, is_whole: bool = True) -> str | None:
-    """The text, or None if the bytes are not text. A part may end in the middle of a character."""
-    for encoding in _likely_encodings(raw):
-        try:
-            text = codecs.getincrementaldecoder(encoding)().decode(raw, final=is_whole)
-        except UnicodeDecodeError:
-            continue
-        return None if _is_binary(text) else text.removeprefix("\ufeff")
-    if b"\0" in raw:
+class DecodedText(NamedTuple):
+    """Text and how it was stored: `(bom + text).encode(encoding)` gives the bytes back."""
+
+    text: str
+    encoding: str
+    # The byte-order mark, or "" if there was none.
+    bom: str
+
+
+def decode_text(raw: bytes) -> DecodedText | None:
+    """Decode the bytes, or return None if they are not text."""
+    from charset_normalizer import from_bytes  # Imported late, to keep start-up short.
+
+    # Without a threshold, valid UTF-8 stays a candidate however odd its characters are.
+    matches = from_bytes(
+        raw, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
+    candidates = [each for match in matches for each in (match, *match.submatch)]
+    best = min(filter(_is_text, candidates), key=_rank, default=None)
+    if best is None:
         return None
-    from charset_normalizer import from_bytes
-
-    guess = from_bytes(raw if is_whole else raw.rpartition(b"\n")[0] or raw).best()
-    return None if guess is None or _is_binary(str(guess)) else str(guess)
+    return DecodedText(str(best), _codec_for_writing(best), "\ufeff" if best.bom else "")
 
 
-def _likely_encodings(raw: bytes) -> list[str]:
-    for encoding in _MARKED:
-        if raw.startswith("\ufeff".encode(encoding)):
-            return [encoding]
-    for encoding, high, low in (("utf-16-le", 1, 0), ("utf-16-be", 0, 1)):
-        if raw[high::2].count(0) > len(raw) / 3 and raw[low::2].count(0) < len(raw) / 50:
-            return [encoding]
-    # Western text has an accent here and there. Other scripts come in runs, and need a guess.
-    return ["utf-8"] if re.search(rb"[\x80-\xff]{5}", raw) else ["utf-8", "cp1252"]
+def _is_utf8(match: "CharsetMatch") -> bool:
+    return match.encoding in ("ascii", "utf_8")
 
 
-def _is_binary(text: str) -> bool:
-    return "\0" in text or len(_CONTROL.findall(text)) > max(2, len(text) / 50)
+def _is_text(match: "CharsetMatch") -> bool:
+    text = str(match)
+    if "\0" in text or len(_CONTROL_CHARACTER.findall(text)) > max(2, len(text) / 50):
+        return False
+    if _is_utf8(match) or match.bom:
+        return True
+    # Almost any bytes are valid UTF-16, but only real text has spaces or lines when read that way.
+    if match.encoding.startswith("utf_16") and " " not in text and "\n" not in text:
+        return False
+    return match.chaos <= _MAX_CHAOS
+
+
+def _rank(match: "CharsetMatch") -> tuple[bool, float, bool]:
+    """Sort UTF-8 first, then the least garbled, then Windows-1252.
+
+    The library's own `best()` misreads some valid UTF-8, and much Windows-1252 as Windows-1250.
+    """
+    return not _is_utf8(match), match.chaos, match.encoding != "cp1252"
+
+
+def _codec_for_writing(match: "CharsetMatch") -> str:
+    if _is_utf8(match):
+        return "utf_8"
+    if match.encoding in ("utf_16", "utf_32"):
+        byte_order = "le" if match.raw.startswith(b"\xff\xfe") else "be"
+        return f"{match.encoding}_{byte_order}"
+    return match.encoding

@@ -1,30 +1,27 @@
-"""The disposable copy of the project in which a debating CLI runs."""
+"""The disposable copy of the project in which a debating agent CLI runs."""
 
 import asyncio
-import os
 import shutil
 import tempfile
 import threading
-from collections import deque
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from roundtable_tui.providers.errors import permanent_error
-from roundtable_tui.workspace.files import Ignores
+from roundtable_tui.workspace.files import walk_folder
 from roundtable_tui.workspace.secrets import has_secret_name
 
 MAX_FILES = 20_000
 MAX_BYTES = 200 * 2**20
 MAX_FILE_BYTES = 5 * 2**20
-_BULK = ".hg .svn .jj node_modules .venv __pycache__"
-# A CLI obeys these, so a cloned repository could run a hook or a server through them.
+_BULKY_FOLDERS = ".hg .svn .jj node_modules .venv __pycache__"
+# An agent CLI obeys these, so a cloned repository could run a hook or a server through them.
 _CLI_SETTINGS = ".claude .codex .gemini .opencode .augment .mcp.json opencode.json opencode.jsonc"
-_NEVER = frozenset(f"{_BULK} {_CLI_SETTINGS}".split())
+_NEVER_COPIED = frozenset(f"{_BULKY_FOLDERS} {_CLI_SETTINGS}".split())
 
 
 class ScratchFolder:
-    """A private folder for one run of a CLI, which is gone afterwards."""
+    """A private temporary folder for one run of an agent CLI. `aclose` removes it."""
 
     def __init__(self) -> None:
         try:
@@ -37,67 +34,63 @@ class ScratchFolder:
             ) from None
         self.folder = Path(self._temporary.name).resolve()
         self.copy = self.folder / "project"
-        self._closed = False
-        self._busy = threading.Lock()
+        self._is_closed = False
+        # Copying and removal run in threads, and must not overlap.
+        self._lock = threading.Lock()
 
     async def copy_project(self, project: Path) -> str:
-        """Copy the files as they are on disk. If the copy falls short, say how."""
-        return await asyncio.to_thread(self._copy, project.resolve())
+        """Copy the files as they are on disk. Return a notice if the copy is partial, or ""."""
+        return await asyncio.to_thread(self._copy_tree, project.resolve())
 
     async def aclose(self) -> None:
-        self._closed = True
-        # Shielded: a second cancellation must not leave the folder behind.
+        self._is_closed = True
+        # Shielded, so that a second cancellation cannot leave the folder behind.
         await asyncio.shield(asyncio.get_running_loop().run_in_executor(None, self._remove))
 
     def _remove(self) -> None:
-        with self._busy:
+        with self._lock:
             self._temporary.cleanup()
 
-    def _copy(self, project: Path) -> str:
-        with self._busy:
+    def _copy_tree(self, project: Path) -> str:
+        with self._lock:
             self.copy.mkdir()
             if Path.home().resolve().is_relative_to(project):
                 return "No files were copied, as a home folder is no project"
-            size = 0
-            for count, path in enumerate(self._walk(project)):
-                if count >= MAX_FILES or size >= MAX_BYTES:
+            entry_count = 0
+            total_bytes = 0
+            for path, status in walk_folder(project, exclude=self._is_excluded):
+                if self._is_closed:
+                    break
+                if status == "unreadable" and path == project:
+                    return "No files were copied, as the project cannot be listed"
+                if status != "included":
+                    continue
+                if entry_count >= MAX_FILES or total_bytes >= MAX_BYTES:
                     return "The project is large: its deepest files were not copied"
+                entry_count += 1
+                # Resolving a loop of links raises RuntimeError.
                 with suppress(OSError, RuntimeError):
-                    size += _copy_one(path, project, self.copy)
+                    total_bytes += _copy_entry(path, project, self.copy)
             return ""
 
-    def _walk(self, project: Path) -> Iterator[Path]:
-        """Breadth first, so that a copy that is cut short still shows the project's shape."""
-        folders = deque([(project, Ignores.above(project))])
-        while folders:
-            folder, ignores = folders.popleft()
-            ignores = ignores.within(folder)
-            with suppress(OSError), os.scandir(folder) as entries:
-                for entry in entries:
-                    if self._closed:
-                        return
-                    path, is_folder = Path(entry), entry.is_dir(follow_symlinks=False)
-                    if path != self.folder and not _left_out(path, ignores, is_folder=is_folder):
-                        yield path
-                        if is_folder:
-                            folders.append((path, ignores))
+    def _is_excluded(self, path: Path) -> bool:
+        # The scratch folder itself is inside the project if TMPDIR is.
+        return path == self.folder or path.name.lower() in _NEVER_COPIED or has_secret_name(path)
 
 
-def _copy_one(path: Path, project: Path, copy: Path) -> int:
-    """The bytes that were copied."""
-    to = copy / path.relative_to(project)
+def _copy_entry(path: Path, project: Path, copy: Path) -> int:
+    """Copy one file, link or empty folder, and return the number of bytes copied."""
+    destination = copy / path.relative_to(project)
     if path.is_symlink():
-        # A link is aimed at the copy of its target, so none leads out.
-        if (target := path.resolve()).is_relative_to(project):
-            to.symlink_to(copy / target.relative_to(project))
+        # Point the link at the copy of its target, so that no link leads out of the copy.
+        target = path.resolve()
+        if target.is_relative_to(project):
+            destination.symlink_to(copy / target.relative_to(project))
     elif path.is_dir():
-        to.mkdir()
-    elif path.is_file() and (size := path.stat().st_size) <= MAX_FILE_BYTES:
-        shutil.copy(path, to)
-        return size
+        destination.mkdir()
+    elif path.is_file():
+        size = path.stat().st_size
+        if size <= MAX_FILE_BYTES:
+            shutil.copy(path, destination)
+            return size
     return 0
-
-
-def _left_out(path: Path, ignores: Ignores, *, is_folder: bool) -> bool:
-    is_never = path.name.lower() in _NEVER or has_secret_name(path)
-    return is_never or ignores.covers(path, is_folder=is_folder)
