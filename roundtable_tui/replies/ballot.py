@@ -1,79 +1,148 @@
-"""Reads a ballot from a reply. A vote is stated or it is missing: it is never guessed."""
+"""The block in which a seat votes. A vote is either stated or missing: it is never guessed."""
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator
 
 from roundtable_tui.consensus.facts import ABSTAIN, SEVERITIES
-from roundtable_tui.replies.concerns import read_concerns
-from roundtable_tui.replies.option_ids import option_named, plain, text_of
-from roundtable_tui.replies.prose import UnreadableReply, last_block, own_words
+from roundtable_tui.replies.base import BlockModel
+from roundtable_tui.replies.concerns import ConcernList, StatedConcern, resolve_concerns
+from roundtable_tui.replies.errors import UnreadableReply
+from roundtable_tui.replies.json_blocks import find_last_block, strip_quoted_text
+from roundtable_tui.replies.option_ids import find_option_id
+from roundtable_tui.replies.proposals import ProposalList
+from roundtable_tui.replies.shapes import Shape, array, one_of, string
+from roundtable_tui.replies.values import Text, normalize_value, to_text
 from roundtable_tui.session.parsed_replies import Ballot
+from roundtable_tui.session.state import option_id
 from roundtable_tui.text import one_line
 
-_FIELD_LINE = re.compile(
-    r"^[ \t#*_-]{0,12}(?:\d\. )?[*_]{0,3}(?:my |final ){0,2}(vote|confidence|reasoning|concerns)"
-    r"[*_ ]{0,4}:[*_]{0,3}(.*)$",
+Confidence = Literal["low", "medium", "high"]
+
+# A line such as "**Vote:** A", which some models write instead of JSON.
+_MARKDOWN_FIELD = re.compile(
+    r"^[ \t#*_-]{0,12}(?:\d\. )?[*_]{0,3}(?:my |final ){0,2}"
+    r"(?P<name>vote|confidence|reasoning|concerns)[*_ ]{0,4}:[*_]{0,3}(?P<value>.*)$",
     re.IGNORECASE | re.MULTILINE,
 )
+_NUMBER = re.compile(r"\d{1,3}(\.\d{1,20})?%?")
+
+
+def _parse_confidence(value: object) -> Confidence | None:
+    text = normalize_value(to_text(value))
+    if _NUMBER.fullmatch(text):
+        return _grade_confidence(float(text.rstrip("%")))
+    levels = [level for level in SEVERITIES if level in text]
+    return levels[0] if len(levels) == 1 else None
+
+
+def _grade_confidence(number: float) -> Confidence:
+    """Grade a number out of 1, 10 or 100: the smallest of those scales that it fits."""
+    if number > 10:
+        number /= 100
+    elif number > 1:
+        number /= 10
+    if number >= 0.8:
+        return "high"
+    return "medium" if number >= 0.5 else "low"
+
+
+_Confidence = Annotated[Confidence | None, BeforeValidator(_parse_confidence)]
+
+
+class BallotBlock(BlockModel):
+    first_in_schema = ("reasoning",)
+
+    vote: object
+    confidence: Annotated[_Confidence, one_of(*SEVERITIES)] = None
+    reasoning: Annotated[Text, string()] = ""
+    concerns: ConcernList
+
+    @classmethod
+    def shape_for(cls, options: Mapping[str, str], rules: Sequence[str]) -> Shape:
+        return cls.build_shape(
+            vote=one_of(*options, ABSTAIN, example="ID"),
+            concerns=array(StatedConcern.shape_for(options, rules), max_items=len(options)),
+        )
+
+    def to_ballot(self, options: Mapping[str, str], rules: Sequence[str]) -> Ballot:
+        vote = find_option_id(self.vote, options)
+        if vote is None:
+            stated = one_line(to_text(self.vote), 40)
+            choices = ", ".join([*options, ABSTAIN])
+            raise UnreadableReply(f"its vote, '{stated}', is not exactly one of {choices}")
+        concerns = resolve_concerns(self.concerns, vote, options, rules)
+        return self.convert_to(Ballot, vote=vote, concerns=concerns)
+
+
+class BallotWithOptionBlock(BallotBlock):
+    # Only the prompt's text offers this, so that the example does not invite a new option.
+    options: ProposalList = []
 
 
 def read_ballot(reply: str, options: Mapping[str, str], rules: Sequence[str] = ()) -> Ballot:
-    """The seat's last word on these options, given as titles by id."""
-    return ballot_from(ballot_fields(reply, options), options, rules)
+    """Read the last ballot in a reply. `options` maps each id to its title."""
+    block = BallotBlock.model_validate(_find_ballot_fields(reply, options))
+    return block.to_ballot(options, rules)
 
 
-def ballot_fields(reply: str, options: Mapping[str, str]) -> dict[str, Any]:
-    """The fields of the ballot, from its JSON block or from its `**Vote:** A` lines."""
-    words = own_words(reply)
-    block = last_block(words, "vote")
-    fields = block.fields() if block else {}
-    lines = _field_lines(words[block.start + len(block.source) if block else 0 :])
-    if "vote" in lines and (
-        not block or option_named(lines["vote"], options) != option_named(fields["vote"], options)
-    ):
-        # The concerns of this form are notes, whatever they call themselves.
-        fields = lines | {"concerns": {"text": lines.get("concerns")}}
-    if "vote" not in fields:
-        raise UnreadableReply("it holds no ballot")
-    # To state the vote again, or the concerns apart from it, withdraws none of them.
-    raising = last_block(words, "concerns", "concern")
-    raised = raising.fields() if raising else {}
-    own = [] if raised == fields else [fields.get("concerns")]
-    return fields | {"concerns": [*own, raised.get("concerns"), raised.get("concern")]}
+def read_ballot_with_option(reply: str, options: Mapping[str, str], rules: Sequence[str]) -> Ballot:
+    """Read a ballot that may add one option, and vote for it as "new"."""
+    block = BallotWithOptionBlock.model_validate(_find_ballot_fields(reply, options))
+    known_titles = {title.casefold() for title in options.values()}
+    new_options = [each for each in block.options if each.title.casefold() not in known_titles]
+    if not new_options:
+        return block.to_ballot(options, rules)
+    proposal = new_options[0]
+    new_id = option_id(len(options))
+    if to_text(block.vote).lower() == "new":
+        block.vote = new_id
+    ballot = block.to_ballot({**options, new_id: proposal.title}, rules)
+    return ballot.model_copy(update={"proposal": proposal})
 
 
-def ballot_from(
-    fields: Mapping[str, Any], options: Mapping[str, str], rules: Sequence[str]
-) -> Ballot:
-    vote = option_named(fields["vote"], options)
-    if vote is None:
-        choices = ", ".join([*options, ABSTAIN])
-        stated = one_line(text_of(fields["vote"]), 40)
-        raise UnreadableReply(f"its vote, '{stated}', is not exactly one of {choices}")
-    return Ballot(
-        vote=vote,
-        confidence=_confidence(fields.get("confidence")),
-        reasoning=text_of(fields.get("reasoning")),
-        concerns=read_concerns(fields["concerns"], vote, options, rules),
-    )
+def _find_ballot_fields(reply: str, options: Mapping[str, str]) -> dict[str, Any]:
+    """Return the fields of the last vote, with the concerns of the last block that has any."""
+    text = strip_quoted_text(reply)
+    fields = _find_last_vote(text, options)
+    # Repeating the vote, or listing the concerns in a separate block, withdraws no concern.
+    block = find_last_block(text, "concerns", "concern")
+    concern_fields = block.parse() if block else {}
+    concerns = [concern_fields.get("concerns"), concern_fields.get("concern")]
+    if concern_fields != fields:
+        concerns.insert(0, fields.get("concerns"))
+    return fields | {"concerns": concerns}
 
 
-def _field_lines(words: str) -> dict[str, str]:
-    lines = list(_FIELD_LINE.finditer(words))
-    ends = [*(line.start() for line in lines[1:]), len(words)][: len(lines)]
+def _find_last_vote(text: str, options: Mapping[str, str]) -> dict[str, Any]:
+    """Return the fields of the JSON block, unless Markdown lines after it change the vote."""
+    block = find_last_block(text, "vote")
+    if block is None:
+        markdown = _parse_markdown_fields(text)
+        if "vote" not in markdown:
+            raise UnreadableReply("it holds no ballot")
+        return markdown
+    fields = block.parse()
+    markdown = _parse_markdown_fields(text[block.end :])
+    if "vote" not in markdown:
+        return fields
+    if find_option_id(markdown["vote"], options) == find_option_id(fields["vote"], options):
+        return fields
+    return markdown
+
+
+def _parse_markdown_fields(text: str) -> dict[str, Any]:
+    """Read lines such as `**Vote:** A`. Reasoning and concerns run on until the next field."""
+    matches = list(_MARKDOWN_FIELD.finditer(text))
+    boundaries = [*(match.start() for match in matches), len(text)]
     fields = {}
-    for line, end in zip(lines, ends, strict=True):
-        key, value = line[1].lower(), words[line.start(2) : end].strip()
-        fields[key] = value.partition("\n")[0] if key in ("vote", "confidence") else value
-    return fields
-
-
-def _confidence(value: object) -> Literal["high", "medium", "low"] | None:
-    said = plain(text_of(value))
-    if re.fullmatch(r"\d{1,3}(\.\d{1,20})?%?", said):
-        number = float(said.rstrip("%"))
-        share = number if number <= 1 else number / (10 if number <= 10 else 100)
-        return "high" if share >= 0.8 else "medium" if share >= 0.5 else "low"
-    named = [level for level in SEVERITIES if level in said]
-    return named[0] if len(named) == 1 else None
+    for match, end in zip(matches, boundaries[1:], strict=True):
+        name = match["name"].lower()
+        value = text[match.start("value") : end].strip()
+        if name in ("vote", "confidence"):
+            value = value.partition("\n")[0]
+        fields[name] = value
+    # Concerns in this form have no severity field, so they are notes whatever their text says.
+    return {**fields, "concerns": {"text": fields.get("concerns")}}

@@ -1,104 +1,148 @@
-"""Reads a ballot's concerns. However one is written, it is never dropped or softened."""
+"""The concerns in a ballot. They are read in any layout, so that none is dropped or softened."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, model_validator
 
 from roundtable_tui.consensus.algorithm import normalize_name
 from roundtable_tui.consensus.facts import SEVERITIES, Severity
-from roundtable_tui.replies.option_ids import option_named, plain, text_of
+from roundtable_tui.replies.base import BlockModel
+from roundtable_tui.replies.option_ids import find_option_id
+from roundtable_tui.replies.shapes import Shape, one_of, string
+from roundtable_tui.replies.values import Text, normalize_value, to_list, to_text
 from roundtable_tui.session.parsed_replies import RaisedConcern
 
-MAX_CONCERNS = 20
-
-_DEEPEST = 6
-_TEXT_KEYS = ("text", "description", "concern", "risk", "issue", "reason")
-_SEVERITY_KEYS = ("severity", "level", "priority")
-_NOTHING = {"", "none", "n/a", "na", "null", "no", "false", "no concerns", "nothing", "-"}
-_SEVERITY_WORDS: dict[str, Severity] = {
+_MAX_CONCERNS = 20
+_MAX_NESTING = 6
+# The keys that models use for these two fields, in order of preference.
+_SYNONYMS = {
+    "text": ("text", "description", "concern", "risk", "issue", "reason"),
+    "severity": ("severity", "level", "priority"),
+}
+_CONCERN_KEYS = {"option", "violates", *_SYNONYMS["text"], *_SYNONYMS["severity"]}
+_EMPTY_VALUES = {"", "none", "n/a", "na", "null", "no", "false", "no concerns", "nothing", "-"}
+_SEVERITY_BY_WORD: dict[str, Severity] = {
     **dict.fromkeys(("high", "critical", "blocker", "blocking", "severe", "major"), "high"),
     **dict.fromkeys(("", "low", "minor", "note", "info", "none"), "low"),
 }
-# Such as "A: high - it leaks" or "[critical] it leaks".
-_LABELLED = re.compile(
-    r"(?:(?P<option>[a-z])\W{1,3})?\W?(?P<severity>high|medium|critical) ?[-–—:)\]](?!\w)", re.I
+# The start of a concern that is one string, such as "A: high - it leaks" or "[critical] it leaks".
+_LABEL = re.compile(
+    r"(?:(?P<option>[a-z])\W{1,3})?\W?(?P<severity>high|medium|critical) ?[-–—:)\]](?!\w)",
+    re.IGNORECASE,
 )
 
 
-def read_concerns(
-    value: object, vote: str, options: Mapping[str, str], rules: Sequence[str]
+class StatedConcern(BlockModel):
+    """A concern as the seat wrote it. It may name several options and several rules."""
+
+    option: object = None
+    severity: Annotated[Text, one_of(*SEVERITIES)] = ""
+    text: Annotated[Text, string()] = ""
+    violates: Text = ""
+    # Only the prompt's text offers this, to a seat that has concerns on record.
+    repeats: Text = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _resolve_synonyms(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        resolved = dict(fields)
+        for name, synonyms in _SYNONYMS.items():
+            values = [fields[key] for key in synonyms if to_text(fields.get(key))]
+            resolved[name] = values[0] if values else ""
+        return resolved
+
+    @classmethod
+    def shape_for(cls, options: Mapping[str, str], rules: Sequence[str]) -> Shape:
+        shapes = {"option": one_of(*options, example="ID")}
+        if rules:
+            example = "name of a broken policy or constraint, or none"
+            shapes["violates"] = one_of("none", *rules, example=example)
+        return cls.build_shape(**shapes)
+
+    def expand(
+        self, vote: str, options: Mapping[str, str], rules: Sequence[str]
+    ) -> list[RaisedConcern]:
+        """Return a concern for each option and rule that this one names, or none if it is empty."""
+        severity_word = normalize_value(self.severity)
+        # An unknown word for the severity must not turn a risk into a note.
+        severity = _SEVERITY_BY_WORD.get(severity_word, "medium")
+        broken_rules = _find_broken_rules(self.violates, rules)
+        is_note = severity == "low" and not broken_rules
+        is_copied_example = "|" in severity_word
+        if normalize_value(self.text) in _EMPTY_VALUES and (is_note or is_copied_example):
+            return []
+        named_ids = {find_option_id(value, options) for value in to_list(self.option)}
+        targets = [id for id in options if id in named_ids]
+        if not targets:
+            # A risk with no clear target counts against every option, so that no veto is missed.
+            targets = [vote] if is_note and vote in options else list(options)
+        return [
+            self.convert_to(
+                RaisedConcern,
+                option=option,
+                severity=severity,
+                text=self.text or "No reason was given.",
+                violates=rule,
+                repeats=self.repeats or None,
+            )
+            for option in targets
+            for rule in broken_rules or [None]
+        ]
+
+
+def resolve_concerns(
+    stated: Sequence[StatedConcern], vote: str, options: Mapping[str, str], rules: Sequence[str]
 ) -> tuple[RaisedConcern, ...]:
-    """`rules` are the policies and constraints that a concern can violate."""
-    stated = [_concerns(fields, vote, options, rules) for fields in _items(value, None, _DEEPEST)]
-    gravest = sorted(
-        filter(None, stated),
-        key=lambda each: (each[0].violates is None, -SEVERITIES.index(each[0].severity)),
-    )
-    return tuple(concern for each in gravest[:MAX_CONCERNS] for concern in each)
+    """Match concerns to options and rules, keeping the most serious if there are too many."""
+    expanded = [concern.expand(vote, options, rules) for concern in stated]
+    groups = [group for group in expanded if group]
+    groups.sort(key=lambda group: _seriousness(group[0]), reverse=True)
+    return tuple(concern for group in groups[:_MAX_CONCERNS] for concern in group)
 
 
-def _items(value: object, option: object, depth: int) -> Iterator[dict[str, Any]]:
-    """Each concern's fields, whether they are listed, keyed by option, or nested under one."""
-    if isinstance(value, list) and depth:
+def _seriousness(concern: RaisedConcern) -> tuple[bool, int]:
+    return concern.violates is not None, SEVERITIES.index(concern.severity)
+
+
+def _find_broken_rules(violates: str, rules: Sequence[str]) -> Sequence[str | None]:
+    """Find each rule named in text such as "pii, and hashing". Text that names none is kept."""
+    if normalize_value(violates) in _EMPTY_VALUES:
+        return []
+    phrase = _pad_words(violates)
+    exact = [rule for rule in rules if _pad_words(rule) == phrase]
+    mentioned = [rule for rule in rules if _pad_words(rule) in phrase]
+    return exact or mentioned or [violates]
+
+
+def _pad_words(text: str) -> str:
+    """Put one space on each side of every word, so that `in` matches only whole words."""
+    words = re.findall(r"\w+", normalize_name(text))
+    return f" {' '.join(words)} "
+
+
+def _flatten(value: object, option: object = None, depth: int = 0) -> Iterator[dict[str, Any]]:
+    """Yield each concern's fields, whether they are listed, keyed by option or nested under one."""
+    if depth == _MAX_NESTING or not isinstance(value, list | dict):
+        yield _parse_labelled_text(value, option)
+    elif isinstance(value, list):
         for item in value:
-            yield from _items(item, option, depth - 1)
-    elif not (isinstance(value, dict) and depth):
-        label = _LABELLED.match(text_of(value))
-        severity, named = (label["severity"], label["option"]) if label else ("", None)
-        yield {"option": named or option, "text": value, "severity": severity}
+            yield from _flatten(item, option, depth + 1)
     elif "concerns" in value:
-        yield from _items(value["concerns"], value.get("option", option), depth - 1)
-    elif value.keys() & {*_TEXT_KEYS, *_SEVERITY_KEYS, "option", "violates"}:
+        yield from _flatten(value["concerns"], value.get("option", option), depth + 1)
+    elif value.keys() & _CONCERN_KEYS:
         yield {"option": option, **value}
     else:
         for key, item in value.items():
-            yield from _items(item, key, depth - 1)
+            yield from _flatten(item, key, depth + 1)
 
 
-def _concerns(
-    fields: Mapping[str, Any], vote: str, options: Mapping[str, str], rules: Sequence[str]
-) -> list[RaisedConcern]:
-    """One for each option that it is aimed at, and each rule that it breaks."""
-    text, word = _first(fields, _TEXT_KEYS), plain(_first(fields, _SEVERITY_KEYS))
-    if plain(text) in _NOTHING and "|" in word:
-        return []  # Our own example, copied back.
-    # An unknown word for the severity must not turn a risk into a note.
-    severity = _SEVERITY_WORDS.get(word, "medium")
-    broken = _violated(text_of(fields.get("violates")), rules)
-    is_note = severity == "low" and not broken
-    if is_note and plain(text) in _NOTHING:
-        return []
-    aimed = fields.get("option")
-    named = {
-        option_named(each, options) for each in (aimed if isinstance(aimed, list) else [aimed])
-    }
-    # A risk whose target cannot be told stands against every option, so no veto is missed.
-    fallback = [vote] if is_note and vote in options else list(options)
-    return [
-        RaisedConcern(
-            option=option,
-            severity=severity,
-            text=text or "No reason was given.",
-            violates=rule,
-            repeats=text_of(fields.get("repeats")) or None,
-        )
-        for option in [id for id in options if id in named] or fallback
-        for rule in broken or [None]
-    ]
+def _parse_labelled_text(value: object, option: object) -> dict[str, Any]:
+    label = _LABEL.match(to_text(value))
+    if label is None:
+        return {"option": option, "text": value}
+    return {"option": label["option"] or option, "text": value, "severity": label["severity"]}
 
 
-def _first(fields: Mapping[str, Any], keys: Sequence[str]) -> str:
-    return next(filter(None, (text_of(fields.get(key)) for key in keys)), "")
-
-
-def _violated(said: str, rules: Sequence[str]) -> Sequence[str | None]:
-    """Every rule that is named, as in "pii, and the hashing policy"; or else what was said."""
-
-    def words(text: str) -> str:
-        return " " + " ".join(re.findall(r"\w+", normalize_name(text))) + " "
-
-    if plain(said) in _NOTHING:
-        return []
-    heard = words(said)
-    exact = [rule for rule in rules if words(rule) == heard]
-    return exact or [rule for rule in rules if words(rule) in heard] or [said]
+ConcernList = Annotated[list[StatedConcern], BeforeValidator(lambda value: list(_flatten(value)))]

@@ -1,61 +1,68 @@
-"""What one value in a block says: its text, or the option that it names."""
+"""Work out which option a vote or a concern names."""
 
 import re
 from collections.abc import Mapping
 
 from roundtable_tui.consensus.facts import ABSTAIN
-from roundtable_tui.text import clean, one_line
+from roundtable_tui.replies.values import DECORATION, normalize_value
 
-_DECORATION = " \t\n*_`'\"[]().!"
-_ID_WITH_GLOSS = re.compile(r"([a-z]{1,2})[*_`\])]*\s?(?:[(:.,)]|[-–—] |[–—])(.*)", re.DOTALL)
+_ABSTENTIONS = (ABSTAIN, "abstained", "abstention", "i abstain")
+_OPTION_PREFIX = re.compile(r"^(?:option|proposal|approach)\b[ :#]*")
+# Such as "b (mongodb)" or "b, because it fits".
+_ID_WITH_COMMENT = re.compile(
+    r"(?P<id>[a-z]{1,2})[*_`\])]*\s?(?:[(:.,)]|[-–—] |[–—])(?P<comment>.*)", re.DOTALL
+)
 _HEDGE = re.compile(r"\b(?:or|not|no|never|unless|if|maybe|either|reject|avoid|against)\b|n't|\?")
 
 
-def text_of(value: object) -> str:
-    """Any JSON value as harmless text. JSON escapes can spell what the stream was cleaned of."""
-    items = value if isinstance(value, list) else [] if value is None else [value]
-    text = "; ".join(clean(str(item)).strip() for item in items)
-    # The dots of our example, copied back, say nothing.
-    return text if text.strip(".… ") else ""
+def find_option_id(value: object, options: Mapping[str, str]) -> str | None:
+    """Return the id of the one option that the value names by id or exact title, or ABSTAIN.
 
-
-def plain(text: str) -> str:
-    return one_line(text).casefold().strip(_DECORATION)
-
-
-def option_named(value: object, options: Mapping[str, str]) -> str | None:
-    """The one option that the value names by its id or its exact title."""
+    `options` maps each id to its title. An ambiguous value gives None.
+    """
     if not isinstance(value, str):
         return None
-    said = plain(value)
-    if said in (ABSTAIN, "abstained", "abstention", "i abstain"):
+    text = normalize_value(value)
+    if text in _ABSTENTIONS:
         return ABSTAIN
-    bare = re.sub(r"^(?:option|proposal|approach)\b[ :#]*", "", said).strip(_DECORATION)
-    if bare.upper() in options:
-        return bare.upper()
-    titles = {id: plain(title) for id, title in options.items()}
+    unprefixed = _OPTION_PREFIX.sub("", text).strip(DECORATION)
+    if unprefixed.upper() in options:
+        return unprefixed.upper()
+    titles = {id: normalize_value(title) for id, title in options.items()}
     for id, title in titles.items():
-        if said == f"{title} ({id.lower()}" or bare == f"{id.lower()} {title}":
+        # "MongoDB (B)", whose closing bracket was stripped as decoration, or "B MongoDB".
+        if text == f"{title} ({id.lower()}" or unprefixed == f"{id.lower()} {title}":
             return id
-    if titled := [id for id, title in titles.items() if said and title == said]:
-        return titled[0] if len(titled) == 1 else None
-    return _glossed_id(bare, titles)
+    ids_with_title = [id for id, title in titles.items() if text and title == text]
+    if ids_with_title:
+        return ids_with_title[0] if len(ids_with_title) == 1 else None
+    return _find_commented_id(unprefixed, titles)
 
 
-def _glossed_id(said: str, titles: Mapping[str, str]) -> str | None:
-    """`B (MongoDB)`, where the gloss only repeats the title or gives a reason."""
-    match = _ID_WITH_GLOSS.fullmatch(said)
-    if not match or (id := match[1].upper()) not in titles:
+def _find_commented_id(text: str, titles: Mapping[str, str]) -> str | None:
+    """Accept an id with a comment, if the comment only repeats the title or gives a reason."""
+    match = _ID_WITH_COMMENT.fullmatch(text)
+    if match is None:
         return None
-    gloss = match[2].strip(_DECORATION).replace(titles[id], "")
-    words = set(re.findall(r"\w+", gloss))
-    # A lone "a" is an option's id; among other words it is the article.
-    others = words - {"a"} if len(words) > 2 else words
-    names_another = any(
-        other != id and (other.lower() in others or (title and f" {title} " in f" {gloss} "))
-        for other, title in titles.items()
-    )
-    # Any other gloss, such as "(reject)", could turn the vote round.
-    is_about_it = not words or any(word in titles[id] for word in words if len(word) > 3)
-    is_sure = (is_about_it or gloss.startswith(("because", "since"))) and not _HEDGE.search(gloss)
-    return id if is_sure and not names_another else None
+    id = match["id"].upper()
+    if id not in titles:
+        return None
+    comment = match["comment"].strip(DECORATION).replace(titles[id], "")
+    other_titles = {other: title for other, title in titles.items() if other != id}
+    if _HEDGE.search(comment) or _mentions_any_option(comment, other_titles):
+        return None
+    words = re.findall(r"\w+", comment)
+    repeats_title = any(word in titles[id] for word in words if len(word) > 3)
+    gives_reason = comment.startswith(("because", "since"))
+    # Any other comment, such as "(worst of the lot)", could reverse the vote's meaning.
+    return id if not words or repeats_title or gives_reason else None
+
+
+def _mentions_any_option(comment: str, titles: Mapping[str, str]) -> bool:
+    words = set(re.findall(r"\w+", comment))
+    if len(words) > 2:
+        # On its own, "a" is an option's id. In a sentence it is the article.
+        words.discard("a")
+    mentions_id = any(id.lower() in words for id in titles)
+    mentions_title = any(f" {title} " in f" {comment} " for title in titles.values() if title)
+    return mentions_id or mentions_title
