@@ -1,1 +1,1 @@
-"""The files that people write: settings, constitutions and algorithms."""
+"""The files that users write: settings, themes, constitutions, algorithms and scenarios."""

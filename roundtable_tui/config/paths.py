@@ -1,21 +1,21 @@
-"""Where Roundtable keeps its files."""
+"""Where Roundtable keeps its files: in the platform's usual folders, or in ROUNDTABLE_HOME."""
 
 import os
 from pathlib import Path
 
 import platformdirs
 
-_APP = "roundtable"
+_APP_NAME = "roundtable"
 
 
-def _home() -> Path | None:
+def _home_override() -> Path | None:
     home = os.environ.get("ROUNDTABLE_HOME")
     return Path(home).expanduser() if home else None
 
 
 def config_folder() -> Path:
-    """Holds the settings, and installed algorithms and themes."""
-    return _home() or platformdirs.user_config_path(_APP)
+    """Return the folder for the settings, and for installed algorithms and themes."""
+    return _home_override() or platformdirs.user_config_path(_APP_NAME)
 
 
 def settings_file() -> Path:
@@ -23,8 +23,8 @@ def settings_file() -> Path:
 
 
 def data_folder() -> Path:
-    """Holds the database and the worktrees."""
-    return _home() or platformdirs.user_data_path(_APP)
+    """Return the folder for the database and the worktrees."""
+    return _home_override() or platformdirs.user_data_path(_APP_NAME)
 
 
 def database_file() -> Path:
@@ -32,13 +32,13 @@ def database_file() -> Path:
 
 
 def cache_folder() -> Path:
-    """Holds what can be fetched again, such as models."""
-    home = _home()
-    return home / "cache" if home else platformdirs.user_cache_path(_APP)
+    """Return the folder for what can be downloaded again, such as models."""
+    home = _home_override()
+    return home / "cache" if home else platformdirs.user_cache_path(_APP_NAME)
 
 
 def bundled_folder(name: str) -> Path:
-    """`algorithms` or `themes`: inside an installed package, or beside it in a checkout."""
+    """Find `algorithms` or `themes`: inside an installed package, or beside it in a checkout."""
     package = Path(__file__).parent.parent
     installed = package / "bundled" / name
     return installed if installed.is_dir() else package.parent / name

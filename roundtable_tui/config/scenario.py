@@ -1,6 +1,9 @@
-"""Scenarios: ballots and concerns written by hand, to try an algorithm without a model."""
+"""Load scenarios: ballots and concerns written by hand, to test an algorithm without a model.
 
-from collections.abc import Iterable
+The docstrings of the file's models and their fields go into the JSON Schema, for editors to show.
+"""
+
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -8,9 +11,10 @@ from typing import Annotated
 from pydantic import Field
 
 from roundtable_tui.config.algorithms.load import CONFIG_SUFFIXES
-from roundtable_tui.config.algorithms.schema import FEW, MAX_ENTRIES, Written
+from roundtable_tui.config.algorithms.schema import ENTRY_LIMIT, MAX_ENTRIES
 from roundtable_tui.config.constitution.seating import MAX_SEATS
-from roundtable_tui.config.yaml.document import Document, Keys, read_document
+from roundtable_tui.config.field_docs import DocumentedModel
+from roundtable_tui.config.yaml.document import Document, KeyPath, read_document
 from roundtable_tui.consensus.algorithm import find_name
 from roundtable_tui.consensus.facts import (
     ABSTAIN,
@@ -25,7 +29,7 @@ from roundtable_tui.consensus.verdict import Confidence, NextStep, Outcome, Verd
 from roundtable_tui.errors import InputError, suggest_name
 
 
-class ConcernEntry(Written):
+class ConcernEntry(DocumentedModel):
     """A risk that a panel sees in an option, and the answers that it got."""
 
     panel: str = Field(alias="from")
@@ -37,7 +41,7 @@ class ConcernEntry(Written):
     exchanges: tuple[Exchange, ...] = ()
 
 
-class ExpectedPosition(Written):
+class ExpectedPosition(DocumentedModel):
     """Where a panel must stand. Only the keys that are given are checked."""
 
     option: str | None = None
@@ -52,7 +56,7 @@ class Expectation(ExpectedPosition):
     panels: dict[str, ExpectedPosition] = Field(default_factory=dict)
 
 
-class ScenarioFile(Written):
+class ScenarioFile(DocumentedModel):
     """Ballots to judge."""
 
     name: str = ""
@@ -62,14 +66,16 @@ class ScenarioFile(Written):
     rounds: list[dict[str, list[str | None] | str | None]] = Field(min_length=1, max_length=1000)
     """Each round lists each panel's ballots by seat: an option, abstain, or null for silence."""
     concerns: tuple[ConcernEntry, ...] = Field((), max_length=1000)
-    policies: Annotated[tuple[Policy, ...], FEW] = ()
-    constraints: Annotated[tuple[Constraint, ...], FEW] = ()
+    policies: Annotated[tuple[Policy, ...], ENTRY_LIMIT] = ()
+    constraints: Annotated[tuple[Constraint, ...], ENTRY_LIMIT] = ()
     expect: dict[str, Expectation] = Field(default_factory=dict)
     """By algorithm name."""
 
 
 @dataclass(frozen=True)
 class Scenario:
+    """The facts to judge, and the verdict expected of each algorithm."""
+
     name: str
     path: Path
     facts: Facts
@@ -80,34 +86,36 @@ class Scenario:
         return None if name is None else self.expect[name]
 
     def find_mismatches(self, verdict: Verdict) -> list[str]:
-        """Each way in which the verdict is not the expected one."""
+        """Describe each way in which the verdict differs from the expected one."""
         expected = self.expectation_for(verdict.algorithm)
         if expected is None:
             return []
-        misses = _differences("", expected, verdict)
-        for panel, position in expected.panels.items():
-            seated = find_name(panel, verdict.panels) or panel
-            misses += _differences(f"{seated} ", position, verdict.panels[seated])
-        return misses
+        mismatches = _compare_fields(expected, verdict)
+        for name, position in expected.panels.items():
+            panel = find_name(name, verdict.panels) or name
+            for mismatch in _compare_fields(position, verdict.panels[panel]):
+                mismatches.append(f"{panel} {mismatch}")
+        return mismatches
 
 
-def _differences(prefix: str, expected: ExpectedPosition, actual: object) -> list[str]:
-    pairs = {
-        key: (getattr(expected, key) or "none", getattr(actual, key) or "none")
-        for key in sorted(expected.model_fields_set - {"panels"}, reverse=True)
-    }
-    return [
-        f"{prefix}{key} is {got}, expected {wanted}"
-        for key, (wanted, got) in pairs.items()
-        if wanted.casefold() != got.casefold()
-    ]
+def _compare_fields(expected: ExpectedPosition, actual: object) -> list[str]:
+    """Compare only the fields that the scenario sets."""
+    mismatches = []
+    # Reverse alphabetical order puts `outcome` and `option` first.
+    for key in sorted(expected.model_fields_set - {"panels"}, reverse=True):
+        expected_value = getattr(expected, key) or "none"
+        actual_value = getattr(actual, key) or "none"
+        if expected_value.casefold() != actual_value.casefold():
+            mismatches.append(f"{key} is {actual_value}, expected {expected_value}")
+    return mismatches
 
 
 def scenario_files(path: Path) -> list[Path]:
-    """The file itself, or the scenarios in a folder."""
+    """Return the scenario files in a folder, or the path itself if it is not a folder."""
     if not path.is_dir():
         return [path]
-    files = [each for each in sorted(path.glob("[!.]*")) if each.suffix.lower() in CONFIG_SUFFIXES]
+    visible = sorted(path.glob("[!.]*"))
+    files = [file for file in visible if file.suffix.lower() in CONFIG_SUFFIXES]
     if not files:
         raise InputError(f"{path} holds no .json or .yaml file. Name a scenario, or its folder.")
     return files
@@ -118,68 +126,91 @@ def load_scenario(path: Path) -> Scenario:
 
 
 def scenario_from_document(document: Document) -> Scenario:
-    written, path = document.validate(ScenarioFile), Path(document.name)
-    if reserved := find_name(ABSTAIN, written.options):
-        raise document.error(("options", reserved), f"'{reserved}' cannot be an option's id.")
-    panels, rounds = _ballots(document, written)
-    for algorithm, expected in written.expect.items():
+    file = document.validate(ScenarioFile)
+    if reserved := find_name(ABSTAIN, file.options):
+        raise document.error_at(("options", reserved), f"'{reserved}' cannot be an option's id.")
+    panels, rounds = _read_rounds(document, file)
+    for algorithm, expected in file.expect.items():
         for panel in expected.panels:
-            _known(document, ("expect", algorithm, "panels", panel), "panel", panel, panels)
-    concerns = [
-        Concern(
+            _resolve_name(document, ("expect", algorithm, "panels", panel), "panel", panel, panels)
+    facts = Facts(
+        panels=panels,
+        options=file.options,
+        rounds=rounds,
+        concerns=_read_concerns(document, file, panels),
+        policies=file.policies,
+        constraints=file.constraints,
+    )
+    path = Path(document.name)
+    return Scenario(file.name or path.stem, path, facts, file.expect)
+
+
+def _read_rounds(
+    document: Document, file: ScenarioFile
+) -> tuple[dict[str, tuple[str, ...]], tuple[dict[str, str], ...]]:
+    """Return each panel's seats, and each round's ballots by seat.
+
+    A panel has as many seats as its longest list of ballots.
+    """
+    choices = [*file.options, ABSTAIN]
+    panel_sizes: dict[str, int] = {}
+    rounds = []
+    for round_index, votes_by_panel in enumerate(file.rounds):
+        ballots = {}
+        for name, entry in votes_by_panel.items():
+            keys = ("rounds", round_index, name)
+            first_spelling = find_name(name, votes_by_panel)
+            if first_spelling != name:
+                raise document.error_at(keys, f"'{name}' repeats '{first_spelling}'. Keep one.")
+            panel = find_name(name, panel_sizes) or name
+            votes = entry if isinstance(entry, list) else [entry]
+            panel_sizes[panel] = max(panel_sizes.get(panel, 1), len(votes))
+            if sum(panel_sizes.values()) > MAX_SEATS:
+                raise document.error_at(keys, f"more than {MAX_SEATS} seats. Use fewer.")
+            for index, vote in enumerate(votes):
+                if vote is not None:
+                    option = _resolve_name(document, (*keys, index), "option", vote, choices)
+                    ballots[_seat_name(panel, index)] = option
+        rounds.append(ballots)
+    if not panel_sizes:
+        message = "no panel votes. Write a round as {security: [A, B]}."
+        raise document.error_at(("rounds",), message)
+    seats = {
+        panel: tuple(_seat_name(panel, index) for index in range(size))
+        for panel, size in panel_sizes.items()
+    }
+    return seats, tuple(rounds)
+
+
+def _seat_name(panel: str, index: int) -> str:
+    return f"{panel} {index + 1}"
+
+
+def _read_concerns(
+    document: Document, file: ScenarioFile, panels: Collection[str]
+) -> tuple[Concern, ...]:
+    concerns = []
+    for index, entry in enumerate(file.concerns):
+        keys = ("concerns", index)
+        concern = Concern(
             id=f"C{index + 1}",
-            panel=_known(document, ("concerns", index, "from"), "panel", entry.panel, panels),
-            option=_known(
-                document, ("concerns", index, "option"), "option", entry.option, written.options
-            ),
+            panel=_resolve_name(document, (*keys, "from"), "panel", entry.panel, panels),
+            option=_resolve_name(document, (*keys, "option"), "option", entry.option, file.options),
             severity=entry.severity,
             text=entry.text,
             violates=entry.violates,
             exchanges=entry.exchanges,
         )
-        for index, entry in enumerate(written.concerns)
-    ]
-    facts = Facts(
-        panels=panels,
-        options=written.options,
-        rounds=rounds,
-        concerns=tuple(concerns),
-        policies=written.policies,
-        constraints=written.constraints,
-    )
-    return Scenario(written.name or path.stem, path, facts, written.expect)
+        concerns.append(concern)
+    return tuple(concerns)
 
 
-def _ballots(
-    document: Document, written: ScenarioFile
-) -> tuple[dict[str, tuple[str, ...]], tuple[dict[str, str], ...]]:
-    """The roster and the rounds. A panel has as many seats as its longest list of ballots."""
-    sizes: dict[str, int] = {}
-    rounds = []
-    for index, listed in enumerate(written.rounds):
-        ballots = {}
-        for typed, votes in listed.items():
-            at = ("rounds", index, typed)
-            if (first := find_name(typed, listed)) != typed:
-                raise document.error(at, f"'{typed}' repeats '{first}'. Keep one.")
-            panel = find_name(typed, sizes) or typed
-            cast = votes if isinstance(votes, list) else [votes]
-            sizes[panel] = max(sizes.get(panel, 1), len(cast))
-            if sum(sizes.values()) > MAX_SEATS:
-                raise document.error(at, f"more than {MAX_SEATS} seats. Use fewer.")
-            for seat, vote in enumerate(cast):
-                if vote is not None:
-                    choices = [*written.options, ABSTAIN]
-                    vote = _known(document, (*at, seat), "option", vote, choices)
-                    ballots[f"{panel} {seat + 1}"] = vote
-        rounds.append(ballots)
-    if not sizes:
-        raise document.error(("rounds",), "no panel votes. Write a round as {security: [A, B]}.")
-    seats = {p: tuple(f"{p} {seat + 1}" for seat in range(size)) for p, size in sizes.items()}
-    return seats, tuple(rounds)
-
-
-def _known(document: Document, at: Keys, kind: str, name: str, known: Iterable[str]) -> str:
-    if found := name if name in known else find_name(name, known):
-        return found
-    raise document.error(at, f"unknown {kind} '{name}'. {suggest_name(name, known)}")
+def _resolve_name(
+    document: Document, keys: KeyPath, kind: str, name: str, known: Collection[str]
+) -> str:
+    """Return a panel's or option's name as it is spelt in `known`, or report it at `keys`."""
+    if name and name in known:
+        return name
+    if spelling := find_name(name, known):
+        return spelling
+    raise document.error_at(keys, f"unknown {kind} '{name}'. {suggest_name(name, known)}")

@@ -1,4 +1,4 @@
-"""JSON Schemas made from the models, so that editors complete and check the files.
+"""Generate JSON Schemas from the models, so that editors can complete and check the files.
 
 `python -m roundtable_tui.config.schemas FOLDER` writes them to a folder.
 """
@@ -14,12 +14,12 @@ from pydantic_core import core_schema
 
 from roundtable_tui.config.algorithms.schema import AlgorithmFile
 from roundtable_tui.config.constitution.load import ConstitutionFile
+from roundtable_tui.config.files import write_file
 from roundtable_tui.config.scenario import ScenarioFile
 from roundtable_tui.config.settings import Settings
-from roundtable_tui.config.yaml.document import write_file
-from roundtable_tui.config.yaml.validate import spellings
+from roundtable_tui.config.yaml.validate import accepted_keys
 
-_MODELS: dict[str, type[BaseModel]] = {
+_MODEL_BY_KIND: dict[str, type[BaseModel]] = {
     "algorithm": AlgorithmFile,
     "constitution": ConstitutionFile,
     "scenario": ScenarioFile,
@@ -27,29 +27,32 @@ _MODELS: dict[str, type[BaseModel]] = {
 }
 
 
-class _ForEditors(GenerateJsonSchema):
+class _EditorSchemaGenerator(GenerateJsonSchema):
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
 
     def model_schema(self, schema: core_schema.ModelSchema) -> JsonSchemaValue:
-        """Lists every spelling of a key, where pydantic would list only the first."""
-        result = super().model_schema(schema)
+        """List every spelling of a key, where pydantic would list only the first."""
+        json_schema = super().model_schema(schema)
         for name, field in schema["cls"].model_fields.items():
-            usual, *others = spellings(name, field)
-            for other in others:
-                result["properties"][other] = dict(result["properties"][usual])
-            if others and usual in result.get("required", ()):
-                result["required"].remove(usual)
-                result["anyOf"] = [{"required": [key]} for key in (usual, *others)]
-        return result
+            usual_key, *other_keys = accepted_keys(name, field)
+            for key in other_keys:
+                json_schema["properties"][key] = dict(json_schema["properties"][usual_key])
+            if other_keys and usual_key in json_schema.get("required", ()):
+                json_schema["required"].remove(usual_key)
+                json_schema["anyOf"] = [{"required": [key]} for key in (usual_key, *other_keys)]
+        return json_schema
 
 
 def write_schemas(folder: Path) -> dict[str, Path]:
-    """The file for each kind: algorithm, constitution, scenario and settings."""
-    paths = {kind: folder / f"{kind}.schema.json" for kind in _MODELS}
-    for kind, model in _MODELS.items():
-        schema = model.model_json_schema(schema_generator=_ForEditors)
-        schema = {"$schema": _ForEditors.schema_dialect, **schema, "title": f"Roundtable {kind}"}
+    """Write the schema for each kind of file, and return the paths by kind."""
+    paths = {kind: folder / f"{kind}.schema.json" for kind in _MODEL_BY_KIND}
+    for kind, model in _MODEL_BY_KIND.items():
+        schema = {
+            "$schema": _EditorSchemaGenerator.schema_dialect,
+            **model.model_json_schema(schema_generator=_EditorSchemaGenerator),
+            "title": f"Roundtable {kind}",
+        }
         write_file(paths[kind], f"{json.dumps(schema, indent=2)}\n".encode())
     return paths
 

@@ -1,18 +1,21 @@
-"""The person's own settings. No other file may hold addresses, commands or key variables."""
+"""The user's settings: the only file that may hold addresses, commands or key variables.
+
+The app loads this module before its first frame, so keep its imports light.
+"""
 
 from typing import Annotated
 
 from pydantic import Field
 
+from roundtable_tui.config.model import ConfigModel
 from roundtable_tui.config.paths import settings_file
-from roundtable_tui.config.yaml.document import read_document, set_value
-from roundtable_tui.consensus.facts import Frozen
+from roundtable_tui.config.yaml.document import read_document
 from roundtable_tui.providers.specs import AgentCliSpec, Endpoint
 
 Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 
-class Limits(Frozen):
+class Limits(ConfigModel):
     """Limits on one call, and the budget of one session. A budget of null is no limit."""
 
     idle_seconds: Seconds = 120
@@ -23,7 +26,7 @@ class Limits(Frozen):
     budget_tokens: int | None = Field(default=2_000_000, ge=0)
 
 
-class QuorumDefaults(Frozen):
+class QuorumDefaults(ConfigModel):
     strategy: str = "majority"
     similarity: float = Field(default=0.8, ge=0, le=1)
     seats: tuple[str, ...] = ()
@@ -31,7 +34,7 @@ class QuorumDefaults(Frozen):
     synthesizer: str | None = None
 
 
-class Settings(Frozen):
+class Settings(ConfigModel):
     """config.yaml"""
 
     model: str | None = None
@@ -50,10 +53,13 @@ class Settings(Frozen):
 
 
 def load_settings() -> Settings:
+    """Load the settings file, or the defaults if there is none."""
     path = settings_file()
     return read_document(path).validate(Settings) if path.exists() else Settings()
 
 
 def save_setting(name: str, value: str) -> None:
-    """Remember one choice, leaving the rest of the file as it is."""
+    """Save one setting, leaving the rest of the file as it is."""
+    from roundtable_tui.config.yaml.edit import set_value
+
     set_value(settings_file(), [name], value)

@@ -1,38 +1,46 @@
-"""Commented files to start from: a constitution, or an algorithm."""
+"""Create a commented constitution or algorithm file from a template."""
 
 import json
-from contextlib import suppress
 from pathlib import Path
 from string import Template
 
+from roundtable_tui.config.files import create_file
 from roundtable_tui.config.paths import config_folder
-from roundtable_tui.config.yaml.document import create_file
 from roundtable_tui.errors import RoundtableError
 from roundtable_tui.text import clean, one_line
 
 CONSTITUTION_TEMPLATES = ("general", "security-critical", "startup", "healthcare")
-_FOLDER = Path(__file__).with_name("templates")
+_TEMPLATE_FOLDER = Path(__file__).with_name("templates")
 
 
 def create_constitution_file(path: Path, template: str) -> None:
-    name = path.resolve().parent.name or "My project"
-    create_file(path, _editor_line("constitution") + _filled(template, name=name))
+    project_name = path.resolve().parent.name or "My project"
+    body = _render_template(template, name=project_name)
+    create_file(path, _schema_comment("constitution") + body)
 
 
 def create_algorithm_file(path: Path, name: str, extends: str) -> None:
-    create_file(path, _editor_line("algorithm") + _filled("algorithm", name=name, extends=extends))
+    body = _render_template("algorithm", name=name, extends=extends)
+    create_file(path, _schema_comment("algorithm") + body)
 
 
-def _filled(template: str, **values: str) -> str:
-    quoted = {k: json.dumps(one_line(clean(v)), ensure_ascii=False) for k, v in values.items()}
-    return Template((_FOLDER / f"{template}.yaml").read_text("utf-8")).substitute(quoted)
+def _render_template(template: str, **values: str) -> str:
+    """Fill in a template, with each value as a quoted YAML string."""
+    text = (_TEMPLATE_FOLDER / f"{template}.yaml").read_text("utf-8")
+    quoted = {
+        key: json.dumps(one_line(clean(value)), ensure_ascii=False) for key, value in values.items()
+    }
+    return Template(text).substitute(quoted)
 
 
-def _editor_line(kind: str) -> str:
-    """Points an editor at this copy's own schema. The file is as good without it."""
+def _schema_comment(kind: str) -> str:
+    """Write this installation's JSON Schemas, and return a comment that points editors at one."""
+    # This imports every model, which a command that only lists the templates does not need.
     from roundtable_tui.config.schemas import write_schemas
 
-    with suppress(RoundtableError):
-        schema = write_schemas(config_folder() / "schemas")[kind]
-        return f"# yaml-language-server: $schema={schema.resolve().as_uri()}\n"
-    return ""
+    try:
+        schema_file = write_schemas(config_folder() / "schemas")[kind]
+    except RoundtableError:
+        # The new file works just as well without the comment.
+        return ""
+    return f"# yaml-language-server: $schema={schema_file.resolve().as_uri()}\n"

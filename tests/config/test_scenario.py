@@ -6,19 +6,21 @@ from roundtable_tui.consensus.judge import judge
 from roundtable_tui.errors import InputError
 
 
-def load(project, text):
+def write_and_load(project, text):
     (project / "s.yaml").write_text(f"options: {{A: One, B: Two}}\n{text}")
     return load_scenario(project / "s.yaml")
 
 
 def test_whatever_a_round_leaves_out_is_silence(project):
-    facts = load(project, "rounds: [{ux: [a, null, ABSTAIN], data: B}, {ＵＸ: [B]}]").facts
+    facts = write_and_load(
+        project, "rounds: [{ux: [a, null, ABSTAIN], data: B}, {ＵＸ: [B]}]"
+    ).facts
     assert facts.panels == {"ux": ("ux 1", "ux 2", "ux 3"), "data": ("data 1",)}
     assert facts.rounds == ({"ux 1": "A", "ux 3": "abstain", "data 1": "B"}, {"ux 1": "B"})
 
 
-def test_only_the_given_keys_are_expected_and_null_is_one(project):
-    scenario = load(
+def test_only_the_given_keys_are_checked_even_if_null(project):
+    scenario = write_and_load(
         project,
         "rounds: [{ux: [A]}]\n"
         "expect: {x: {outcome: decided, option: null, panels: {UX: {confidence: high}}}}",
@@ -46,4 +48,4 @@ def test_only_the_given_keys_are_expected_and_null_is_one(project):
 )
 def test_a_mistake_is_refused_with_its_line(project, text, message):
     with pytest.raises(InputError, match=message):
-        load(project, text)
+        write_and_load(project, text)

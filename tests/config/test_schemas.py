@@ -10,27 +10,29 @@ from roundtable_tui.config.starters import CONSTITUTION_TEMPLATES, create_consti
 from roundtable_tui.config.yaml.document import read_document
 from tests.support.judging import SCENARIOS
 
-SHIPPED = Path(__file__).parents[2] / "schemas"
+SHIPPED_SCHEMAS = Path(__file__).parents[2] / "schemas"
 
 
-def check(kind, data):
-    jsonschema.validate(data, json.loads((SHIPPED / f"{kind}.schema.json").read_text()))
+def validate_with_schema(kind, data):
+    jsonschema.validate(data, json.loads((SHIPPED_SCHEMAS / f"{kind}.schema.json").read_text()))
 
 
 def test_the_shipped_schemas_are_current(project):
     for path in write_schemas(project).values():
-        assert json.loads((SHIPPED / path.name).read_text()) == json.loads(path.read_text()), (
-            "Run: python -m roundtable_tui.config.schemas schemas"
-        )
+        assert json.loads((SHIPPED_SCHEMAS / path.name).read_text()) == json.loads(
+            path.read_text()
+        ), "Run: python -m roundtable_tui.config.schemas schemas"
 
 
 def test_an_editor_accepts_our_own_files_and_flags_a_misspelt_key(project):
     for path in built_in_files().values():
-        check("algorithm", read_document(path).data)
-    check("scenario", read_document(SCENARIOS / "policy_violated.json").data)
-    check("algorithm", {"policy": [{"name": "x", "rule": "y"}], "if_legal_objects": "halt"})
+        validate_with_schema("algorithm", read_document(path).data)
+    validate_with_schema("scenario", read_document(SCENARIOS / "policy_violated.json").data)
+    validate_with_schema(
+        "algorithm", {"policy": [{"name": "x", "rule": "y"}], "if_legal_objects": "halt"}
+    )
     for template in CONSTITUTION_TEMPLATES:
         create_constitution_file(project / template, template)
-        check("constitution", read_document(project / template).data)
+        validate_with_schema("constitution", read_document(project / template).data)
     with pytest.raises(jsonschema.ValidationError, match="weight_panl"):
-        check("algorithm", {"consensus_algorithm": {"weight_panl": {}}})
+        validate_with_schema("algorithm", {"consensus_algorithm": {"weight_panl": {}}})

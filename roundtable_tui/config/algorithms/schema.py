@@ -1,84 +1,72 @@
-"""What an algorithm's file may say, before its presets and `extends` are resolved."""
+"""The models that validate an algorithm file, before its presets and `extends` are resolved.
 
-import ast
-import inspect
+The docstrings of these models and their fields go into the JSON Schema, where editors show them.
+"""
+
 import re
+from collections.abc import Callable
 from functools import cache
-from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AliasChoices, BeforeValidator, ConfigDict, Field
+from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
 
-from roundtable_tui.config.yaml.document import read_document
-from roundtable_tui.config.yaml.validate import spellings
+from roundtable_tui.config.field_docs import DocumentedModel, add_field_descriptions
+from roundtable_tui.config.yaml.document import read_bundled_document
 from roundtable_tui.consensus.algorithm import Action
-from roundtable_tui.consensus.facts import Frozen, Policy, Severity
+from roundtable_tui.consensus.facts import Policy, Severity
 from roundtable_tui.consensus.threshold import NAMED_THRESHOLDS, parse_threshold
 from roundtable_tui.errors import suggest_name
 
-TRIGGER_WITH_COUNT = re.compile(r"([1-9][0-9]?)_unresolved_in_(?:a_)?row")
-OBJECTS = re.compile(r"if[ _-](.+?)(?:[ _-]panel)?[ _-]objects", re.IGNORECASE)
+# Far beyond any real need, and small enough that no file can make a command slow.
+MAX_ENTRIES = 256
+ENTRY_LIMIT = Field(max_length=MAX_ENTRIES)
 
 
 @cache
-def presets() -> dict[str, dict[str, Any]]:
-    data: dict[str, dict[str, Any]] = read_document(Path(__file__).with_name("presets.yaml")).data
-    return data
+def load_presets() -> dict[str, dict[str, Any]]:
+    """Return presets.yaml: each section's presets by name."""
+    document = read_bundled_document(Path(__file__).with_name("presets.yaml"))
+    presets: dict[str, dict[str, Any]] = document.data
+    return presets
 
 
-def _offering(section: str) -> Any:
-    """Lets an editor complete the names of the presets."""
-    return lambda schema: schema.update(examples=list(presets()[section]))
+def _preset_examples(section: str) -> Callable[[dict[str, Any]], None]:
+    """Return a JSON Schema hook that lists a section's presets, for editors to complete."""
+    return lambda schema: schema.update(examples=list(load_presets()[section]))
 
 
-def _threshold(value: object) -> str:
+def _validate_threshold(value: object) -> str:
     try:
         return parse_threshold(value)
     except ValueError as error:
-        nearest = suggest_name(str(value), NAMED_THRESHOLDS)
-        hint = f"{nearest} Or " if nearest.endswith("?") else "Instead, "
-        raise ValueError(f"'{value}' is not a threshold. {hint}{error}") from None
+        suggestion = suggest_name(str(value), NAMED_THRESHOLDS)
+        has_close_match = suggestion.endswith("?")
+        lead_in = f"{suggestion} Or " if has_close_match else "Instead, "
+        raise ValueError(f"'{value}' is not a threshold. {lead_in}{error}") from None
 
 
-def _timeout(value: object) -> int:
+def _parse_timeout(value: object) -> int:
+    """Convert `immediate`, `1_round` or `2` to a number of rounds."""
     text = str(value).strip().lower()
     if text in ("immediate", "immediately"):
         return 0
-    if found := re.fullmatch(r"([0-9]{1,2})(?:[ _-]?rounds?)?", text):
-        return int(found[1])
+    if match := re.fullmatch(r"([0-9]{1,2})(?:[ _-]?rounds?)?", text):
+        return int(match[1])
     raise ValueError(f"'{value}' is not a timeout. Write 'immediate', '1_round' or '2_rounds'.")
 
 
-_Threshold = Annotated[str, BeforeValidator(_threshold, json_schema_input_type=str | float)]
-_Timeout = Annotated[int, BeforeValidator(_timeout, json_schema_input_type=str | int)]
+_Threshold = Annotated[
+    str, BeforeValidator(_validate_threshold, json_schema_input_type=str | float)
+]
+_Timeout = Annotated[int, BeforeValidator(_parse_timeout, json_schema_input_type=str | int)]
 _Weight = Annotated[float, Field(ge=0, le=1_000_000, allow_inf_nan=False)]
 _Name = Annotated[str, Field(pattern=r"\S")]
-# Far beyond any real need, and small enough that no file can make a command crawl.
-MAX_ENTRIES = 256
-FEW = Field(max_length=MAX_ENTRIES)
-_Names = Annotated[list[_Name], FEW]
-_RULE = AliasChoices("rule", "rule_name")
+_Names = Annotated[list[_Name], ENTRY_LIMIT]
+_RULE_KEYS = AliasChoices("rule", "rule_name")
 
 
-def _describe_fields(schema: dict[str, Any], model: type[Frozen]) -> None:
-    """As `use_attribute_docstrings`, which would parse these sources at every start."""
-    for part in reversed(model.__mro__[: model.__mro__.index(Written)]):
-        [source] = ast.parse(inspect.getsource(part)).body
-        for pair in pairwise(ast.iter_child_nodes(source)):
-            match pair:
-                case ast.AnnAssign(ast.Name(name)), ast.Expr(ast.Constant(str(text))):
-                    key = spellings(name, model.model_fields[name])[0]
-                    schema["properties"][key]["description"] = inspect.cleandoc(text)
-
-
-class Written(Frozen):
-    """Part of a file. The text under a field is what an editor shows for it."""
-
-    model_config = ConfigDict(json_schema_extra=_describe_fields)
-
-
-class _Section(Written):
+class _Section(DocumentedModel):
     logic: str = ""
     """Prose for the reader. It is never executed."""
 
@@ -86,7 +74,9 @@ class _Section(Written):
 class WithinPanelSection(_Section):
     """How seats make a panel's position."""
 
-    rule: str = Field("", validation_alias=_RULE, json_schema_extra=_offering("within_panel"))
+    rule: str = Field(
+        "", validation_alias=_RULE_KEYS, json_schema_extra=_preset_examples("within_panel")
+    )
     threshold: _Threshold = Field("majority", examples=[*NAMED_THRESHOLDS, "2/3", "80%"])
     plurality: bool = False
     """Whether a split panel takes its plurality, at low confidence."""
@@ -99,7 +89,9 @@ class WithinPanelSection(_Section):
 class ProjectLevelSection(_Section):
     """How the panels' positions make a winner."""
 
-    rule: str = Field("", validation_alias=_RULE, json_schema_extra=_offering("project_level"))
+    rule: str = Field(
+        "", validation_alias=_RULE_KEYS, json_schema_extra=_preset_examples("project_level")
+    )
     threshold: _Threshold = Field("majority", examples=[*NAMED_THRESHOLDS, "2/3", "80%"])
     lead: _Name | None = None
     """The panel whose position wins, whatever the others say."""
@@ -108,7 +100,7 @@ class ProjectLevelSection(_Section):
     otherwise: Literal["escalate", "defer"] = "escalate"
 
 
-class RowEntry(Written):
+class RowEntry(DocumentedModel):
     """What becomes of a concern against the winner. The first row that matches is used."""
 
     panels: _Name | _Names = Field([], alias="from")
@@ -133,31 +125,34 @@ class RowEntry(Written):
 class CrossDomainSection(_Section):
     """What becomes of concerns."""
 
-    rule: str = Field("", validation_alias=_RULE, json_schema_extra=_offering("cross_domain"))
-    concerns: Annotated[list[RowEntry], FEW] = []
+    rule: str = Field(
+        "", validation_alias=_RULE_KEYS, json_schema_extra=_preset_examples("cross_domain")
+    )
+    concerns: Annotated[list[RowEntry], ENTRY_LIMIT] = []
 
 
-class EscalationEntry(Written):
+class EscalationEntry(DocumentedModel):
     """When to stop discussing, and what to do then."""
 
-    trigger: str = Field(json_schema_extra=_offering("triggers"))
-    action: str = Field("", json_schema_extra=_offering("actions"))
+    trigger: str = Field(json_schema_extra=_preset_examples("triggers"))
+    action: str = Field("", json_schema_extra=_preset_examples("actions"))
     timeout: _Timeout | None = Field(None, examples=["immediate", "1_round", "2_rounds"])
     """The discussion allowed before the action."""
     note: str = ""
 
 
-def _describe_definition(schema: dict[str, Any], model: type[Frozen]) -> None:
-    _describe_fields(schema, model)
+def _complete_definition_schema(schema: dict[str, Any], model: type[BaseModel]) -> None:
+    """Limit the extra keys in the JSON Schema to those that `conditions.py` accepts."""
+    add_field_descriptions(schema, model)
     schema["additionalProperties"] = False
     schema["patternProperties"] = {"^(if_.+_objects|action_.+)$": {"type": "string"}}
 
 
-class Definition(Written):
+class Definition(DocumentedModel):
     """A consensus algorithm."""
 
-    # `if_PANEL_objects` and `action_*` are open families of keys, which resolving checks.
-    model_config = ConfigDict(extra="allow", json_schema_extra=_describe_definition)
+    # `if_PANEL_objects` and `action_*` cannot be listed as fields. `conditions.py` checks them.
+    model_config = ConfigDict(extra="allow", json_schema_extra=_complete_definition_schema)
 
     name: str = ""
     version: str = Field("", json_schema_extra={"type": ["string", "number"]})
@@ -168,17 +163,17 @@ class Definition(Written):
     within_panel: WithinPanelSection | None = None
     cross_domain: CrossDomainSection | None = None
     project_level: ProjectLevelSection | None = None
-    escalation: Annotated[list[EscalationEntry], FEW] = []
-    weight_panel: Annotated[dict[str, _Weight], FEW] = {}
+    escalation: Annotated[list[EscalationEntry], ENTRY_LIMIT] = []
+    weight_panel: Annotated[dict[str, _Weight], ENTRY_LIMIT] = {}
     """Each panel's weight. A panel that is left out weighs 1."""
-    panel_priority: Annotated[list[_Name | _Names], FEW] = []
+    panel_priority: Annotated[list[_Name | _Names], ENTRY_LIMIT] = []
     """Tiers of panels: nested lists, or a flat list that is read in pairs."""
-    policies: Annotated[list[Policy], FEW] = Field(
+    policies: Annotated[list[Policy], ENTRY_LIMIT] = Field(
         [], validation_alias=AliasChoices("policies", "policy")
     )
-    if_all_panels_agree: str = Field("", json_schema_extra=_offering("phrases"))
-    if_majority_panels_agree: str = Field("", json_schema_extra=_offering("phrases"))
-    if_any_panel_disagrees: str = Field("", json_schema_extra=_offering("phrases"))
+    if_all_panels_agree: str = Field("", json_schema_extra=_preset_examples("phrases"))
+    if_majority_panels_agree: str = Field("", json_schema_extra=_preset_examples("phrases"))
+    if_any_panel_disagrees: str = Field("", json_schema_extra=_preset_examples("phrases"))
 
 
 class AlgorithmFile(Definition):

@@ -1,4 +1,4 @@
-"""Searches catalogues, and installs and removes shared algorithms. They are only ever data."""
+"""Search catalogues, and install and remove shared algorithms, which are data and never run."""
 
 import hashlib
 import re
@@ -23,18 +23,21 @@ from roundtable_tui.config.algorithms.sources import (
     is_remote,
     public_address,
 )
+from roundtable_tui.config.files import write_file
+from roundtable_tui.config.model import ConfigModel
 from roundtable_tui.config.paths import config_folder
-from roundtable_tui.config.yaml.document import read_document, read_limited_bytes, write_file
+from roundtable_tui.config.yaml.document import read_document, read_limited_bytes
 from roundtable_tui.consensus.algorithm import Algorithm, find_name, normalize_name
-from roundtable_tui.consensus.facts import Frozen
 from roundtable_tui.errors import InputError, RoundtableError, suggest_name
 from roundtable_tui.text import clean, one_line
 
-_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9 _-]{0,63}")
+_VALID_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9 _-]{0,63}")
+_NAME_KEYS = ("consensus_algorithm", "name")
+_EXTENDS_KEYS = ("consensus_algorithm", "extends")
 
 
-class Origin(Frozen):
-    """Where an installed algorithm came from."""
+class Origin(ConfigModel):
+    """Where an installed algorithm came from. It is saved beside the file, as NAME.origin."""
 
     source: str
     sha256: str
@@ -42,24 +45,26 @@ class Origin(Frozen):
 
 
 class Listing(NamedTuple):
+    """One line in a list of algorithms."""
+
     algorithm: Algorithm
     # `built in`, `installed`, or the catalogue that offers it.
     where: str
 
 
 def file_stem_for(name: str) -> str:
-    """The stem of the file for a new algorithm. Refuses a path, and a built-in's name."""
-    if not _NAME.fullmatch(name):
-        typed = clean(one_line(name, 80))
-        raise InputError(f"'{typed}' cannot name an algorithm. Use letters, digits, _ and -.")
+    """Return the file stem for a new algorithm, rejecting a path or a built-in's name."""
+    if not _VALID_NAME.fullmatch(name):
+        excerpt = clean(one_line(name, 80))
+        raise InputError(f"'{excerpt}' cannot name an algorithm. Use letters, digits, _ and -.")
     if built_in := find_name(name, built_in_files()):
         raise InputError(f"'{built_in}' is a built-in algorithm. Give this one another name.")
     return name.strip().replace(" ", "_")
 
 
 def read_origin(name: str) -> Origin | None:
-    """None for a built-in algorithm, and for a file that was put in the folder by hand."""
-    path = _installed(name)
+    """Return where an algorithm was installed from, or None if built in or copied by hand."""
+    path = _find_installed_file(name)
     if path is None or not _origin_file(path).is_file():
         return None
     try:
@@ -69,9 +74,12 @@ def read_origin(name: str) -> Origin | None:
 
 
 def is_edited(name: str) -> bool:
-    """Whether an installed file is no longer the one that was fetched."""
-    path, record = _installed(name), read_origin(name)
-    return bool(path and record and _sha256(read_limited_bytes(path)) != record.sha256)
+    """Return whether an installed file has changed since it was fetched."""
+    path = _find_installed_file(name)
+    origin = read_origin(name)
+    if path is None or origin is None:
+        return False
+    return _hash_content(read_limited_bytes(path)) != origin.sha256
 
 
 def local_listings() -> list[Listing]:
@@ -85,66 +93,77 @@ def local_listings() -> list[Listing]:
 def search_algorithms(
     words: Sequence[str], catalogues: Iterable[str]
 ) -> tuple[list[Listing], list[str]]:
-    """The algorithms that mention every word, best first; and whatever could not be read."""
-    listings, problems = local_listings(), []
+    """Return the algorithms that mention every word, best first, and any read errors."""
+    listings = local_listings()
+    problems: list[str] = []
     for catalogue in catalogues:
-        shelf = _catalogue(catalogue)
-        problems += shelf.problems
-        for offer in shelf.offers:
+        contents = _fetch_catalogue(catalogue)
+        problems += contents.problems
+        for shared in contents.offers:
             try:
-                listings.append(Listing(_checked(offer, shelf.offers), public_address(catalogue)))
+                algorithm = _load_shared(shared, contents.offers)
             except InputError as error:
                 problems.append(str(error))
-    wanted = normalize_name(" ".join(words)).split()
+            else:
+                listings.append(Listing(algorithm, public_address(catalogue)))
+    return _rank_matches(listings, normalize_name(" ".join(words)).split()), problems
 
-    def lacks(text: str) -> int:
-        return sum(word not in text.casefold() for word in wanted)
 
-    found = [each for each in listings if not lacks(f"{each.algorithm.name} {each.algorithm.text}")]
-    found.sort(key=lambda e: (lacks(e.algorithm.name), lacks(e.algorithm.description)))
-    return found, problems
+def _rank_matches(listings: list[Listing], words: list[str]) -> list[Listing]:
+    """Keep the listings that contain every word. Rank by matches in the name, then description."""
+
+    def count_missing(text: str) -> int:
+        return sum(word not in text.casefold() for word in words)
+
+    def is_match(listing: Listing) -> bool:
+        return count_missing(f"{listing.algorithm.name} {listing.algorithm.text}") == 0
+
+    def sort_key(listing: Listing) -> tuple[int, int]:
+        return count_missing(listing.algorithm.name), count_missing(listing.algorithm.description)
+
+    return sorted(filter(is_match, listings), key=sort_key)
 
 
 def install_algorithms(
     source: str, catalogues: Iterable[str], force: bool = False
 ) -> list[tuple[Algorithm, Origin]]:
-    """Installs all that the source holds, or with `SOURCE#NAME` one. Any fault installs none."""
-    offers = _chosen(source, catalogues)
-    files: dict[Path, tuple[SharedAlgorithm, Algorithm]] = {}
-    for offer in offers:
-        algorithm = _checked(offer, offers)
-        if twin := find_name(algorithm.name, (path.stem for path in files)):
+    """Install what `source` selects. All are checked first, so one error installs nothing."""
+    selected = _select_algorithms(source, catalogues)
+    planned: dict[Path, tuple[SharedAlgorithm, Algorithm]] = {}
+    for shared in selected:
+        algorithm = _load_shared(shared, selected)
+        if duplicate := find_name(algorithm.name, (path.stem for path in planned)):
             raise InputError(
-                f"{public_address(source)} holds two algorithms named '{twin}'. Name a file."
+                f"{public_address(source)} holds two algorithms named '{duplicate}'. Name a file."
             )
-        present = _installed(algorithm.name)
-        if present and not force and read_limited_bytes(present) != offer.content:
+        existing = _find_installed_file(algorithm.name)
+        if existing and not force and read_limited_bytes(existing) != shared.content:
             raise InputError(
-                f"a different '{present.stem}' is already installed. Add --force to replace it."
+                f"a different '{existing.stem}' is already installed. Add --force to replace it."
             )
-        path = present or installed_folder() / f"{file_stem_for(algorithm.name)}.yaml"
-        files[path] = offer, algorithm
+        path = existing or installed_folder() / f"{file_stem_for(algorithm.name)}.yaml"
+        planned[path] = shared, algorithm
     installed = []
-    for path, (offer, algorithm) in files.items():
-        record = Origin(source=offer.source, sha256=_sha256(offer.content), commit=offer.commit)
-        write_file(_origin_file(path), record.model_dump_json(indent=2).encode())
-        write_file(path, offer.content)
-        installed.append((algorithm, record))
+    for path, (shared, algorithm) in planned.items():
+        sha256 = _hash_content(shared.content)
+        origin = Origin(source=shared.source, sha256=sha256, commit=shared.commit)
+        write_file(_origin_file(path), origin.model_dump_json(indent=2).encode())
+        write_file(path, shared.content)
+        installed.append((algorithm, origin))
     return installed
 
 
 def remove_algorithm(name: str) -> Path:
-    """Removes an installed algorithm, unless another extends it."""
+    """Delete an installed algorithm, unless another extends it. Return the deleted file."""
     if built_in := find_name(name, built_in_files()):
         raise InputError(f"'{built_in}' is built in, and cannot be removed.")
-    path = _installed(name)
+    path = _find_installed_file(name)
     if path is None:
-        raise InputError(
-            f"'{clean(name)}' is not installed. {suggest_name(name, installed_files())}"
-        )
-    for other, file in installed_files().items():
-        if file != path and find_name(_extends(file), [path.stem]):
-            raise InputError(f"'{other}' extends '{path.stem}'. Remove that one first.")
+        suggestion = suggest_name(name, installed_files())
+        raise InputError(f"'{clean(name)}' is not installed. {suggestion}")
+    for other_name, other_path in installed_files().items():
+        if other_path != path and find_name(_read_parent_name(other_path), [path.stem]):
+            raise InputError(f"'{other_name}' extends '{path.stem}'. Remove that one first.")
     try:
         path.unlink()
         _origin_file(path).unlink(missing_ok=True)
@@ -153,87 +172,112 @@ def remove_algorithm(name: str) -> Path:
     return path
 
 
-def _chosen(source: str, catalogues: Iterable[str]) -> list[SharedAlgorithm]:
-    place, _, name = source.rpartition("#")
-    if not place or not _NAME.fullmatch(name):
-        place, name = source, ""
-    if _NAME.fullmatch(source) and not Path(source).exists():
-        shelves, name, place = [_catalogue(each) for each in catalogues], source, "your catalogues"
-        if not shelves:
+def _select_algorithms(source: str, catalogues: Iterable[str]) -> list[SharedAlgorithm]:
+    """Fetch what the user asked for: `NAME` from the catalogues, `ADDRESS#NAME` or `ADDRESS`."""
+    if _VALID_NAME.fullmatch(source) and not Path(source).exists():
+        fetched = [_fetch_catalogue(catalogue) for catalogue in catalogues]
+        if not fetched:
             raise InputError(
-                f"'{source}' is no file or address, and the settings list no 'catalogues' to "
-                f"find it in. Name a file ({', '.join(CONFIG_SUFFIXES)}), a URL or a git repository."
+                f"'{source}' is no file or address, and the settings list no 'catalogues' to find "
+                f"it in. Name a file ({', '.join(CONFIG_SUFFIXES)}), a URL or a git repository."
             )
+        return _select_by_name(source, fetched, "your catalogues")
+    address, _, name = source.rpartition("#")
+    if address and _VALID_NAME.fullmatch(name):
+        return _select_by_name(name, [fetch_source(address, Path())], public_address(address))
+    return _select_all(source)
+
+
+def _select_all(address: str) -> list[SharedAlgorithm]:
+    contents = fetch_source(address, Path())
+    if contents.problems:
+        fault = f"files that cannot be read.{_format_problems([contents])}"
+    elif not contents.offers:
+        fault = "no 'consensus_algorithm' file."
     else:
-        shelves = [fetch_source(place, Path())]
-    problems = "".join(f"\n{problem}" for shelf in shelves for problem in shelf.problems)
-    if not name:
-        if problems or not shelves[0].offers:
-            what = "files that cannot be read" if problems else "no 'consensus_algorithm' file"
-            kind = "repository" if is_remote(place) else "folder"
-            raise InputError(f"the {kind} {public_address(place)} holds {what}.{problems}")
-        return shelves[0].offers
-    for shelf in shelves:
-        if offers := _with_ancestors(name, shelf.offers):
-            return offers
-    names = [_name(offer) for shelf in shelves for offer in shelf.offers]
+        return contents.offers
+    kind = "repository" if is_remote(address) else "folder"
+    raise InputError(f"the {kind} {public_address(address)} holds {fault}")
+
+
+def _select_by_name(name: str, fetched: list[SourceContents], where: str) -> list[SharedAlgorithm]:
+    for contents in fetched:
+        if selected := _find_with_ancestors(name, contents.offers):
+            return selected
+    names = [_shared_name(shared) for contents in fetched for shared in contents.offers]
     raise InputError(
-        f"there is no '{name}' in {public_address(place)}. {suggest_name(name, names)}{problems}"
+        f"there is no '{name}' in {where}. {suggest_name(name, names)}{_format_problems(fetched)}"
     )
 
 
-def _with_ancestors(name: str, offers: list[SharedAlgorithm]) -> list[SharedAlgorithm]:
-    """The named algorithm, after those beside it that it extends."""
-    chosen: list[SharedAlgorithm] = []
-    while offer := next((o for o in offers if find_name(name, [_name(o)])), None):
-        if offer in chosen or (chosen and find_name(name, built_in_files())):
+def _format_problems(fetched: list[SourceContents]) -> str:
+    return "".join(f"\n{problem}" for contents in fetched for problem in contents.problems)
+
+
+def _find_with_ancestors(name: str, available: list[SharedAlgorithm]) -> list[SharedAlgorithm]:
+    """Return the named algorithm, preceded by its ancestors from the same source."""
+    chain: list[SharedAlgorithm] = []
+    shared = _find_shared(name, available)
+    while shared is not None and shared not in chain:
+        chain.insert(0, shared)
+        parent_name = str(shared.document.get(_EXTENDS_KEYS))
+        if find_name(parent_name, built_in_files()):
             break
-        chosen.insert(0, offer)
-        name = str(offer.document.get(("consensus_algorithm", "extends")))
-    return chosen
+        shared = _find_shared(parent_name, available)
+    return chain
 
 
-def _catalogue(source: str) -> SourceContents:
-    """One catalogue that is out of reach must not hide the others."""
+def _find_shared(name: str, available: list[SharedAlgorithm]) -> SharedAlgorithm | None:
+    return next((shared for shared in available if find_name(name, [_shared_name(shared)])), None)
+
+
+def _fetch_catalogue(source: str) -> SourceContents:
+    """Fetch a catalogue. A failure is returned as a problem, so as not to hide the others."""
     try:
         return fetch_source(source, config_folder())
     except RoundtableError as error:
         return SourceContents(problems=[str(error)])
 
 
-def _checked(offer: SharedAlgorithm, beside: list[SharedAlgorithm]) -> Algorithm:
+def _load_shared(shared: SharedAlgorithm, siblings: list[SharedAlgorithm]) -> Algorithm:
+    """Build a shared algorithm, which may extend a sibling, and check that its name is usable."""
     built_in = built_in_files()
-    parents = {_name(o): o.document for o in beside if not find_name(_name(o), built_in)}
-    algorithm = algorithm_from_document(offer.document, parents)
+    parents = {
+        _shared_name(sibling): sibling.document
+        for sibling in siblings
+        if not find_name(_shared_name(sibling), built_in)
+    }
+    algorithm = algorithm_from_document(shared.document, parents)
     try:
         file_stem_for(algorithm.name)
     except InputError as error:
-        raise offer.document.error(("consensus_algorithm", "name"), str(error)) from None
+        raise shared.document.error_at(_NAME_KEYS, str(error)) from None
     return algorithm
 
 
-def _name(offer: SharedAlgorithm) -> str:
-    document = offer.document
-    return str(document.get(("consensus_algorithm", "name")) or Path(document.name).stem)
+def _shared_name(shared: SharedAlgorithm) -> str:
+    return str(shared.document.get(_NAME_KEYS) or Path(shared.document.name).stem)
 
 
-def _extends(path: Path) -> str | None:
+def _read_parent_name(path: Path) -> str | None:
+    """Return what a file `extends`, or None if it extends nothing or cannot be read."""
     try:
         document = read_document(path)
     except InputError:
         return None
-    parent = document.get(("consensus_algorithm", "extends")) or document.get(("extends",))
+    parent = document.get(_EXTENDS_KEYS) or document.get(("extends",))
     return str(parent) if parent else None
 
 
-def _installed(name: str) -> Path | None:
+def _find_installed_file(name: str) -> Path | None:
     files = installed_files()
-    return files.get(find_name(name, files) or "")
+    installed_name = find_name(name, files)
+    return files[installed_name] if installed_name else None
 
 
 def _origin_file(path: Path) -> Path:
     return path.with_suffix(".origin")
 
 
-def _sha256(content: bytes) -> str:
+def _hash_content(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()

@@ -1,108 +1,147 @@
-"""Turns the seats that people write, such as `lab/qwen@skeptic`, into seats at a table."""
+"""Turn agents and seat references, such as `lab/qwen@skeptic`, into seats at a table."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain, count
 from pathlib import Path
 
+from roundtable_tui.config.model import ConfigModel
 from roundtable_tui.config.settings import Settings
-from roundtable_tui.config.yaml.document import read_document
+from roundtable_tui.config.yaml.document import read_bundled_document
 from roundtable_tui.consensus.algorithm import find_name, normalize_name
-from roundtable_tui.consensus.facts import Frozen
 from roundtable_tui.errors import InputError
-from roundtable_tui.providers.routes import is_agent_cli
+from roundtable_tui.providers.seat_ref import SeatRef, parse_seat_ref
 from roundtable_tui.session.state import USER
 from roundtable_tui.session.table import Seat
 from roundtable_tui.text import clean, one_line
 
 MAX_SEATS = 64
 MODERATOR = "Moderator"
+# A custom persona of up to this many words is a job title. A longer one is already a brief.
+_MAX_TITLE_WORDS = 3
 
 
 class NoModelError(InputError):
     """A seat has no model, and neither the settings nor the command name one."""
 
 
-class Agent(Frozen):
+class Agent(ConfigModel):
     """A seat as it is written. Every key is optional."""
 
     name: str | None = None
     model: str | None = None
-    # The name of a built-in persona, or a persona in the person's own words.
+    # The name of a built-in persona, or a persona that the user describes.
     persona: str | None = None
 
 
-class _Personas(Frozen):
+class _PersonasFile(ConfigModel):
+    """The built-in personas.yaml."""
+
+    # The default personas of each well-known panel, which its seats take in turn.
     panels: dict[str, tuple[str, ...]]
+    # The default names for seats.
     names: tuple[str, ...]
+    # Each persona's brief: the text that describes it in a prompt.
     personas: dict[str, str]
 
 
 @cache
-def _personas() -> _Personas:
-    return read_document(Path(__file__).with_name("personas.yaml")).validate(_Personas)
+def _load_personas() -> _PersonasFile:
+    return read_bundled_document(Path(__file__).with_name("personas.yaml")).validate(_PersonasFile)
 
 
 def persona_briefs() -> dict[str, str]:
-    return dict(_personas().personas)
+    """Return each built-in persona's brief, by name."""
+    return dict(_load_personas().personas)
 
 
-def split_persona(written: str, settings: Settings) -> tuple[str, str | None]:
-    """The model and the persona. Some model ids hold an `@` themselves."""
-    written = one_line(clean(written))
-    if not written or "://" in written:
+def read_seat_ref(text: str, settings: Settings) -> SeatRef:
+    """Check and parse a seat reference, given the user's settings and the built-in personas."""
+    text = one_line(clean(text))
+    if not text or "://" in text:
         raise InputError(
-            f"'{written}' is not a seat. Name a model, such as ollama/qwen3 or local; "
+            f"'{text}' is not a seat. Name a model, such as ollama/qwen3 or local; "
             "an address belongs under 'endpoints' in config.yaml."
         )
-    model, _, persona = written.rpartition("@")
-    if model and (
-        find_name(persona, _personas().personas) or is_agent_cli(model, settings.harnesses)
-    ):
-        return model, persona
-    return written, None
+    return parse_seat_ref(
+        text,
+        endpoints=settings.endpoints,
+        agent_clis=settings.harnesses,
+        is_persona=lambda name: find_name(name, _load_personas().personas) is not None,
+    )
+
+
+def split_persona(text: str, settings: Settings) -> tuple[str, str | None]:
+    """Split a seat reference into its model and its persona."""
+    ref = read_seat_ref(text, settings)
+    return ref.without_persona, ref.persona
 
 
 def make_seat(
-    written: str, name: str, settings: Settings, persona: str = "", panel: str = ""
+    reference: str, name: str, settings: Settings, persona: str = "", panel: str = ""
 ) -> Seat:
-    """One seat. `persona` is for a seat that does not name its own."""
-    model, own = split_persona(written, settings)
-    persona = own or persona
-    known = find_name(persona, _personas().personas)
-    if known or not persona:
-        brief = _personas().personas[known] if known else ""
-    else:
-        brief = persona if len(persona.split()) > 3 else f"You speak as the {persona}."
-    return Seat(name=name, model=model, panel=panel, persona=one_line(persona, 40), brief=brief)
+    """Make a seat from a seat reference. `persona` is used if the reference names none."""
+    ref = read_seat_ref(reference, settings)
+    persona = ref.persona or persona
+    return Seat(
+        name=name,
+        model=ref.without_persona,
+        panel=panel,
+        persona=one_line(persona, 40),
+        brief=_make_brief(persona),
+    )
 
 
 def assign_seats(
     panels: Sequence[tuple[str, Sequence[Agent]]], settings: Settings, taken: Iterable[str] = ()
 ) -> tuple[Seat, ...]:
-    """A seat for each agent, with a free name, a model and a persona where it gave none."""
-    used = [*taken, *(agent.name for _, agents in panels for agent in agents if agent.name)]
-    names = chain(_personas().names, (f"Seat {number}" for number in count(13)))
-    free = (name for name in names if not find_name(name, used))
+    """Make a seat for each agent, with a default for any name, model or persona that it omits.
+
+    No default name is one of those in `taken`.
+    """
+    chosen_names = [agent.name for _, agents in panels for agent in agents if agent.name]
+    free_names = _generate_free_names([*taken, *chosen_names])
     seats = []
     for panel, agents in panels:
-        usual = _personas().panels.get(normalize_name(panel), (f"expert in {panel}",))
+        personas = _load_personas().panels.get(normalize_name(panel), (f"expert in {panel}",))
         for index, agent in enumerate(agents):
-            if not (model := agent.model or settings.model):
+            reference = agent.model or settings.model
+            if not reference:
                 raise NoModelError("No model is set.")
-            persona = usual[index % len(usual)]
             if agent.persona:
-                model, persona = split_persona(model, settings)[0], agent.persona
-            seats.append(
-                make_seat(model, one_line(agent.name or next(free)), settings, persona, panel)
-            )
+                # The `persona` key wins over an `@persona` in the reference.
+                reference = read_seat_ref(reference, settings).without_persona
+            persona = agent.persona or personas[index % len(personas)]
+            name = one_line(agent.name or next(free_names))
+            seats.append(make_seat(reference, name, settings, persona, panel))
     return tuple(seats)
 
 
 def make_moderator(seats: Sequence[Seat], settings: Settings) -> Seat:
-    model = settings.moderator or split_persona(settings.model or seats[0].model, settings)[0]
-    return make_seat(model, MODERATOR, settings, "moderator")
+    """Make the moderator's seat, on its own model, else the default, else the first seat's."""
+    reference = settings.moderator
+    if not reference:
+        reference = read_seat_ref(settings.model or seats[0].model, settings).without_persona
+    return make_seat(reference, MODERATOR, settings, persona="moderator")
 
 
-def is_reserved(name: str) -> bool:
+def is_reserved_name(name: str) -> bool:
     return find_name(name, (MODERATOR, USER)) is not None
+
+
+def _make_brief(persona: str) -> str:
+    if not persona:
+        return ""
+    briefs = _load_personas().personas
+    if built_in := find_name(persona, briefs):
+        return briefs[built_in]
+    if len(persona.split()) > _MAX_TITLE_WORDS:
+        return persona
+    return f"You speak as the {persona}."
+
+
+def _generate_free_names(used_names: list[str]) -> Iterator[str]:
+    """Yield the built-in names that are not in use, and then numbered ones."""
+    built_in = _load_personas().names
+    numbered = (f"Seat {number}" for number in count(len(built_in) + 1))
+    return (name for name in chain(built_in, numbered) if not find_name(name, used_names))

@@ -1,4 +1,4 @@
-"""YAML or JSON text as a tree that remembers its lines, built within fixed limits."""
+"""Parse YAML or JSON into a tree of nodes that know their lines, within fixed size limits."""
 
 import json
 import re
@@ -12,12 +12,15 @@ from roundtable_tui.errors import InputError
 from roundtable_tui.text import clean
 
 _MAX_DEPTH = 50
-_TOO_DEEP = f"nested more than {_MAX_DEPTH} levels deep. Flatten it."
 _MAX_VALUES = 200_000
 _MAX_CHARACTERS = 4_000_000
+_TOO_DEEP_MESSAGE = f"nested more than {_MAX_DEPTH} levels deep. Flatten it."
+# pyyaml has the fast C parser only if it was built with libyaml.
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-_TAGS = {f"tag:yaml.org,2002:{t}" for t in ("str", "int", "float", "bool", "null", "map", "seq")}
-_WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
+_ALLOWED_TAGS = {
+    f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "null", "map", "seq")
+}
+_KEYWORD_VALUES = {"": None, "~": None, "null": None, "true": True, "false": False}
 _INTEGER = re.compile(r"[-+]?[0-9]{1,30}")
 _DECIMAL = re.compile(r"[-+]?([0-9]{1,30}\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,2})?")
 _JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
@@ -25,147 +28,170 @@ _JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
 
 @dataclass(frozen=True, eq=False)
 class Node:
-    """A mapping or list of nodes, or a scalar. Under a key, `line` is the line of the key."""
+    """A value in a file."""
 
+    # A dict of nodes, a list of nodes, or a scalar.
     value: Any
+    # For a value in a mapping, the line of its key.
     line: int
     # A scalar as it was typed, so that `1.10` can still be read as text.
     text: str = ""
-    # What it comes to with every alias written out.
-    values: int = 1
-    characters: int = 0
-    depth: int = 0
+    # The size of this subtree with every alias expanded.
+    value_count: int = 1
+    character_count: int = 0
+    height: int = 0
 
-    def plain(self) -> Any:
+    def to_data(self) -> Any:
+        """Convert the subtree to plain dicts, lists and scalars."""
         if isinstance(self.value, dict):
-            return {key: node.plain() for key, node in self.value.items()}
+            return {key: node.to_data() for key, node in self.value.items()}
         if isinstance(self.value, list):
-            return [node.plain() for node in self.value]
+            return [node.to_data() for node in self.value]
         return self.value
 
-    def child(self, key: str | int) -> "Node | None":
-        """The item or entry, whatever the letter case of its key."""
-        if isinstance(self.value, list):
-            return self.value[key] if isinstance(key, int) and key < len(self.value) else None
+    def find_child(self, key: str | int) -> "Node | None":
+        """Return a list's item or a mapping's value. An exact key wins over another spelling."""
+        if isinstance(self.value, list) and isinstance(key, int) and key < len(self.value):
+            item: Node = self.value[key]
+            return item
         if not isinstance(self.value, dict):
             return None
         entries: dict[str, Node] = self.value
-        alike = (
-            node for name, node in entries.items() if normalize_key(name) == normalize_key(str(key))
-        )
-        return entries.get(str(key)) or next(alike, None)
+        if str(key) in entries:
+            return entries[str(key)]
+        wanted = normalize_key(str(key))
+        return next((node for name, node in entries.items() if normalize_key(name) == wanted), None)
 
 
-def normalize_key(name: str) -> str:
-    """What `key_env`, `Key-Env` and `keyEnv` have in common."""
-    return re.sub(r"[\s_-]", "", name).casefold()
+def normalize_key(key: str) -> str:
+    """Drop letter case and word separators, so that `key_env`, `Key-Env` and `keyEnv` match."""
+    return re.sub(r"[\s_-]", "", key).casefold()
 
 
-def parse(text: str, name: str) -> Node:
-    """The tree of one document. Errors start with `name` and the line."""
-    text = clean(_json_as_yaml(text))
+def parse_tree(text: str, file_name: str) -> Node:
+    """Parse one document, reporting errors as `file:line`."""
+    text = clean(_json_to_yaml(text))
     try:
-        return _Builder(text, name).document()
+        return _TreeBuilder(text, file_name).build_document()
     except yaml.MarkedYAMLError as error:
-        raise _syntax_error(error, text.split("\n"), name) from None
+        line, message = _explain_syntax_error(error, text.split("\n"))
+        raise InputError(f"{file_name}:{line}: {message}") from None
     except yaml.YAMLError:
-        raise InputError(f"{name}:1: this is not a text file. Save it as UTF-8.") from None
+        raise InputError(f"{file_name}:1: this is not a text file. Save it as UTF-8.") from None
 
 
-def _json_as_yaml(text: str) -> str:
-    """JSON is YAML, line for line, once its tabs and surrogate pairs are gone."""
+def _json_to_yaml(text: str) -> str:
+    """Remove the tabs and surrogate pairs that keep JSON from being YAML. No line moves."""
     try:
         json.loads(text)
     except (ValueError, RecursionError):
         return text
-    return _JSON_STRING.sub(
-        lambda string: json.dumps(clean(json.loads(string[0])), ensure_ascii=False), text
-    ).replace("\t", " ")
+
+    def unescape_string(match: re.Match[str]) -> str:
+        return json.dumps(clean(json.loads(match[0])), ensure_ascii=False)
+
+    return _JSON_STRING.sub(unescape_string, text).replace("\t", " ")
 
 
-def _syntax_error(error: yaml.MarkedYAMLError, lines: list[str], name: str) -> InputError:
-    index = min(error.problem_mark.line if error.problem_mark else 0, len(lines) - 1)
-    if re.match(r"[ -]*\t", lines[index]):
-        return InputError(f"{name}:{index + 1}: a tab cannot indent YAML. Use spaces.")
-    if comment := next((n for n, line in enumerate(lines, 1) if line.lstrip()[:2] == "//"), 0):
-        return InputError(f"{name}:{comment}: '//' does not start a comment here. Use '#'.")
-    # Newer parsers have a limit of their own, which they can meet while looking ahead.
+def _explain_syntax_error(error: yaml.MarkedYAMLError, lines: list[str]) -> tuple[int, str]:
+    """Return the line number to report, and a message that names the likely cause."""
+    line = error.problem_mark.line + 1 if error.problem_mark else 1
+    line = min(line, len(lines))
+    if re.match(r"[ -]*\t", lines[line - 1]):
+        return line, "a tab cannot indent YAML. Use spaces."
+    for number, text in enumerate(lines, start=1):
+        if text.lstrip().startswith("//"):
+            return number, "'//' does not start a comment here. Use '#'."
+    # Newer parsers have a depth limit of their own, which they can reach while looking ahead.
     if "nesting depth" in str(error.problem):
-        return InputError(f"{name}:{index + 1}: {_TOO_DEEP}")
-    start = error.context_mark.line if error.context_mark else index
-    context = f" ({error.context} from line {start + 1})" if start < index else ""
-    return InputError(
-        f"{name}:{index + 1}: {error.problem}{context}. "
-        "Check the indentation and brackets, and quote any text that holds ': '."
-    )
+        return line, _TOO_DEEP_MESSAGE
+    problem = str(error.problem)
+    if error.context_mark and error.context_mark.line + 1 < line:
+        problem += f" ({error.context} from line {error.context_mark.line + 1})"
+    advice = "Check the indentation and brackets, and quote any text that holds ': '."
+    return line, f"{problem}. {advice}"
 
 
-def _scalar(event: yaml.ScalarEvent, line: int) -> Node:
+def _build_scalar(event: yaml.ScalarEvent, line: int) -> Node:
     text = clean(event.value)
-    value: Any = text
-    if not event.style and event.tag != "tag:yaml.org,2002:str":
-        if _INTEGER.fullmatch(text):
-            value = int(text)
-        elif _DECIMAL.fullmatch(text):
-            value = float(text)
-        else:
-            value = _WORDS.get(text.lower(), text)
-    return Node(value, line, text, characters=len(text))
+    is_string = event.style or event.tag == "tag:yaml.org,2002:str"
+    value = text if is_string else _convert_unquoted(text)
+    return Node(value, line, text, character_count=len(text))
 
 
-class _Builder:
-    """Builds from parser events, so that a hostile file is refused before it is all read."""
+def _convert_unquoted(text: str) -> object:
+    """Read a number, boolean or null. Unlike in YAML 1.1, `no`, `12:30` and dates stay text."""
+    if _INTEGER.fullmatch(text):
+        return int(text)
+    if _DECIMAL.fullmatch(text):
+        return float(text)
+    return _KEYWORD_VALUES.get(text.lower(), text)
 
-    def __init__(self, text: str, name: str) -> None:
+
+class _TreeBuilder:
+    """Builds nodes from parser events, so that a hostile file is refused before it is all read."""
+
+    def __init__(self, text: str, file_name: str) -> None:
         self._events: Iterator[Any] = yaml.parse(text, Loader=_LOADER)
-        self._name = name
+        self._file_name = file_name
         self._anchors: dict[str, Node] = {}
 
-    def document(self) -> Node:
-        roots = (self._node(e, 0) for e in self._events if isinstance(e, yaml.NodeEvent))
-        filled = (root for root in roots if root.value is not None)
-        first, second = next(filled, Node({}, 1)), next(filled, None)
-        if second:
-            raise self._error(second.line, "a second document starts here. Remove the '---'.")
-        return first
+    def build_document(self) -> Node:
+        """Build the file's one document. Empty ones, as after a trailing `---`, are skipped."""
+        root = None
+        for event in self._events:
+            if not isinstance(event, yaml.NodeEvent):
+                continue
+            node = self._build_node(event, depth=0)
+            if node.value is None:
+                continue
+            if root is not None:
+                raise self._error(node.line, "a second document starts here. Remove the '---'.")
+            root = node
+        return root or Node({}, line=1)
 
-    def _error(self, line: int, message: str) -> InputError:
-        return InputError(f"{self._name}:{line}: {message}")
-
-    def _node(self, event: Any, depth: int) -> Node:
+    def _build_node(self, event: Any, depth: int) -> Node:
         line = event.start_mark.line + 1
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
                 raise self._error(line, f"no anchor '&{event.anchor}' is complete above this.")
             return self._anchors[event.anchor]
-        if event.tag and event.tag not in _TAGS:
+        if event.tag and event.tag not in _ALLOWED_TAGS:
             raise self._error(line, f"the tag '{event.tag}' is not allowed. Quote or remove it.")
         if isinstance(event, yaml.ScalarEvent):
-            node = _scalar(event, line)
+            node = _build_scalar(event, line)
         else:
-            node = self._collection(isinstance(event, yaml.MappingStartEvent), line, depth + 1)
+            node = self._build_list(line, depth + 1)
+        if isinstance(event, yaml.MappingStartEvent):
+            node = replace(node, value=self._pair_entries(node.value))
         if event.anchor:
             self._anchors[event.anchor] = node
         return node
 
-    def _collection(self, is_mapping: bool, line: int, depth: int) -> Node:
+    def _build_list(self, line: int, depth: int) -> Node:
+        """Build the nodes up to a collection's end. In a mapping, keys and values alternate."""
         children: list[Node] = []
-        values, characters, below = 1, 0, 0
-        while depth + below <= _MAX_DEPTH:
+        value_count = 1
+        character_count = 0
+        child_height = 0
+        # An alias can add depth without any nesting in the text, so its height counts too.
+        while depth + child_height <= _MAX_DEPTH:
             event = next(self._events)
             if isinstance(event, yaml.CollectionEndEvent):
-                value = self._mapping(children) if is_mapping else children
-                return Node(value, line, "", values, characters, below + 1)
-            children.append(child := self._node(event, depth))
-            values, characters = values + child.values, characters + child.characters
-            below = max(below, child.depth)
-            if values > _MAX_VALUES or characters > _MAX_CHARACTERS:
+                return Node(children, line, "", value_count, character_count, child_height + 1)
+            child = self._build_node(event, depth)
+            children.append(child)
+            value_count += child.value_count
+            character_count += child.character_count
+            child_height = max(child_height, child.height)
+            if value_count > _MAX_VALUES or character_count > _MAX_CHARACTERS:
                 raise self._error(line, "too large once its aliases are expanded. Use fewer.")
-        raise self._error(line, _TOO_DEEP)
+        raise self._error(line, _TOO_DEEP_MESSAGE)
 
-    def _mapping(self, children: list[Node]) -> dict[str, Node]:
-        sources: list[dict[str, Node]] = []
+    def _pair_entries(self, children: list[Node]) -> dict[str, Node]:
+        """Turn alternating keys and values into a mapping, applying any `<<` merge."""
         entries: dict[str, Node] = {}
+        merge_sources: list[dict[str, Node]] = []
         for key, node in zip(children[::2], children[1::2], strict=True):
             name = key.text.strip()
             if not name:
@@ -173,11 +199,21 @@ class _Builder:
             if name in entries:
                 first = entries[name].line
                 raise self._error(key.line, f"duplicate key '{name}' (line {first}). Keep one.")
-            if name != "<<":
+            if name == "<<":
+                merge_sources += self._mappings_to_merge(node, key.line)
+            else:
                 entries[name] = replace(node, line=key.line)
-                continue
-            for source in node.value if isinstance(node.value, list) else [node]:
-                if not isinstance(source.value, dict):
-                    raise self._error(key.line, "'<<' merges mappings only.")
-                sources.append(source.value)
-        return {name: node for part in (*reversed(sources), entries) for name, node in part.items()}
+        # The mapping's own keys win, and after them the earliest source.
+        merged: dict[str, Node] = {}
+        for source in reversed(merge_sources):
+            merged |= source
+        return merged | entries
+
+    def _mappings_to_merge(self, node: Node, line: int) -> list[dict[str, Node]]:
+        sources = node.value if isinstance(node.value, list) else [node]
+        if not all(isinstance(source.value, dict) for source in sources):
+            raise self._error(line, "'<<' merges mappings only.")
+        return [source.value for source in sources]
+
+    def _error(self, line: int, message: str) -> InputError:
+        return InputError(f"{self._file_name}:{line}: {message}")

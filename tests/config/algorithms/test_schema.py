@@ -2,7 +2,7 @@ import re
 from pathlib import Path
 
 from roundtable_tui.config.algorithms.load import load_algorithm
-from roundtable_tui.config.algorithms.schema import presets
+from roundtable_tui.config.algorithms.schema import load_presets
 from roundtable_tui.config.scenario import load_scenario
 from roundtable_tui.consensus.judge import judge
 from tests.support.judging import parse_algorithm
@@ -11,17 +11,18 @@ MANUAL = (Path(__file__).parents[3] / "docs" / "algorithms.md").read_text("utf-8
 
 
 def test_the_manual_names_every_preset():
-    sections = (names for section, names in presets().items() if section != "rows")
+    sections = (names for section, names in load_presets().items() if section != "rows")
     names = {name.replace("N_", "3_") for section in sections for name in section}
     assert {name for name in names if f"`{name}`" not in MANUAL} == set()
 
 
-def test_the_manuals_examples_hold(project):
+def test_the_manuals_examples_behave_as_described(project):
     *algorithms, example = re.findall(r"```yaml\n(.*?)```", MANUAL, re.DOTALL)
     assert [parse_algorithm(text).rows[0].exchanges for text in algorithms] == [1, 2, 0, 2]
     (project / "s.yaml").write_text(example)
     scenario = load_scenario(project / "s.yaml")
-    misses = [
-        scenario.find_mismatches(judge(load_algorithm(n), scenario.facts)) for n in scenario.expect
+    mismatches = [
+        scenario.find_mismatches(judge(load_algorithm(name), scenario.facts))
+        for name in scenario.expect
     ]
-    assert misses == [[], []]
+    assert mismatches == [[], []]

@@ -7,18 +7,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import Field
 
-from roundtable_tui.config.yaml.document import parse_document, read_document, set_value
-from roundtable_tui.consensus.facts import Frozen
+from roundtable_tui.config.model import ConfigModel
+from roundtable_tui.config.yaml.document import parse_document, read_document
 from roundtable_tui.errors import InputError
 
 
-class Server(Frozen):
+class Server(ConfigModel):
     key_env: str = "KEY"
     retries: int = 3
     mode: Literal["fast", "very_safe"] = "fast"
 
 
-class Sample(Frozen):
+class Sample(ConfigModel):
     name: str = ""
     version: str = ""
     main: Server = Server()
@@ -26,61 +26,62 @@ class Sample(Frozen):
     seats: list[Server | str] = Field(default_factory=list)
 
 
-CLEAN = 'name: Café\nversion: "1.10"\nservers:\n  Lab:\n    key_env: K\n    mode: very_safe\n'
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252")
+SAMPLE_TEXT = 'name: Café\nversion: "1.10"\nservers:\n  Lab:\n    key_env: K\n    mode: very_safe\n'
 EXPECTED = Sample(
     name="Café", version="1.10", servers={"Lab": Server(key_env="K", mode="very_safe")}
 )
 
 
-def load(content):
+def load_sample(content):
     return parse_document(content, "f.yaml").validate(Sample)
 
 
 @pytest.mark.parametrize(
     "content",
     [
-        *(
-            CLEAN.encode(e)
-            for e in ("utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252")
-        ),
-        CLEAN.replace("\n", "\r\n"),
-        CLEAN.replace("\n", "\r"),
-        CLEAN.replace(" ", "\xa0"),
-        f"```yaml\n{CLEAN}```\n",
-        CLEAN.replace('"1.10"', "1.10"),
-        CLEAN.replace("key_env", "Key-Env").replace("servers", "SERVERS"),
-        CLEAN.replace("very_safe", "Very Safe"),
-        f"---\n{CLEAN}main:\nseats:\n---\n",
+        *(SAMPLE_TEXT.encode(encoding) for encoding in ENCODINGS),
+        SAMPLE_TEXT.replace("\n", "\r\n"),
+        SAMPLE_TEXT.replace("\n", "\r"),
+        SAMPLE_TEXT.replace(" ", "\xa0"),
+        f"```yaml\n{SAMPLE_TEXT}```\n",
+        SAMPLE_TEXT.replace('"1.10"', "1.10"),
+        SAMPLE_TEXT.replace("key_env", "Key-Env").replace("servers", "SERVERS"),
+        SAMPLE_TEXT.replace("very_safe", "Very Safe"),
+        f"---\n{SAMPLE_TEXT}main:\nseats:\n---\n",
         json.dumps(EXPECTED.model_dump(), indent="\t"),
     ],
 )
 def test_another_way_of_saving_or_typing_gives_the_same_result(content):
-    assert load(content) == EXPECTED
+    assert load_sample(content) == EXPECTED
 
 
 @pytest.mark.parametrize("content", ["", "# nothing\n", "---\n", "{}", b"\xef\xbb\xbf"])
 def test_an_empty_file_takes_the_defaults(content):
-    assert load(content) == Sample()
+    assert load_sample(content) == Sample()
 
 
 @pytest.mark.parametrize("typed", ["no", "true", "007", "1e3", "12:30", "2026-01-02"])
 def test_a_scalar_stays_as_typed_where_text_is_wanted(typed):
-    assert load(f"name: {typed}").name == typed
+    assert load_sample(f"name: {typed}").name == typed
 
 
 def test_anchors_merge_and_an_empty_entry_is_a_default_one():
-    servers = load(
+    servers = load_sample(
         "servers: {a: &a {retries: 1, mode: fast}, b: {<<: *a, retries: 2}, c: }"
     ).servers
     assert [server.retries for server in servers.values()] == [1, 2, 3]
 
 
-def test_strings_are_cleaned():
-    assert load('name: "\\e[31m \x07"').name == "␛[31m ␇"
-    assert load('{"name": "\\ud83d\\ude00 \\ud83d"}').name == "😀 \ufffd"
+def test_control_characters_and_lone_surrogates_are_replaced():
+    assert load_sample('name: "\\e[31m \x07"').name == "␛[31m ␇"
+    assert load_sample('{"name": "\\ud83d\\ude00 \\ud83d"}').name == "😀 \ufffd"
 
 
-BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40))
+# Each line doubles the size of the one above it.
+ALIAS_BOMB = "a0: &a0 [x, x]\n" + "".join(
+    f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40)
+)
 
 
 @pytest.mark.parametrize(
@@ -103,21 +104,21 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for 
         (b"\x89PNG\0\0\x81", "not a text file"),
         pytest.param("#" * 1_000_001, "larger than 1 MB", id="large"),
         pytest.param("[" * 100_000, "nested more than 50", id="deep"),
-        pytest.param(BOMB, "aliases", id="bomb"),
+        pytest.param(ALIAS_BOMB, "aliases", id="bomb"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_line(content, message):
     with pytest.raises(InputError, match=message):
-        load(content)
+        load_sample(content)
 
 
 def test_a_part_is_found_in_any_case_and_errors_point_into_it():
     document = parse_document("name: x\nMain:\n  retries: 9\n", "f.yaml")
-    assert document.validate(Server, at=("main",)).retries == 9
-    assert str(document.error(("main", "retries", "gone"), "Too many.")) == "f.yaml:3: Too many."
+    assert document.validate(Server, keys=("main",)).retries == 9
+    assert str(document.error_at(("main", "retries", "gone"), "Too many.")) == "f.yaml:3: Too many."
 
 
-def test_a_missing_file_or_a_folder_is_named(project):
+def test_a_missing_file_or_a_folder_cannot_be_read(project):
     for path in (project / "gone.yaml", project):
         with pytest.raises(InputError, match="cannot be read"):
             read_document(path)
@@ -126,53 +127,4 @@ def test_a_missing_file_or_a_folder_is_named(project):
 @given(st.binary(max_size=40) | st.text("name:s ev[]{},-&*!|>'\"#\n\t?<%1.", max_size=40))
 def test_any_bytes_load_or_are_refused(content):
     with contextlib.suppress(InputError):
-        assert isinstance(load(content), Sample)
-
-
-@pytest.mark.parametrize(
-    ("before", "after"),
-    [
-        ("", "a:\n  b: new\n"),
-        ("# top\nz: 1", "# top\nz: 1\na:\n  b: new\n"),
-        ("A:\n    B: 'old'  # why\n# end\n", "A:\n    B: new  # why\n# end\n"),
-        ("a:  # here\n    c: 1\n", "a:  # here\n    b: new\n    c: 1\n"),
-        ("a:\nz: 1\n", "a:\n  b: new\nz: 1\n"),
-        ("a:\n  b:  # none\n", "a:\n  b: new  # none\n"),
-        ("a:\n  b: |\n    old\nz: 1\n", "a:\n  b: new\nz: 1\n"),
-        ("a: {c: 1}\n", 'a: {"b": "new", c: 1}\n'),
-        ("a: null\n", 'a: {"b": "new"}\n'),
-        ('{"a": {"b": "old"}}\n', '{"a": {"b": "new"}}\n'),
-    ],
-)
-def test_setting_a_value_leaves_the_rest_alone(project, before, after):
-    path = project / "f.yaml"
-    path.write_text(before)
-    set_value(path, ("a", "b"), "new")
-    assert path.read_text() == after
-
-
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
-def test_setting_a_value_keeps_encoding_endings_mode_and_links(project, encoding):
-    real, link = project / "real.yaml", project / "link.yaml"
-    real.write_bytes("# café\r\nname: old\r\n".encode(encoding))
-    real.chmod(0o600)
-    link.symlink_to(real)
-    set_value(link, ("name",), "日: #")
-    assert real.read_bytes() == '# café\r\nname: "\\u65E5: #"\r\n'.encode(encoding)
-    assert (link.is_symlink(), real.stat().st_mode & 0o777) == (True, 0o600)
-
-
-def test_setting_a_value_creates_the_file_and_its_folder(project):
-    set_value(project / "new" / "f.yaml", ("model",), "local:tiny")
-    assert read_document(project / "new" / "f.yaml").data == {"model": "local:tiny"}
-
-
-@pytest.mark.parametrize(
-    "before", ["a: {b: {c: 1}}\n", "a: text\n", "a: &x {b: 1}\nz: *x\n", "a: ["]
-)
-def test_setting_a_value_never_loses_anything(project, before):
-    path = project / "f.yaml"
-    path.write_text(before)
-    with pytest.raises(InputError):
-        set_value(path, ("a", "b"), "new")
-    assert path.read_text() == before
+        assert isinstance(load_sample(content), Sample)
