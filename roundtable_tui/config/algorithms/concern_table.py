@@ -17,7 +17,7 @@ from roundtable_tui.errors import InputError
 
 _ANY_PANEL = ("any", "any_panel", "all_panels")
 _TIER = re.compile(r"tier ?([1-9][0-9]?)")
-_ACTIONS_GRAVEST_FIRST = ("halt", "escalate", "discuss", "document")
+_ACTIONS_GRAVEST_FIRST = ("halt", "escalate", "defer", "moderate", "discuss", "document")
 
 
 class Scope(IntEnum):

@@ -97,6 +97,12 @@ def test_never_escalate_defers_a_concern_too():
     assert judge_with(text, AGREED, concerns=stuck) == "deferred A"
 
 
+def test_never_escalate_defers_an_inherited_objection(project):
+    (project / "base.yaml").write_text("if_ux_objects: escalate")
+    text = "extends: base.yaml\nescalation: [{trigger: any_time, action: never_escalate}]"
+    assert judge_with(text, AGREED, concerns=[make_concern("ux")]) == "deferred A"
+
+
 def test_extends_merges_mappings_and_puts_its_own_rows_first(project):
     (project / "base.yaml").write_text(
         "extends: expert_weighting\nwithin_panel: {threshold: 2/3}\n"
