@@ -1,4 +1,4 @@
-"""Tries an algorithm on scenarios, for `roundtable algorithm test`."""
+"""Judge scenario files and print the results, for `roundtable algorithm test`."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from roundtable_tui.cli.output import console
+from roundtable_tui.cli.output import make_console
 from roundtable_tui.config.algorithms.load import check_roster
 from roundtable_tui.config.scenario import Scenario, load_scenario, scenario_files
 from roundtable_tui.consensus.algorithm import Algorithm
@@ -16,56 +16,85 @@ from roundtable_tui.errors import InputError
 from roundtable_tui.reports.result import verdict_result
 from roundtable_tui.text import clean, one_line, pluralize
 
+_COMPARED_FIELDS = {"outcome", "next", "option", "confidence"}
+# The label and colour for each value of `ScenarioRun.passed`.
+_LABELS = {True: ("pass", "green"), False: ("FAIL", "red"), None: ("    ", "")}
+
 
 @dataclass(frozen=True)
-class Trial:
+class ScenarioRun:
+    """One scenario, with the verdict that the algorithm under test gave it."""
+
     scenario: Scenario
     verdict: Verdict
-    # The verdict under the algorithm that it is compared with.
-    against: Verdict | None
+    # The verdict of the algorithm named by --against.
+    other_verdict: Verdict | None
 
     @property
     def passed(self) -> bool | None:
-        """None where the scenario expects nothing of this algorithm."""
+        """Whether the scenario's expectation is met; None if it has none for this algorithm."""
         if self.scenario.expectation_for(self.verdict.algorithm) is None:
             return None
         return not self.scenario.find_mismatches(self.verdict)
 
     @property
-    def differs(self) -> bool:
-        keys = {"outcome", "next", "option", "confidence"}
-        ours = self.verdict.model_dump(include=keys)
-        return self.against is not None and self.against.model_dump(include=keys) != ours
+    def verdicts_differ(self) -> bool:
+        if self.other_verdict is None:
+            return False
+        compared = self.verdict.model_dump(include=_COMPARED_FIELDS)
+        return compared != self.other_verdict.model_dump(include=_COMPARED_FIELDS)
 
-    def result(self) -> dict[str, Any]:
+    def to_json(self) -> dict[str, Any]:
         facts = self.scenario.facts
-        result = verdict_result(self.verdict, facts) | {
+        result: dict[str, Any] = {
+            **verdict_result(self.verdict, facts),
             "scenario": self.scenario.name,
             "file": str(self.scenario.path),
             "passed": self.passed,
             "misses": self.scenario.find_mismatches(self.verdict),
         }
-        if self.against:
-            result |= {"against": verdict_result(self.against, facts), "differs": self.differs}
+        if self.other_verdict:
+            result["against"] = verdict_result(self.other_verdict, facts)
+            result["differs"] = self.verdicts_differ
         return result
 
 
-def run_trials(algorithm: Algorithm, against: Algorithm | None, path: Path) -> list[Trial]:
-    """In a folder, a scenario that lacks a needed panel is skipped, unless it expects a verdict."""
-    trials = []
-    for scenario in map(load_scenario, scenario_files(path)):
-        optional = path.is_dir() and scenario.expectation_for(algorithm.name) is None
-        verdict = _verdict(algorithm, scenario, optional)
-        if verdict:
-            other = _verdict(against, scenario, path.is_dir()) if against else None
-            trials.append(Trial(scenario, verdict, other))
-    if not trials:
+def run_scenarios(algorithm: Algorithm, other: Algorithm | None, path: Path) -> list[ScenarioRun]:
+    """Judge a scenario file, or each one in a folder.
+
+    In a folder, a scenario that lacks a required panel is skipped, unless it expects a verdict.
+    """
+    runs = []
+    for file in scenario_files(path):
+        scenario = load_scenario(file)
+        may_skip = path.is_dir() and scenario.expectation_for(algorithm.name) is None
+        verdict = _judge_scenario(algorithm, scenario, may_skip=may_skip)
+        if verdict is None:
+            continue
+        other_verdict = None
+        if other:
+            other_verdict = _judge_scenario(other, scenario, may_skip=path.is_dir())
+        runs.append(ScenarioRun(scenario, verdict, other_verdict))
+    if not runs:
         raise InputError(f"no scenario in {path} seats the panels that {algorithm.name} needs.")
-    return trials
+    return runs
 
 
-def _verdict(algorithm: Algorithm, scenario: Scenario, optional: bool) -> Verdict | None:
-    if optional and (missing := missing_panels(algorithm, scenario.facts.panels)):
+def print_runs(runs: list[ScenarioRun]) -> None:
+    """Print each result and the totals. Among several runs, only a failure shows its trace."""
+    console = make_console()
+    for run in runs:
+        label, style = _LABELS[run.passed]
+        heading = f"{label}  {one_line(run.scenario.name)} ({clean(run.scenario.path.name)})"
+        console.print(heading, style=style, soft_wrap=True)
+        lines = _describe_run(run, with_trace=len(runs) == 1 or run.passed is False)
+        console.print("\n".join(f"      {line}" for line in lines), soft_wrap=True)
+    console.print(f"\n{_format_totals(runs)}", soft_wrap=True)
+
+
+def _judge_scenario(algorithm: Algorithm, scenario: Scenario, *, may_skip: bool) -> Verdict | None:
+    missing = missing_panels(algorithm, scenario.facts.panels)
+    if missing and may_skip:
         note = f"Skipped {scenario.path.name}: {algorithm.name} needs {' and '.join(missing)}."
         click.echo(clean(note), err=True)
         return None
@@ -76,41 +105,38 @@ def _verdict(algorithm: Algorithm, scenario: Scenario, optional: bool) -> Verdic
     return judge(algorithm, scenario.facts)
 
 
-def print_trials(trials: list[Trial]) -> None:
-    """One scenario gets its whole trace. Among several, only a failure does."""
-    printer = console()
-    for trial in trials:
-        scenario, verdict = trial.scenario, trial.verdict
-        mark, style = {True: ("pass", "green"), False: ("FAIL", "red"), None: ("    ", "")}[
-            trial.passed
-        ]
-        where = clean(scenario.path.name)
-        printer.print(f"{mark}  {one_line(scenario.name)} ({where})", style=style, soft_wrap=True)
-        lines = [_headline(verdict, scenario)]
-        if len(trials) == 1 or trial.passed is False:
-            lines += [f"  - {line}" for line in verdict.trace]
-            lines += [f"  Condition: {one_line(c.text)}" for c in verdict.conditions if c.text]
-        lines += [f"Not as expected: {miss}" for miss in scenario.find_mismatches(verdict)]
-        if trial.against and trial.differs:
-            lines += [f"Differs from {_headline(trial.against, scenario)}"]
-            lines += [f"  - {trial.against.reason}"]
-        elif trial.against:
-            lines += [f"The same under {trial.against.algorithm}"]
-        printer.print("\n".join(f"      {line}" for line in lines), soft_wrap=True)
-    results = [trial.passed for trial in trials]
+def _describe_run(run: ScenarioRun, *, with_trace: bool) -> list[str]:
+    lines = [_summarize_verdict(run.verdict, run.scenario)]
+    if with_trace:
+        lines += [f"  - {line}" for line in run.verdict.trace]
+        for condition in run.verdict.conditions:
+            if condition.text:
+                lines.append(f"  Condition: {one_line(condition.text)}")
+    for mismatch in run.scenario.find_mismatches(run.verdict):
+        lines.append(f"Not as expected: {mismatch}")
+    if run.other_verdict and run.verdicts_differ:
+        lines.append(f"Differs from {_summarize_verdict(run.other_verdict, run.scenario)}")
+        lines.append(f"  - {run.other_verdict.reason}")
+    elif run.other_verdict:
+        lines.append(f"The same under {run.other_verdict.algorithm}")
+    return lines
+
+
+def _summarize_verdict(verdict: Verdict, scenario: Scenario) -> str:
+    summary = f"{verdict.algorithm}: {verdict.outcome}"
+    if verdict.next:
+        summary += f", next {verdict.next}"
+    if not verdict.option:
+        return f"{summary} · no winner"
+    title = one_line(scenario.facts.options[verdict.option], 40)
+    return f"{summary} · {verdict.option} ({title}) · {verdict.confidence} confidence"
+
+
+def _format_totals(runs: list[ScenarioRun]) -> str:
+    results = [run.passed for run in runs]
     totals = [f"{results.count(True)} passed", f"{results.count(False)} failed"]
     if None in results:
-        totals.append(f"{results.count(None)} with no 'expect' for {trials[0].verdict.algorithm}")
-    if any(trial.against for trial in trials):
-        totals.append(f"{sum(trial.differs for trial in trials)} with a difference")
-    printer.print(f"\n{pluralize(len(trials), 'scenario')}: {', '.join(totals)}", soft_wrap=True)
-
-
-def _headline(verdict: Verdict, scenario: Scenario) -> str:
-    parts = [f"{verdict.outcome}, next {verdict.next}" if verdict.next else verdict.outcome]
-    if verdict.option:
-        title = one_line(scenario.facts.options[verdict.option], 40)
-        parts += [f"{verdict.option} ({title})", f"{verdict.confidence} confidence"]
-    else:
-        parts.append("no winner")
-    return f"{verdict.algorithm}: {' · '.join(parts)}"
+        totals.append(f"{results.count(None)} with no 'expect' for {runs[0].verdict.algorithm}")
+    if any(run.other_verdict for run in runs):
+        totals.append(f"{sum(run.verdicts_differ for run in runs)} with a difference")
+    return f"{pluralize(len(runs), 'scenario')}: {', '.join(totals)}"

@@ -7,22 +7,23 @@ import io
 import pkgutil
 import sys
 from difflib import get_close_matches
-from types import SimpleNamespace
 from typing import Any
 
 import click
 
 from roundtable_tui import __version__
 from roundtable_tui.cli import commands
+from roundtable_tui.cli.debug import DEBUG_FLAG, add_debug_option
 from roundtable_tui.errors import RoundtableError
 from roundtable_tui.text import clean
 
-INTERRUPTED = 130
-_DEFAULT = "app"
+EXIT_INTERRUPTED = 130
+_DEFAULT_COMMAND = "app"
+_INFO_FLAGS = ("--help", "-h", "--version")
 
 
-class _Commands(click.Group):
-    """Anything that is not a command is a question for the app."""
+class _RootGroup(click.Group):
+    """Imports subcommands on demand, and treats anything else as a question for the app."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
@@ -31,29 +32,44 @@ class _Commands(click.Group):
         if cmd_name not in self.list_commands(ctx):
             return None
         command: click.Command = importlib.import_module(f"{commands.__name__}.{cmd_name}").command
+        add_debug_option(command)
         return command
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        names, first = self.list_commands(ctx), args[0] if args else ""
-        if first in (*names, "--help", "-h", "--version") or ctx.resilient_parsing:
+        names = self.list_commands(ctx)
+        first = next((arg for arg in args if arg != DEBUG_FLAG), "")
+        if first in names or first in _INFO_FLAGS or ctx.resilient_parsing:
             return super().parse_args(ctx, args)
         # A mistyped command must not become a question that costs money.
         if first.isalpha() and (nearest := get_close_matches(first, names, n=1, cutoff=0.7)):
             raise click.UsageError(f"No such command '{first}'. Did you mean '{nearest[0]}'?", ctx)
-        return super().parse_args(ctx, [_DEFAULT, *args])
+        return super().parse_args(ctx, [_DEFAULT_COMMAND, *args])
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except (KeyboardInterrupt, click.Abort):
+            ctx.exit(EXIT_INTERRUPTED)
+
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        """Run the command, and report the errors that click does not handle itself."""
+        try:
+            return super().main(*args, **kwargs)
+        except (SystemExit, KeyboardInterrupt):
+            raise
         except RoundtableError as error:
             click.echo(f"Error: {clean(str(error))}", err=True)
-            ctx.exit(error.exit_status)
-        except (KeyboardInterrupt, click.Abort):
-            ctx.exit(INTERRUPTED)
+            sys.exit(error.exit_status)
+        # A stray CancelledError is a bug too, and is not an Exception.
+        except BaseException as error:
+            from roundtable_tui.diagnostics import report_crash
+
+            click.echo(f"Error: {report_crash(error)}", err=True)
+            sys.exit(1)
 
 
 @click.group(
-    cls=_Commands,
+    cls=_RootGroup,
     subcommand_metavar="[QUESTION | COMMAND [ARGS]...]",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
@@ -71,25 +87,20 @@ def roundtable() -> None:
     """
 
 
-def _spare_needless_work() -> None:
-    """Settings for the whole process, which is why the Python API does without them."""
-    # Imports leave little garbage, and what is left at the end goes with the process.
+add_debug_option(roundtable)
+
+
+def _reduce_garbage_collection() -> None:
+    """Speed up start and exit. This affects the whole process, so the Python API leaves it out."""
+    # Imports create little garbage, and whatever remains at exit goes with the process.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
-    unused: dict[str, Any] = {
-        # We never ask for HTTP/2, but httpx would load it wherever it is installed.
-        "h2": None,
-        # To find its plugins, pydantic would read the metadata of every installed package.
-        "pydantic.plugin._loader": SimpleNamespace(get_plugins=tuple),
-    }
-    for name, stand_in in unused.items():
-        sys.modules.setdefault(name, stand_in)
 
 
 def main() -> None:
-    _spare_needless_work()
+    _reduce_garbage_collection()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            # A narrow locale must not cost the person a result that was paid for.
+            # An encoding error must not cost the user a result that was paid for.
             stream.reconfigure(errors="backslashreplace")
     roundtable(prog_name="roundtable")

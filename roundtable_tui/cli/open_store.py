@@ -1,4 +1,4 @@
-"""Gives a command the store, for as long as it runs."""
+"""Open the session store for the length of a command."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -8,21 +8,21 @@ from typing import Concatenate, ParamSpec, TypeVar
 from roundtable_tui.config.paths import database_file
 from roundtable_tui.store.sessions import Store
 
-_Given = ParamSpec("_Given")
+_Params = ParamSpec("_Params")
 _Result = TypeVar("_Result")
 
 
 def with_store(
-    work: Callable[Concatenate[Store, _Given], Awaitable[_Result]],
-) -> Callable[_Given, _Result]:
-    """A plain function that runs `work` with the open store as its first argument."""
+    function: Callable[Concatenate[Store, _Params], Awaitable[_Result]],
+) -> Callable[_Params, _Result]:
+    """Turn an async function that takes the store first into a blocking one that opens it."""
 
-    @wraps(work)
-    def run(*args: _Given.args, **kwargs: _Given.kwargs) -> _Result:
-        async def opened() -> _Result:
+    @wraps(function)
+    def run_blocking(*args: _Params.args, **kwargs: _Params.kwargs) -> _Result:
+        async def call_with_store() -> _Result:
             async with Store(database_file()) as store:
-                return await work(store, *args, **kwargs)
+                return await function(store, *args, **kwargs)
 
-        return asyncio.run(opened())
+        return asyncio.run(call_with_store())
 
-    return run
+    return run_blocking

@@ -8,44 +8,67 @@ from typing import Any, TypeVar
 
 import click
 
-Command = TypeVar("Command", bound=Callable[..., Any])
+_Command = TypeVar("_Command", bound=Callable[..., Any])
+_MAX_UTF8_BYTES_PER_CHAR = 4
 
 
-def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
-    def decorate(command: Command) -> Command:
-        for option in reversed(options):
-            command = option(command)
+def read_text_argument(argument: str) -> str:
+    """Return the argument, or the text on standard input if it is `-`."""
+    if argument != "-":
+        return argument
+    from roundtable_tui.workflows.user_actions import MAX_MESSAGE
+
+    if sys.stdin is None:
+        raise click.UsageError("Standard input is closed. Give the text as an argument.")
+    # Standard input may be endless, so read just enough to know that the text is too long.
+    data = sys.stdin.buffer.read(MAX_MESSAGE * _MAX_UTF8_BYTES_PER_CHAR + 1)
+    return data.decode("utf-8-sig", errors="replace")
+
+
+def read_task(task: str | None) -> str:
+    """Return the text of --task, which defaults to standard input."""
+    if task is not None:
+        return read_text_argument(task)
+    if sys.stdin and sys.stdin.isatty():
+        raise click.UsageError("Give the task with --task, or on standard input.")
+    return read_text_argument("-")
+
+
+def _combine_options(*decorators: Callable[[Any], Any]) -> Callable[[_Command], _Command]:
+    """Combine option decorators into one, keeping their order in the help."""
+
+    def apply_all(command: _Command) -> _Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
         return command
 
-    return decorate
+    return apply_all
 
 
-def finite(ctx: click.Context, param: click.Parameter, value: float | None) -> float | None:
+def _require_finite(
+    ctx: click.Context, param: click.Parameter, value: float | None
+) -> float | None:
     if value is not None and not math.isfinite(value):
         raise click.BadParameter("give a number.")
     return value
 
 
-def text_or_stdin(text: str) -> str:
-    """`-` stands for standard input."""
-    if text != "-":
-        return text
-    from roundtable_tui.workflows.user_actions import MAX_MESSAGE
-
-    if sys.stdin is None:
-        raise click.UsageError("Standard input is closed. Give the text as an argument.")
-    return sys.stdin.buffer.read(MAX_MESSAGE * 4 + 1).decode("utf-8-sig", errors="replace")
+def _split_seat_lists(
+    ctx: click.Context, param: click.Parameter, values: tuple[str, ...]
+) -> tuple[str, ...]:
+    references = ",".join(values).split(",")
+    return tuple(reference.strip() for reference in references if reference.strip())
 
 
-as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
-budget = click.option(
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+budget_option = click.option(
     "--budget",
     type=click.FloatRange(min=0),
-    callback=finite,
+    callback=_require_finite,
     metavar="USD",
     help="Stop before the session costs more than this.",
 )
-files = click.option(
+file_option = click.option(
     "--file",
     "files",
     multiple=True,
@@ -53,10 +76,10 @@ files = click.option(
     metavar="PATH",
     help="Attach a file or folder. Repeatable.",
 )
-algorithm = click.option("--algorithm", metavar="NAME|FILE", help="The rules of decision.")
-session = together(
-    files,
-    budget,
+algorithm_option = click.option("--algorithm", metavar="NAME|FILE", help="The rules of decision.")
+session_options = _combine_options(
+    file_option,
+    budget_option,
     click.option("--model", metavar="SEAT", help="The model for seats that name none."),
     click.option(
         "--constitution",
@@ -65,9 +88,9 @@ session = together(
         help="Use this in place of the project's roundtable.yaml.",
     ),
     click.option("--no-recall", is_flag=True, help="Do not show the seats earlier decisions."),
-    as_json,
+    json_option,
 )
-debate = together(
+debate_options = _combine_options(
     click.option(
         "--option",
         "options",
@@ -75,33 +98,27 @@ debate = together(
         metavar="TEXT",
         help="An option to vote on: A, B, C… in order. Skips drafting.",
     ),
-    algorithm,
+    algorithm_option,
     click.option("--require", metavar="OPTION", help="Exit 4 when another option wins."),
-    session,
+    session_options,
 )
-
-
-def _seat_list(ctx: click.Context, param: click.Parameter, lists: tuple[str, ...]) -> Any:
-    return tuple(seat.strip() for each in lists for seat in each.split(",") if seat.strip())
-
-
-seats = click.option(
+seats_option = click.option(
     "--seats",
     "--harnesses",
     "seats",
     multiple=True,
-    callback=_seat_list,
+    callback=_split_seat_lists,
     metavar="A,B@persona,C",
     help="The seats: models or agent CLIs.",
 )
-crew = together(
+build_options = _combine_options(
     click.option("--implementer", metavar="SEAT", help="The agent CLI that builds the decision."),
     click.option("--check", metavar="COMMAND", help="A shell command that the work must pass."),
     click.option("--yes", is_flag=True, help="Let the implementer write without asking."),
 )
-quorum = together(
+quorum_options = _combine_options(
     click.option("--task", metavar="TEXT", help="The task. Without it, or with -, standard input."),
-    seats,
+    seats_option,
     click.option(
         "--quorum",
         "strategy",
@@ -112,7 +129,7 @@ quorum = together(
     click.option(
         "--similarity",
         type=click.FloatRange(0, 1),
-        callback=finite,
+        callback=_require_finite,
         metavar="X",
         help="The score from which replies agree (0.8).",
     ),
@@ -120,11 +137,5 @@ quorum = together(
     click.option("--prefer", metavar="SEAT", help="On a conflict, take this seat's reply."),
     click.option("--escalate", is_flag=True, help="On a conflict, ask you. Outranks --prefer."),
     click.option("--synthesize", is_flag=True, help="Merge the replies in place of counting them."),
-    session,
+    session_options,
 )
-
-
-def task(text: str | None) -> str:
-    if text is None and sys.stdin and sys.stdin.isatty():
-        raise click.UsageError("Give the task with --task, or on standard input.")
-    return text_or_stdin("-" if text is None else text)

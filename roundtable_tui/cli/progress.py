@@ -1,29 +1,31 @@
-"""Tells a run as it goes, on standard error."""
+"""Print a run's progress on standard error."""
 
 from typing import TYPE_CHECKING
 
 import click
 
-from roundtable_tui.cli.output import console
+from roundtable_tui.cli.output import make_console
 from roundtable_tui.engine.listener import Progress
 from roundtable_tui.engine.narrator import Narrator
 from roundtable_tui.reports.text.narration import Entry
 
 if TYPE_CHECKING:
-    from rich.progress import Progress as Bar
+    from rich.progress import Progress as ProgressBar
 
-_MARKS = {"reply": "  · ", "failure": "  ✗ ", "retry": "  ↻ ", "verdict": "  → ", "note": "! "}
+_PREFIXES = {"reply": "  · ", "failure": "  ✗ ", "retry": "  ↻ ", "verdict": "  → ", "note": "! "}
 
 
-class ProgressLines(Narrator):
+class ProgressPrinter(Narrator):
+    """Prints a line for each transcript entry, and a bar while a model is downloaded or started."""
+
     def __init__(self, *, muted: bool = False) -> None:
-        # Muted while a stored log is read back.
+        # Set while a stored log is loaded, so that its old entries are not printed again.
         self.muted = muted
-        self._bar: Bar | None = None
+        self._bar: ProgressBar | None = None
 
     def on_entry(self, entry: Entry) -> None:
         if not self.muted:
-            click.echo(_line(entry), err=True)
+            click.echo(_format_entry(entry), err=True)
 
     def on_progress(self, progress: Progress | None) -> None:
         if self._bar and (progress is None or progress.label != self._bar.tasks[0].description):
@@ -34,19 +36,23 @@ class ProgressLines(Narrator):
             self._bar.update(self._bar.task_ids[0], completed=progress.done, total=progress.total)
 
 
-def _line(entry: Entry) -> str:
-    line = _MARKS.get(entry.kind, "") + entry.title
-    # What was attached and recalled is in the topic's list.
-    listed = entry.body.rpartition("\n\n")[2] if entry.kind == "topic" else ""
-    return f"{line}\n{listed}" if listed.startswith("- ") else line
+def _format_entry(entry: Entry) -> str:
+    line = _PREFIXES.get(entry.kind, "") + entry.title
+    # A topic's body may end with a list of the attached files and recalled decisions.
+    last_paragraph = entry.body.rpartition("\n\n")[2]
+    if entry.kind == "topic" and last_paragraph.startswith("- "):
+        return f"{line}\n{last_paragraph}"
+    return line
 
 
-def _start_bar(progress: Progress) -> "Bar":
-    from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn
+def _start_bar(progress: Progress) -> "ProgressBar":
+    from rich.progress import BarColumn, DownloadColumn, ProgressColumn, TextColumn
+    from rich.progress import Progress as ProgressBar
 
-    label = TextColumn("{task.description}", markup=False)
-    columns = (label, BarColumn(), DownloadColumn()) if progress.total else (label,)
-    bar = Progress(*columns, console=console(stderr=True))
+    columns: list[ProgressColumn] = [TextColumn("{task.description}", markup=False)]
+    if progress.total:
+        columns += [BarColumn(), DownloadColumn()]
+    bar = ProgressBar(*columns, console=make_console(stderr=True))
     bar.add_task(progress.label, total=progress.total)
     bar.start()
     return bar

@@ -1,8 +1,8 @@
-"""What a run without the app may ask on a terminal."""
+"""Ask the user for an approval or a choice, in a run without the app."""
 
 import click
 
-from roundtable_tui.cli.output import console
+from roundtable_tui.cli.output import make_console
 from roundtable_tui.errors import InputError
 from roundtable_tui.reports.text.summary import topic_card
 from roundtable_tui.session.events import Event
@@ -10,28 +10,40 @@ from roundtable_tui.session.state import Session
 from roundtable_tui.workflows import user_actions
 
 
-def ask_person(session: Session, *, on_conflict: bool) -> list[Event]:
-    """The events of the person's answer; none if there is no question, or they leave it open."""
+def ask_user(session: Session, *, ask_on_conflict: bool) -> list[Event]:
+    """Ask the session's pending question, and return the events that record the answer.
+
+    The list is empty if there is nothing to ask, or the user leaves the question open.
+    """
     topic = session.topic
     if topic is None or session.stop:
         return []
-    if not (session.needs_approval or (on_conflict and topic.needs_user)):
+    needs_choice = ask_on_conflict and topic.needs_user
+    if not (session.needs_approval or needs_choice):
         return []
-    console(stderr=True).print(f"\n{topic_card(session, topic).text()}\n")
+    make_console(stderr=True).print(f"\n{topic_card(session, topic).text()}\n")
     try:
         if session.needs_approval:
-            return user_actions.approve(session) if click.confirm("Build it?", err=True) else []
-        return _choice(session)
+            return _ask_for_approval(session)
+        return _ask_for_choice(session)
     except click.Abort:
         click.echo("\nNothing is lost. Go on with: roundtable resume last", err=True)
         raise
 
 
-def _choice(session: Session) -> list[Event]:
+def _ask_for_approval(session: Session) -> list[Event]:
+    if click.confirm("Build it?", err=True):
+        return user_actions.approve(session)
+    return []
+
+
+def _ask_for_choice(session: Session) -> list[Event]:
     question = "Choose an option, write your own answer, or press Enter to leave it open"
-    while choice := click.prompt(question, default="", show_default=False, err=True).strip():
+    while True:
+        choice = click.prompt(question, default="", show_default=False, err=True).strip()
+        if not choice:
+            return []
         try:
             return user_actions.choose(session, choice)
         except InputError as error:
             click.echo(str(error), err=True)
-    return []

@@ -1,4 +1,7 @@
-"""Hands the terminal to the app."""
+"""Open the full-screen app.
+
+Whatever this module imports delays the first frame, so it imports `headless` only on demand.
+"""
 
 import asyncio
 
@@ -9,30 +12,33 @@ from roundtable_tui.errors import InputError
 from roundtable_tui.setup.run_options import Question, RunOptions
 
 
-def app_or_headless(choices: RunOptions, question: Question, *, as_json: bool) -> None:
+def run_in_app_or_headless(run_options: RunOptions, question: Question, *, as_json: bool) -> None:
+    """Run a new session in the app, or without it for --json and in a pipe."""
     if as_json or not has_terminal():
         from roundtable_tui.cli import headless
 
-        headless.run_and_exit(choices, question, as_json=as_json)
-    open_app(choices, question)
+        headless.run_and_exit(run_options, question, as_json=as_json)
+    open_app(run_options, question)
 
 
 def open_app(
-    choices: RunOptions,
+    run_options: RunOptions,
     question: Question,
     *,
     demo: bool = False,
     resume: str | None = None,
     replay: str | None = None,
 ) -> None:
-    """Run the app until the person leaves, and then print its parting words."""
+    """Run the app until the user leaves, and then print its exit message."""
     if not has_terminal():
         if not (demo or replay):
             from roundtable_tui.cli import headless
 
-            asyncio.run(headless.check_model(choices))
+            # `ask` would need a model too, so a missing one is reported first.
+            asyncio.run(headless.require_model(run_options))
         raise InputError('The app needs a terminal. Without one, use: roundtable ask "QUESTION"')
     from roundtable_tui.tui.app import Launch, run_app
 
-    if parting := run_app(Launch(choices, question, demo=demo, resume=resume, replay=replay)):
-        click.echo(parting)
+    exit_message = run_app(Launch(run_options, question, demo=demo, resume=resume, replay=replay))
+    if exit_message:
+        click.echo(exit_message)

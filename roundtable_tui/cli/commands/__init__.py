@@ -1,1 +1,1 @@
-"""One module for each command, found by its name and imported only when it is run."""
+"""One module for each command. Each exports `command`, and is imported only when it is run."""

@@ -1,12 +1,13 @@
-"""`roundtable algorithm`"""
+"""`roundtable algorithm`: list, show, write, test and share consensus algorithms."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import click
 from rich.table import Table
 
-from roundtable_tui.cli.algorithm_test import print_trials, run_trials
-from roundtable_tui.cli.output import console, print_json
+from roundtable_tui.cli.algorithm_test import print_runs, run_scenarios
+from roundtable_tui.cli.output import make_console, print_json
 from roundtable_tui.config.algorithms import sharing
 from roundtable_tui.config.algorithms.load import DEFAULT_ALGORITHM, installed_files, load_algorithm
 from roundtable_tui.config.settings import load_settings
@@ -16,7 +17,8 @@ from roundtable_tui.errors import InputError
 from roundtable_tui.reports.text.diagram import describe_algorithm, render_decision_tree
 from roundtable_tui.text import clean, one_line
 
-_as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+_HEADINGS_NOT_IN_TREE = ("Policies", "Prose")
+_json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
 @click.group("algorithm")
@@ -33,15 +35,15 @@ def command() -> None:
 
 
 @command.command("list")
-@_as_json
-def list_(as_json: bool) -> None:
+@_json_option
+def list_algorithms(as_json: bool) -> None:
     """List the built-in and installed algorithms.
 
     \b
     Example:
       roundtable algorithm list --json
     """
-    _print_listings(sharing.local_listings(), as_json)
+    _print_listings(sharing.local_listings(), as_json=as_json)
     for name in installed_files():
         try:
             load_algorithm(name)
@@ -49,11 +51,11 @@ def list_(as_json: bool) -> None:
             click.echo(f"Left out: {clean(str(error))}", err=True)
 
 
-@command.command()
+@command.command("show")
 @click.argument("name", metavar="NAME|FILE")
 @click.option("--visualize", is_flag=True, help="Draw its decision tree.")
 @click.option("--source", is_flag=True, help="Print its file.")
-def show(name: str, visualize: bool, source: bool) -> None:
+def show_algorithm(name: str, visualize: bool, source: bool) -> None:
     """Say what an algorithm does.
 
     The words and the tree come from the rules that run, not from the file's prose.
@@ -74,7 +76,7 @@ def show(name: str, visualize: bool, source: bool) -> None:
             click.echo("It has been edited since it was installed.")
 
 
-@command.command()
+@command.command("new")
 @click.argument("name")
 @click.option(
     "--extends",
@@ -83,7 +85,7 @@ def show(name: str, visualize: bool, source: bool) -> None:
     metavar="NAME|FILE",
     help="The algorithm to start from.",
 )
-def new(name: str, extends: str) -> None:
+def create_algorithm(name: str, extends: str) -> None:
     """Write a commented NAME.yaml in this folder.
 
     \b
@@ -102,7 +104,7 @@ def new(name: str, extends: str) -> None:
     click.echo(f"  roundtable config set-algorithm {path}")
 
 
-@command.command()
+@command.command("test")
 @click.argument("name", metavar="NAME|FILE")
 @click.option(
     "--scenario",
@@ -112,7 +114,7 @@ def new(name: str, extends: str) -> None:
 )
 @click.option("--against", metavar="NAME|FILE", help="Another algorithm, to compare with.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result; for a folder, an array.")
-def test(name: str, scenario: Path, against: str | None, as_json: bool) -> None:
+def test_algorithm(name: str, scenario: Path, against: str | None, as_json: bool) -> None:
     """Judge written ballots, with no model.
 
     Exits 1 where a scenario's `expect` is not met.
@@ -122,22 +124,23 @@ def test(name: str, scenario: Path, against: str | None, as_json: bool) -> None:
       roundtable algorithm test security_first_veto --scenario veto.json
       roundtable algorithm test ours.yaml --scenario cases/ --against old.yaml
     """
-    trials = run_trials(
-        load_algorithm(name), load_algorithm(against) if against else None, scenario
-    )
-    if as_json:
-        results = [trial.result() for trial in trials]
-        print_json(results if scenario.is_dir() else results[0])
+    algorithm = load_algorithm(name)
+    other = load_algorithm(against) if against else None
+    runs = run_scenarios(algorithm, other, scenario)
+    if not as_json:
+        print_runs(runs)
+    elif scenario.is_dir():
+        print_json([run.to_json() for run in runs])
     else:
-        print_trials(trials)
-    if any(trial.passed is False for trial in trials):
+        print_json(runs[0].to_json())
+    if any(run.passed is False for run in runs):
         raise SystemExit(1)
 
 
-@command.command()
+@command.command("search")
 @click.argument("words", nargs=-1)
-@_as_json
-def search(words: tuple[str, ...], as_json: bool) -> None:
+@_json_option
+def search_algorithms(words: tuple[str, ...], as_json: bool) -> None:
     """Find algorithms here and in your catalogues.
 
     Catalogues are git repositories or folders, listed under `catalogues` in config.yaml.
@@ -150,16 +153,18 @@ def search(words: tuple[str, ...], as_json: bool) -> None:
     found, problems = sharing.search_algorithms(words, catalogues)
     for problem in problems:
         click.echo(f"Left out: {clean(problem)}", err=True)
-    _print_listings(found, as_json)
+    _print_listings(found, as_json=as_json)
     if not found:
-        hint = "" if catalogues else " Add 'catalogues' to config.yaml to search further."
-        click.echo(f"No algorithm matches.{hint}", err=True)
+        message = "No algorithm matches."
+        if not catalogues:
+            message += " Add 'catalogues' to config.yaml to search further."
+        click.echo(message, err=True)
 
 
-@command.command()
+@command.command("install")
 @click.argument("source", metavar="PATH|URL|GIT|NAME")
 @click.option("--force", is_flag=True, help="Replace an installed algorithm of the same name.")
-def install(source: str, force: bool) -> None:
+def install_algorithms(source: str, force: bool) -> None:
     """Check an algorithm, install it, and say what it does.
 
     A folder or repository gives all its algorithms, or one with #NAME. A bare name is looked for
@@ -171,15 +176,16 @@ def install(source: str, force: bool) -> None:
       roundtable algorithm install https://example.com/legal_gate.yaml
       roundtable algorithm install 'https://example.com/team/rules.git#legal_gate'
     """
-    for algorithm, origin in sharing.install_algorithms(source, load_settings().catalogues, force):
+    catalogues = load_settings().catalogues
+    for algorithm, origin in sharing.install_algorithms(source, catalogues, force=force):
         _print_algorithm(algorithm)
         _print_origin(origin)
         click.echo(f"Installed {algorithm.name}.\n")
 
 
-@command.command()
+@command.command("remove")
 @click.argument("name")
-def remove(name: str) -> None:
+def remove_algorithm(name: str) -> None:
     """Remove an installed algorithm. Sessions keep their own copy.
 
     \b
@@ -189,41 +195,55 @@ def remove(name: str) -> None:
     click.echo(f"Removed {sharing.remove_algorithm(name).stem}.")
 
 
-def _print_listings(listings: list[sharing.Listing], as_json: bool) -> None:
+def _print_listings(listings: list[sharing.Listing], *, as_json: bool) -> None:
     if as_json:
-        keys = {"name", "version", "description"}
-        print_json([{**a.model_dump(include=keys), "where": where} for a, where in listings])
+        print_json([_listing_to_json(listing) for listing in listings])
         return
-    printer = console()
-    for algorithm, where in listings:
-        default = ", the default" if algorithm.name == DEFAULT_ALGORITHM else ""
-        printer.print(algorithm.name, style="bold", end=" ", soft_wrap=True)
-        printer.print(f"({where}{default})", style="dim", soft_wrap=True)
+    console = make_console()
+    for algorithm, location in listings:
+        note = location
+        if algorithm.name == DEFAULT_ALGORITHM:
+            note += ", the default"
+        console.print(algorithm.name, style="bold", end=" ", soft_wrap=True)
+        console.print(f"({note})", style="dim", soft_wrap=True)
         if algorithm.description:
-            printer.print(f"  {one_line(algorithm.description, 200)}", soft_wrap=True)
+            console.print(f"  {one_line(algorithm.description, 200)}", soft_wrap=True)
 
 
-def _print_algorithm(algorithm: Algorithm, as_tree: bool = False) -> None:
-    printer = console()
-    printer.width = max(40, min(printer.width, 80))
-    printer.print(f"{algorithm.name} {algorithm.version}".strip(), style="bold")
-    printer.print(f"{algorithm.description}\n".lstrip())
+def _listing_to_json(listing: sharing.Listing) -> dict[str, object]:
+    algorithm, location = listing
+    return {**algorithm.model_dump(include={"name", "version", "description"}), "where": location}
+
+
+def _print_algorithm(algorithm: Algorithm, *, as_tree: bool = False) -> None:
+    console = make_console()
+    console.width = max(40, min(console.width, 80))
+    console.print(f"{algorithm.name} {algorithm.version}".strip(), style="bold")
+    console.print(f"{algorithm.description}\n".lstrip())
     sections = describe_algorithm(algorithm)
     if as_tree:
-        printer.print(render_decision_tree(algorithm, printer.width), soft_wrap=True)
-        # The tree has the rest.
-        sections = [section for section in sections if section[0] in ("Policies", "Prose")]
+        console.print(render_decision_tree(algorithm, console.width), soft_wrap=True)
+        sections = [section for section in sections if section[0] in _HEADINGS_NOT_IN_TREE]
+        if sections:
+            console.print()
+    if sections:
+        console.print(_build_section_grid(sections))
+
+
+def _build_section_grid(sections: Iterable[tuple[str, Iterable[str]]]) -> Table:
+    """Lay out each heading beside its sentences, one sentence to a row."""
     grid = Table.grid(padding=(0, 1))
     grid.add_column(style="bold", min_width=10, no_wrap=True)
     grid.add_column(style="dim", no_wrap=True)
     grid.add_column(overflow="fold")
     for heading, sentences in sections:
         for index, sentence in enumerate(sentences):
-            grid.add_row("" if index else heading, "·", sentence)
-    if sections:
-        printer.print(*(["", grid] if as_tree else [grid]))
+            grid.add_row(heading if index == 0 else "", "·", sentence)
+    return grid
 
 
 def _print_origin(origin: sharing.Origin) -> None:
-    commit = f" at {origin.commit[:12]}" if origin.commit else ""
-    click.echo(clean(f"\nSource: {origin.source}{commit}\nSHA-256: {origin.sha256}"))
+    source = origin.source
+    if origin.commit:
+        source += f" at {origin.commit[:12]}"
+    click.echo(clean(f"\nSource: {source}\nSHA-256: {origin.sha256}"))

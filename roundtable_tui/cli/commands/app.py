@@ -1,10 +1,10 @@
-"""`roundtable [QUESTION]`"""
+"""`roundtable [QUESTION]`: open the app. Every import here delays its first frame."""
 
 from typing import Any
 
 import click
 
-from roundtable_tui.cli import options as shared
+from roundtable_tui.cli.options import debate_options, read_text_argument
 from roundtable_tui.cli.output import has_terminal
 from roundtable_tui.cli.terminal import open_app
 from roundtable_tui.setup.run_options import Question, RunOptions
@@ -12,9 +12,18 @@ from roundtable_tui.setup.run_options import Question, RunOptions
 
 @click.command("app")
 @click.argument("question", required=False)
-@shared.debate
+@debate_options
 @click.pass_context
-def command(ctx: click.Context, /, **given: Any) -> None:
+def command(
+    ctx: click.Context,
+    /,
+    question: str | None,
+    options: tuple[str, ...],
+    files: tuple[str, ...],
+    require: str | None,
+    as_json: bool,
+    **option_values: Any,
+) -> None:
     """Open the app. This is what plain `roundtable` does.
 
     With --json or --require, or in a pipe, a QUESTION is debated as by `ask`.
@@ -24,11 +33,10 @@ def command(ctx: click.Context, /, **given: Any) -> None:
       roundtable
       roundtable "Monolith or services?" --algorithm security_first_veto
     """
-    if given["question"] and (given["as_json"] or given["require"] or not has_terminal()):
+    if question and (as_json or require or not has_terminal()):
         from roundtable_tui.cli.commands import ask
 
         ctx.forward(ask.command)
-    text = shared.text_or_stdin(given.pop("question") or "")
-    question = Question(text, given.pop("files"), given.pop("options"))
-    del given["as_json"], given["require"]
-    open_app(RunOptions(**given), question)
+    else:
+        text = read_text_argument(question or "")
+        open_app(RunOptions(**option_values), Question(text, files, options))

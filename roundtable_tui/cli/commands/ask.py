@@ -1,30 +1,30 @@
-"""`roundtable ask`"""
+"""`roundtable ask`: debate a question without the app."""
 
 import asyncio
 from typing import Any
 
 import click
 
-from roundtable_tui.cli import options as shared
-from roundtable_tui.cli.headless import run_new
+from roundtable_tui.cli.headless import run_new_session
+from roundtable_tui.cli.options import debate_options, read_text_argument
 from roundtable_tui.errors import InputError
 from roundtable_tui.session.state import Session, option_id
 from roundtable_tui.setup.run_options import Question, RunOptions
 from roundtable_tui.workflows.user_actions import find_option
 
-OTHER_OPTION_WON = 4
+EXIT_OTHER_OPTION_WON = 4
 
 
 @click.command("ask")
 @click.argument("question")
-@shared.debate
+@debate_options
 def command(
     question: str,
     options: tuple[str, ...],
     files: tuple[str, ...],
     require: str | None,
     as_json: bool,
-    **choices: Any,
+    **option_values: Any,
 ) -> None:
     """Debate QUESTION without the app. `-` reads it from standard input.
 
@@ -37,27 +37,27 @@ def command(
       roundtable ask "How should we queue background jobs?" --file docs/
       roundtable ask "Safe to ship?" --option Yes --option No --require Yes
     """
-    check_required(require, options)
-    asked = Question(shared.text_or_stdin(question), files, options)
-    status, session = asyncio.run(run_new(RunOptions(**choices), asked, as_json=as_json))
-    raise SystemExit(status or required_status(require, session))
+    if require and options:
+        _validate_required_option(require, options)
+    run_options = RunOptions(**option_values)
+    message = Question(read_text_argument(question), files, options)
+    status, session = asyncio.run(run_new_session(run_options, message, as_json=as_json))
+    if status == 0 and require is not None and _other_option_won(session, require):
+        click.echo(f"Another option than {require} won.", err=True)
+        status = EXIT_OTHER_OPTION_WON
+    raise SystemExit(status)
 
 
-def check_required(require: str | None, options: tuple[str, ...]) -> None:
-    """Refuse, before anything is spent, a requirement that could never be met."""
-    if not (require and options):
-        return
-    listed = {option_id(index): text.strip() for index, text in enumerate(options)}
+def _validate_required_option(require: str, options: tuple[str, ...]) -> None:
+    """Refuse a --require that could never be met, before any model is paid."""
+    titles = {option_id(index): title.strip() for index, title in enumerate(options)}
     wanted = require.strip().casefold()
-    meant = [id for id, text in listed.items() if wanted in (id.casefold(), text.casefold())]
-    if len(meant) != 1:
-        known = ", ".join(f"{id} ({text})" for id, text in listed.items())
+    matches = [id for id, title in titles.items() if wanted in (id.casefold(), title.casefold())]
+    if len(matches) != 1:
+        known = ", ".join(f"{id} ({title})" for id, title in titles.items())
         raise InputError(f"--require {require} must name exactly one of the options: {known}.")
 
 
-def required_status(require: str | None, session: Session) -> int:
+def _other_option_won(session: Session, require: str) -> bool:
     topic = session.topic
-    if require is None or topic is None or topic.decision == find_option(topic, require):
-        return 0
-    click.echo(f"Another option than {require} won.", err=True)
-    return OTHER_OPTION_WON
+    return topic is not None and topic.decision != find_option(topic, require)

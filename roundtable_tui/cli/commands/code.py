@@ -1,20 +1,25 @@
-"""`roundtable code`"""
+"""`roundtable code`: agree on an approach, then plan and build it."""
 
 from typing import Any
 
 import click
 
-from roundtable_tui.cli import options as shared
-from roundtable_tui.cli.terminal import app_or_headless
+from roundtable_tui.cli.options import (
+    build_options,
+    read_text_argument,
+    seats_option,
+    session_options,
+)
+from roundtable_tui.cli.terminal import run_in_app_or_headless
 from roundtable_tui.setup.run_options import Question, RunOptions
 
 
 @click.command("code", short_help="Agree on an approach, then plan and build it.")
 @click.argument("problem")
-@shared.seats
-@shared.crew
-@shared.session
-def command(problem: str, files: tuple[str, ...], as_json: bool, **choices: Any) -> None:
+@seats_option
+@build_options
+@session_options
+def command(problem: str, files: tuple[str, ...], as_json: bool, **option_values: Any) -> None:
     """Agree unanimously on an approach to PROBLEM, then plan and build it.
 
     The first seat proposes three approaches. Without an implementer the plan is the result.
@@ -24,5 +29,5 @@ def command(problem: str, files: tuple[str, ...], as_json: bool, **choices: Any)
       roundtable code "Rate-limit the public API" --seats claude,codex,gemini
       roundtable code "Fix the importer" --implementer claude --check pytest
     """
-    question = Question(shared.text_or_stdin(problem), files)
-    app_or_headless(RunOptions("code", **choices), question, as_json=as_json)
+    question = Question(read_text_argument(problem), files)
+    run_in_app_or_headless(RunOptions("code", **option_values), question, as_json=as_json)

@@ -1,4 +1,4 @@
-"""`roundtable config`"""
+"""`roundtable config`: show or change the algorithm of a project or session."""
 
 import time
 
@@ -16,8 +16,11 @@ from roundtable_tui.store.sessions import Store
 from roundtable_tui.text import clean, one_line
 from roundtable_tui.workflows.user_actions import switch_algorithm
 
-_session = click.option(
-    "--session", "id", metavar="ID", help="That session's algorithm, in place of the project's."
+_session_option = click.option(
+    "--session",
+    "session_id",
+    metavar="ID",
+    help="That session's algorithm, in place of the project's.",
 )
 
 
@@ -33,8 +36,8 @@ def command() -> None:
 
 
 @command.command("show-algorithm")
-@_session
-def show_algorithm(id: str | None) -> None:
+@_session_option
+def show_algorithm(session_id: str | None) -> None:
     """Show the algorithm in force, and where it is set.
 
     \b
@@ -42,13 +45,16 @@ def show_algorithm(id: str | None) -> None:
       roundtable config show-algorithm
       roundtable config show-algorithm --session last
     """
-    if id is None:
+    if session_id is None:
         constitution = load_constitution()
-        algorithm, is_set = constitution.algorithm(), constitution.charter.consensus_algorithm
-        source = f"set in {constitution.path}" if is_set else "the default"
+        algorithm = constitution.algorithm()
+        source = "the default"
+        if constitution.charter.consensus_algorithm:
+            source = f"set in {constitution.path}"
     else:
-        id, session = with_store(_load)(id)
-        algorithm, source = session.algorithm, f"in session {id}"
+        session_id, session = _load_session(session_id)
+        algorithm = session.algorithm
+        source = f"in session {session_id}"
     click.echo(clean(f"Current: {algorithm.name} ({source})"))
     if algorithm.description:
         click.echo(one_line(algorithm.description))
@@ -56,9 +62,9 @@ def show_algorithm(id: str | None) -> None:
 
 @command.command("set-algorithm")
 @click.argument("name", metavar="NAME|FILE")
-@_session
+@_session_option
 @click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
-def set_algorithm(name: str, id: str | None, yes: bool) -> None:
+def set_algorithm(name: str, session_id: str | None, yes: bool) -> None:
     """Change the algorithm. Verdicts that are on record stay as they are.
 
     It is written to roundtable.yaml, whose comments are kept. With --session, that session is
@@ -70,58 +76,69 @@ def set_algorithm(name: str, id: str | None, yes: bool) -> None:
       roundtable config set-algorithm rules/legal_gate.yaml --session last --yes
     """
     algorithm = load_algorithm(name)
-    if id is None:
-        _set_for_project(name, algorithm, yes)
+    if session_id is None:
+        _set_for_project(name, algorithm, yes=yes)
     else:
-        _set_for_session(id, algorithm, yes)
+        _set_for_session(session_id, algorithm, yes=yes)
 
 
-def _set_for_project(name: str, algorithm: Algorithm, yes: bool) -> None:
+def _set_for_project(name: str, algorithm: Algorithm, *, yes: bool) -> None:
     constitution = load_constitution()
     check_roster(algorithm, constitution.panels)
-    if not _agreed(f"Judge this project's new sessions by {algorithm.name}?", yes):
+    if not _confirm_change(f"Judge this project's new sessions by {algorithm.name}?", yes=yes):
         return
     save_algorithm(constitution, name)
     click.echo(clean(f"Changed to {algorithm.name}, in {constitution.path}."))
-    _report("It applies to new sessions; --session ID switches one that has begun.", "")
+    _print_effect("It applies to new sessions; --session ID switches one that has begun.")
 
 
-def _set_for_session(name: str, algorithm: Algorithm, yes: bool) -> None:
-    id, session = with_store(_load)(name)
+def _set_for_session(id_prefix: str, algorithm: Algorithm, *, yes: bool) -> None:
+    session_id, session = _load_session(id_prefix)
     check_roster(algorithm, session.table.panels)
-    change = f"Switch session {id} from {session.algorithm.name} to {algorithm.name}?"
-    if not _agreed(f"{change} It may change what is still undecided.", yes):
+    question = f"Switch session {session_id} from {session.algorithm.name} to {algorithm.name}?"
+    if not _confirm_change(f"{question} It may change what is still undecided.", yes=yes):
         return
-    topic = with_store(_switch)(id, algorithm).topic
-    click.echo(f"Changed to {algorithm.name}, in session {id}.")
-    start = f"round {len(topic.rounds) + 1}" if topic and not topic.decision else "the next round"
-    _report(f"It applies from {start}.", f" --session {id}")
+    topic = _store_switch(session_id, algorithm).topic
+    click.echo(f"Changed to {algorithm.name}, in session {session_id}.")
+    first_round = "the next round"
+    if topic and not topic.decision:
+        first_round = f"round {len(topic.rounds) + 1}"
+    _print_effect(f"It applies from {first_round}.", session_id)
 
 
-async def _load(store: Store, name: str) -> tuple[str, Session]:
-    id = await store.resolve(name)
-    return id, await store.load(id)
+@with_store
+async def _load_session(store: Store, id_prefix: str) -> tuple[str, Session]:
+    session_id = await store.resolve(id_prefix)
+    return session_id, await store.load(session_id)
 
 
-async def _switch(store: Store, id: str, algorithm: Algorithm) -> Session:
-    with store.claim(id):
-        session = await store.load(id)
-        stamp = {"at": time.time()}
-        events = [event.model_copy(update=stamp) for event in switch_algorithm(session, algorithm)]
+@with_store
+async def _store_switch(store: Store, session_id: str, algorithm: Algorithm) -> Session:
+    """Append the change of algorithm to a session's log without running it."""
+    with store.claim(session_id):
+        session = await store.load(session_id)
+        timestamp = {"at": time.time()}
+        events = [
+            event.model_copy(update=timestamp) for event in switch_algorithm(session, algorithm)
+        ]
         for event in events:
             apply(session, event)
-        await store.append(id, session, events)
+        await store.append(session_id, session, events)
     return session
 
 
-def _agreed(question: str, yes: bool) -> bool:
+def _confirm_change(question: str, *, yes: bool) -> bool:
+    """Ask on a terminal, unless --yes was given. A script is never asked."""
     if yes or not has_terminal() or click.confirm(question, default=True, err=True):
         return True
     click.echo("Nothing was changed.", err=True)
     return False
 
 
-def _report(reach: str, scope: str) -> None:
-    click.echo(f"{reach} Earlier verdicts stay as they are.")
-    see = f"roundtable spec show{scope} --highlight-affected-by-algorithm-change"
-    click.echo(f"See what it would have changed: {see}", err=True)
+def _print_effect(effect: str, session_id: str | None = None) -> None:
+    click.echo(f"{effect} Earlier verdicts stay as they are.")
+    spec_command = "roundtable spec show"
+    if session_id:
+        spec_command += f" --session {session_id}"
+    spec_command += " --highlight-affected-by-algorithm-change"
+    click.echo(f"See what it would have changed: {spec_command}", err=True)

@@ -1,14 +1,15 @@
-"""`roundtable demo`"""
+"""`roundtable demo`: run a scripted session in the app."""
 
 import click
 
 from roundtable_tui.cli.terminal import open_app
+from roundtable_tui.session.traits import DEFAULT_WORKFLOW
 from roundtable_tui.setup.demo import demo_names
 from roundtable_tui.setup.run_options import Question, RunOptions
 
 
 @click.command("demo")
-@click.argument("workflow", type=click.Choice(demo_names()), default="debate")
+@click.argument("workflow", type=click.Choice(demo_names()), default=DEFAULT_WORKFLOW)
 def command(workflow: str) -> None:
     """Watch scripted seats at work, through the real engine. No key, no network.
 

@@ -1,4 +1,4 @@
-"""`roundtable doctor`"""
+"""`roundtable doctor`: check the setup."""
 
 import asyncio
 from dataclasses import asdict, replace
@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from roundtable_tui.cli import options as shared
+from roundtable_tui.cli.options import json_option, seats_option
 from roundtable_tui.cli.output import print_json
 from roundtable_tui.setup.run_options import RunOptions
 from roundtable_tui.text import clean, mask_secrets, one_line, pluralize
@@ -15,7 +15,7 @@ from roundtable_tui.text import clean, mask_secrets, one_line, pluralize
 if TYPE_CHECKING:
     from roundtable_tui.doctor import Check
 
-_MARKS = {
+_STATUS_LABELS = {
     "ok": ("ok  ", "green"),
     "warning": ("warn", "yellow"),
     "failed": ("FAIL", "red"),
@@ -25,7 +25,7 @@ _MARKS = {
 
 @click.command("doctor")
 @click.option("--call", is_flag=True, help="Ask each model for one word. This may cost money.")
-@shared.seats
+@seats_option
 @click.option("--model", metavar="SEAT", help="Check as if this were the model in the settings.")
 @click.option(
     "--constitution",
@@ -33,8 +33,8 @@ _MARKS = {
     metavar="FILE",
     help="Check this in place of the project's roundtable.yaml.",
 )
-@shared.as_json
-def command(call: bool, as_json: bool, **choices: Any) -> None:
+@json_option
+def command(call: bool, as_json: bool, **option_values: Any) -> None:
     """Check the setup, and say how to fix it.
 
     It looks at the settings, the constitution and its algorithm, the store, git and each seat, or
@@ -46,25 +46,29 @@ def command(call: bool, as_json: bool, **choices: Any) -> None:
       roundtable doctor
       roundtable doctor --seats claude,ollama/qwen3 --call
     """
-    checks = asyncio.run(_check(RunOptions(**choices), call=call, quiet=as_json))
-    failed = sum(check.status == "failed" for check in checks)
+    checks = asyncio.run(_collect_checks(RunOptions(**option_values), call=call, quiet=as_json))
+    failures = sum(check.status == "failed" for check in checks)
     if as_json:
-        print_json({"ok": not failed, "checks": [asdict(check) for check in checks]})
+        print_json({"ok": not failures, "checks": [asdict(check) for check in checks]})
+    elif failures:
+        click.echo(f"\n{pluralize(failures, 'check')} failed.")
     else:
-        click.echo(f"\n{pluralize(failed, 'check')} failed." if failed else "\nNothing failed.")
-    raise SystemExit(1 if failed else 0)
+        click.echo("\nNothing failed.")
+    if failures:
+        raise SystemExit(1)
 
 
-async def _check(choices: RunOptions, *, call: bool, quiet: bool) -> "list[Check]":
-    # It loads every provider, which `roundtable --help` must not wait for.
-    from roundtable_tui.doctor import check_up
+async def _collect_checks(run_options: RunOptions, *, call: bool, quiet: bool) -> "list[Check]":
+    """Run the checks and, unless `quiet`, print each as soon as it is done."""
+    # This loads every provider, which `roundtable --help` must not wait for.
+    from roundtable_tui.doctor import run_checks
 
     checks = []
-    async for found in check_up(choices, call=call):
-        check = replace(found, detail=one_line(clean(mask_secrets(found.detail))))
+    async for raw_check in run_checks(run_options, call=call):
+        check = replace(raw_check, detail=one_line(clean(mask_secrets(raw_check.detail))))
         checks.append(check)
         if not quiet:
-            mark, colour = _MARKS[check.status]
+            label, colour = _STATUS_LABELS[check.status]
             name = check.seat or check.check
-            click.echo(f"{click.style(mark, fg=colour)}  {name:<12}  {check.detail}")
+            click.echo(f"{click.style(label, fg=colour)}  {name:<12}  {check.detail}")
     return checks

@@ -1,4 +1,4 @@
-"""`roundtable init`"""
+"""`roundtable init`: write a starter constitution."""
 
 from pathlib import Path
 

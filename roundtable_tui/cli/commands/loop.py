@@ -1,16 +1,16 @@
-"""`roundtable loop`"""
+"""`roundtable loop`: repeat quorum, implement and check."""
 
 from typing import Any
 
 import click
 
-from roundtable_tui.cli import options as shared
 from roundtable_tui.cli.headless import run_and_exit
+from roundtable_tui.cli.options import build_options, quorum_options, read_task
 from roundtable_tui.setup.run_options import Question, RunOptions
 
 
 @click.command("loop")
-@shared.crew
+@build_options
 @click.option(
     "--max-iterations",
     "cycles",
@@ -19,8 +19,8 @@ from roundtable_tui.setup.run_options import Question, RunOptions
     metavar="N",
     help="Give up after this many (5).",
 )
-@shared.quorum
-def command(task: str | None, files: tuple[str, ...], as_json: bool, **choices: Any) -> None:
+@quorum_options
+def command(task: str | None, files: tuple[str, ...], as_json: bool, **option_values: Any) -> None:
     """Repeat quorum, implement and check until the check passes.
 
     Nothing is written without a quorum.
@@ -30,6 +30,7 @@ def command(task: str | None, files: tuple[str, ...], as_json: bool, **choices: 
       roundtable loop --task "Make the tests pass" --seats claude,codex \\
           --implementer claude --check "pytest -q" --yes
     """
-    if choices["synthesize"]:
+    if option_values["synthesize"]:
         raise click.UsageError("A loop writes only on a quorum, and --synthesize gives none.")
-    run_and_exit(RunOptions("loop", **choices), Question(shared.task(task), files), as_json=as_json)
+    question = Question(read_task(task), files)
+    run_and_exit(RunOptions("loop", **option_values), question, as_json=as_json)

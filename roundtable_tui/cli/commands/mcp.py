@@ -1,4 +1,4 @@
-"""`roundtable mcp`"""
+"""`roundtable mcp`: start the MCP server."""
 
 import os
 from pathlib import Path
@@ -29,8 +29,9 @@ def command(project: Path | None) -> None:
     try:
         from roundtable_tui.cli.mcp_server import server
     except ImportError as error:
-        # Another package may have brought an SDK that is too old.
-        if (error.name or "").partition(".")[0] not in ("mcp", "anyio"):
+        # The SDK may be missing, or another package may have installed one that is too old.
+        package = (error.name or "").partition(".")[0]
+        if package not in ("mcp", "anyio"):
             raise
         raise RoundtableError(
             "The MCP server needs the 'mcp' extra. In Roundtable's checkout, run: "

@@ -1,4 +1,4 @@
-"""`roundtable replay`"""
+"""`roundtable replay`: watch a stored session."""
 
 import click
 
@@ -7,8 +7,8 @@ from roundtable_tui.setup.run_options import Question, RunOptions
 
 
 @click.command("replay")
-@click.argument("id")
-def command(id: str) -> None:
+@click.argument("session_id", metavar="ID")
+def command(session_id: str) -> None:
     """Watch a stored session again. It needs no key and makes no call.
 
     ID may be a unique prefix, or `last`.
@@ -17,4 +17,4 @@ def command(id: str) -> None:
     Example:
       roundtable replay last
     """
-    open_app(RunOptions(), Question(), replay=id)
+    open_app(RunOptions(), Question(), replay=session_id)

@@ -1,4 +1,4 @@
-"""`roundtable resume`"""
+"""`roundtable resume`: continue a stored session."""
 
 import asyncio
 from dataclasses import dataclass
@@ -7,9 +7,16 @@ from typing import Any
 import click
 
 from roundtable_tui.cli import headless
-from roundtable_tui.cli import options as shared
+from roundtable_tui.cli.options import (
+    algorithm_option,
+    budget_option,
+    build_options,
+    file_option,
+    json_option,
+    read_text_argument,
+)
 from roundtable_tui.cli.output import has_terminal
-from roundtable_tui.cli.progress import ProgressLines
+from roundtable_tui.cli.progress import ProgressPrinter
 from roundtable_tui.cli.terminal import open_app
 from roundtable_tui.config.algorithms.load import check_roster, load_algorithm
 from roundtable_tui.config.constitution.load import project_folder
@@ -26,12 +33,14 @@ from roundtable_tui.workflows.registry import session_from_log
 
 
 @dataclass(frozen=True)
-class _Wishes:
+class _ResumeOptions:
+    """The command's options. With all at their defaults, the session opens in the app."""
+
     choose: str | None = None
     reason: str | None = None
     say: str | None = None
     files: tuple[str, ...] = ()
-    go_on: bool = False
+    should_continue: bool = False
     algorithm: str | None = None
     budget: float | None = None
     budget_tokens: int | None = None
@@ -43,19 +52,19 @@ class _Wishes:
 
 
 @click.command("resume", short_help="Take up a session again.")
-@click.argument("id")
+@click.argument("session_id", metavar="ID")
 @click.option("--choose", metavar="OPTION|TEXT", help="Decide: an option, or your own answer.")
 @click.option("--reason", metavar="TEXT", help="Why. Overriding a veto needs one.")
 @click.option("--say", metavar="TEXT", help="Add input; after a decision, ask a new question.")
-@shared.files
-@click.option("--continue", "go_on", is_flag=True, help="Go on, or force another round.")
-@shared.algorithm
-@shared.budget
+@file_option
+@click.option("--continue", "should_continue", is_flag=True, help="Go on, or force another round.")
+@algorithm_option
+@budget_option
 @click.option("--budget-tokens", type=click.IntRange(min=0), metavar="N", help="The token budget.")
 @click.option("--implement", is_flag=True, help="Plan the decision, and build it.")
-@shared.crew
-@shared.as_json
-def command(id: str, **given: Any) -> None:
+@build_options
+@json_option
+def command(session_id: str, **option_values: Any) -> None:
     """Take up a session again: in the app, or with any option, without it.
 
     ID may be a unique prefix, or `last`.
@@ -67,70 +76,86 @@ def command(id: str, **given: Any) -> None:
       roundtable resume k3f9a2 --say "It must also work offline" --json
       roundtable resume k3f9a2 --implement --implementer claude --check pytest
     """
-    wishes = _Wishes(**given)
-    if wishes.reason is not None and wishes.choose is None:
-        raise click.UsageError("--reason goes with --choose.")
-    if wishes.files and wishes.say is None:
-        raise click.UsageError("--file goes with --say.")
-    if (wishes.implementer or wishes.check) and not wishes.implement:
-        raise click.UsageError("--implementer and --check go with --implement.")
-    if sum((wishes.choose is not None, wishes.say is not None, wishes.go_on)) > 1:
-        raise click.UsageError("Give only one of --choose, --say and --continue.")
-    if wishes == _Wishes() and has_terminal():
-        open_app(RunOptions(), Question(), resume=id)
+    options = _ResumeOptions(**option_values)
+    _validate_combination(options)
+    if options == _ResumeOptions() and has_terminal():
+        open_app(RunOptions(), Question(), resume=session_id)
     else:
-        raise SystemExit(asyncio.run(_resume(id, wishes)))
+        raise SystemExit(asyncio.run(_resume_headless(session_id, options)))
 
 
-async def _resume(id: str, wishes: _Wishes) -> int:
-    lines = ProgressLines(muted=True)
-    async with Engine(load_settings()) as engine, engine.reopen(id, lines) as executor:
-        lines.muted, session = False, executor.session
-        events = [*_new_terms(session, wishes), *await _action(engine, executor, wishes)]
-        if wishes.implement:
-            crew = crew_for(session, engine.settings, wishes.implementer, wishes.check)
+def _validate_combination(options: _ResumeOptions) -> None:
+    if options.reason is not None and options.choose is None:
+        raise click.UsageError("--reason goes with --choose.")
+    if options.files and options.say is None:
+        raise click.UsageError("--file goes with --say.")
+    if (options.implementer or options.check) and not options.implement:
+        raise click.UsageError("--implementer and --check go with --implement.")
+    actions = [options.choose is not None, options.say is not None, options.should_continue]
+    if actions.count(True) > 1:
+        raise click.UsageError("Give only one of --choose, --say and --continue.")
+
+
+async def _resume_headless(session_id: str, options: _ResumeOptions) -> int:
+    """Apply the options to the session, run it, and return the exit status."""
+    progress = ProgressPrinter(muted=True)
+    async with Engine(load_settings()) as engine, engine.reopen(session_id, progress) as executor:
+        progress.muted = False
+        session = executor.session
+        events = _algorithm_and_budget_events(session, options)
+        events += await _action_events(engine, executor, options)
+        if options.implement:
+            crew = crew_for(session, engine.settings, options.implementer, options.check)
+            # The decision to build may come from --choose, which is not yet in the session.
             events += user_actions.implement(session_from_log([*session.log, *events]), crew)
-        if wishes.yes:
+        if options.yes:
             if await engine.store.is_imported(executor.id):
-                _refuse_unseen_terms(session, wishes)
+                _refuse_unreviewed_import(session, options)
             events.append(ApprovalSet(scope="run"))
-        status = await headless.run(executor, events)
-        return headless.report(executor, status, as_json=wishes.as_json)
+        status = await headless.run_session(executor, events)
+        headless.print_outcome(executor, status, as_json=options.as_json)
+        return status
 
 
-def _refuse_unseen_terms(session: Session, wishes: _Wishes) -> None:
-    """An imported file must not choose which command runs, or in which repository."""
+def _refuse_unreviewed_import(session: Session, options: _ResumeOptions) -> None:
+    """Refuse --yes where an imported file would choose the repository or the command to run."""
     if session.start.project != str(project_folder()):
         raise InputError(
             f"This session was imported, and would build in {session.start.project}. "
             "Run this there, or leave out --yes and approve the plan once you have seen it."
         )
-    if session.crew.check and not wishes.check:
+    if session.crew.check and not options.check:
         raise InputError(
             f"This session was imported, and names its own check: {session.crew.check}\n"
             "Give --implement --check yourself, or leave out --yes and approve it once you see it."
         )
 
 
-def _new_terms(session: Session, wishes: _Wishes) -> list[Event]:
+def _algorithm_and_budget_events(session: Session, options: _ResumeOptions) -> list[Event]:
     events: list[Event] = []
-    if wishes.algorithm:
-        algorithm = load_algorithm(wishes.algorithm)
+    if options.algorithm:
+        algorithm = load_algorithm(options.algorithm)
         check_roster(algorithm, session.table.panels)
         events += user_actions.switch_algorithm(session, algorithm)
-    if wishes.budget is not None or wishes.budget_tokens is not None:
-        events.append(BudgetSet(usd=wishes.budget, tokens=wishes.budget_tokens))
+    if options.budget is not None or options.budget_tokens is not None:
+        events.append(BudgetSet(usd=options.budget, tokens=options.budget_tokens))
     return events
 
 
-async def _action(engine: Engine, executor: Executor, wishes: _Wishes) -> list[Event]:
+async def _action_events(
+    engine: Engine, executor: Executor, options: _ResumeOptions
+) -> list[Event]:
+    """Return the events for --choose, --say or --continue, or else for a plain resume."""
     session = executor.session
-    if wishes.choose is not None:
-        return user_actions.choose(session, wishes.choose, wishes.reason or "")
-    if wishes.say is not None:
-        said = Question(shared.text_or_stdin(wishes.say), wishes.files)
-        return await engine.message_events(executor, said)
+    if options.choose is not None:
+        return user_actions.choose(session, options.choose, options.reason or "")
+    if options.say is not None:
+        message = Question(read_text_argument(options.say), options.files)
+        return await engine.message_events(executor, message)
+    is_undecided = session.topic is not None and not session.topic.decision
     # A new algorithm applies from the next round, so an undecided topic gets one.
-    if wishes.go_on or (wishes.algorithm and session.topic and not session.topic.decision):
+    if options.should_continue or (options.algorithm and is_undecided):
         return user_actions.continue_topic(session)
-    return [Resumed()] if session.stop else []
+    if session.stop:
+        return [Resumed()]
+    return []

@@ -1,4 +1,4 @@
-"""`roundtable spec`"""
+"""`roundtable spec`: print the project's decisions as Markdown."""
 
 import click
 
@@ -18,8 +18,10 @@ def command() -> None:
     """
 
 
-@command.command()
-@click.option("--session", "id", metavar="ID", help="One session, in place of the whole project.")
+@command.command("show")
+@click.option(
+    "--session", "session_id", metavar="ID", help="One session, in place of the whole project."
+)
 @click.option(
     "--highlight-affected-by-algorithm-change",
     "highlight",
@@ -27,7 +29,7 @@ def command() -> None:
     help="Set each result beside that of the algorithm now in force.",
 )
 @with_store
-async def show(store: Store, id: str | None, highlight: bool) -> None:
+async def show_spec(store: Store, session_id: str | None, highlight: bool) -> None:
     """Print decisions, conditions, dissent, overrides and open questions.
 
     \b
@@ -37,13 +39,18 @@ async def show(store: Store, id: str | None, highlight: bool) -> None:
     """
     constitution = load_constitution()
     project = str(constitution.folder)
-    if id is None:
-        name = constitution.charter.name or constitution.folder.name
-        sessions, is_governed = await store.load_project_sessions(project), True
+    if session_id is None:
+        title = constitution.charter.name or constitution.folder.name
+        sessions = await store.load_project_sessions(project)
+        uses_project_algorithm = True
     else:
-        row = await store.find(id)
-        name, sessions = f"session {row.session}", {row.session: await store.load(row.session)}
-        is_governed = row.project == project and bool(constitution.charter.consensus_algorithm)
-    in_force = constitution.algorithm() if highlight and is_governed else None
-    document = render_living_spec(name, sessions, highlight=highlight, project_algorithm=in_force)
+        listing = await store.find(session_id)
+        title = f"session {listing.session}"
+        sessions = {listing.session: await store.load(listing.session)}
+        is_algorithm_set = bool(constitution.charter.consensus_algorithm)
+        uses_project_algorithm = listing.project == project and is_algorithm_set
+    algorithm = None
+    if highlight and uses_project_algorithm:
+        algorithm = constitution.algorithm()
+    document = render_living_spec(title, sessions, highlight=highlight, project_algorithm=algorithm)
     click.echo(document.encode(), nl=False)

@@ -1,15 +1,15 @@
-"""`roundtable synth`"""
+"""`roundtable synth`: merge several seats' replies."""
 
 from typing import Any
 
 import click
 
-from roundtable_tui.cli import options as shared
 from roundtable_tui.cli.commands import quorum
+from roundtable_tui.cli.options import quorum_options
 
 
 @click.command("synth")
-@shared.quorum
+@quorum_options
 @click.pass_context
 def command(ctx: click.Context, /, **_: Any) -> None:
     """Merge several seats' replies, and list where they disagree.

@@ -1,17 +1,22 @@
-"""`roundtable team`"""
+"""`roundtable team`: have five personas choose, build and review work."""
 
 from typing import Any
 
 import click
 
-from roundtable_tui.cli import options as shared
-from roundtable_tui.cli.terminal import app_or_headless
+from roundtable_tui.cli.options import (
+    build_options,
+    read_text_argument,
+    seats_option,
+    session_options,
+)
+from roundtable_tui.cli.terminal import run_in_app_or_headless
 from roundtable_tui.setup.run_options import Question, RunOptions
 
 
 @click.command("team", short_help="Have five personas choose, build and review work.")
 @click.argument("goal")
-@shared.seats
+@seats_option
 @click.option(
     "--cycles",
     type=click.IntRange(1, 100),
@@ -19,9 +24,9 @@ from roundtable_tui.setup.run_options import Question, RunOptions
     metavar="N",
     help="How many things to agree on and build, one after another (1).",
 )
-@shared.crew
-@shared.session
-def command(goal: str, files: tuple[str, ...], as_json: bool, **choices: Any) -> None:
+@build_options
+@session_options
+def command(goal: str, files: tuple[str, ...], as_json: bool, **option_values: Any) -> None:
     """Five personas agree on what to build next towards GOAL, build it, and review it.
 
     The personas take the seats in turn. The lead implements, if its seat is an agent CLI.
@@ -31,5 +36,5 @@ def command(goal: str, files: tuple[str, ...], as_json: bool, **choices: Any) ->
       roundtable team "Make the CLI pleasant" --seats claude,codex --cycles 3
       roundtable team "Add tests" --implementer opencode --check pytest --yes
     """
-    question = Question(shared.text_or_stdin(goal), files)
-    app_or_headless(RunOptions("team", **choices), question, as_json=as_json)
+    question = Question(read_text_argument(goal), files)
+    run_in_app_or_headless(RunOptions("team", **option_values), question, as_json=as_json)

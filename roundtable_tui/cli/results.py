@@ -1,0 +1,44 @@
+"""Print a session's result on standard output."""
+
+import sys
+
+import click
+
+from roundtable_tui.cli.output import make_console, print_json
+from roundtable_tui.reports.result import session_result
+from roundtable_tui.reports.text.summary import Card, format_usage, quorum_answer, topic_card
+from roundtable_tui.session.state import Session, Topic
+
+_OUTCOME_COLOURS = {"decided": "green", "synthesized": "cyan", "failed": "red", "halted": "red"}
+
+
+def print_card(card: Card) -> None:
+    if not sys.stdout.isatty():
+        click.echo(card.text())
+        return
+    colour = _OUTCOME_COLOURS.get(card.outcome, "yellow")
+    console = make_console()
+    console.print(card.headline, style=f"bold {colour}")
+    console.print(card.body())
+
+
+def print_result(session_id: str, session: Session, *, as_json: bool) -> None:
+    """Print the result of the session's latest topic."""
+    if as_json:
+        print_json(session_result(session_id, session))
+        return
+    if session.topic:
+        print_card(topic_card(session, session.topic))
+        _print_full_answer(session, session.topic)
+    footer = f"Session {session_id} · {format_usage(session.usage)}"
+    if session.start.scripted:
+        footer += " · scripted seats"
+    click.echo(f"\n{footer}")
+
+
+def _print_full_answer(session: Session, topic: Topic) -> None:
+    """Print the seats' whole reply, where that is the result rather than a step towards a build."""
+    if not session.traits.groups_replies or session.traits.iterates_on_check:
+        return
+    if answer := quorum_answer(topic):
+        click.echo(f"\n{answer}")
