@@ -6,7 +6,7 @@
     if result["outcome"] == "decided":
         print(result["answer"])
 
-Like the commands, it uses the person's settings and store, and the working folder's project.
+Like the commands, it uses the user's settings and store, and the working folder's project.
 """
 
 import json
@@ -22,68 +22,96 @@ from roundtable_tui.config.paths import settings_file
 from roundtable_tui.config.scenario import Scenario, load_scenario, scenario_from_document
 from roundtable_tui.config.settings import load_settings
 from roundtable_tui.config.yaml.document import parse_document
-from roundtable_tui.consensus.judge import judge as _judge
+from roundtable_tui.consensus.judge import judge as judge_facts
 from roundtable_tui.engine.engine import Engine
 from roundtable_tui.engine.listener import Progress
 from roundtable_tui.engine.narrator import Narrator
 from roundtable_tui.errors import InputError, RoundtableError
 from roundtable_tui.reports.result import session_result, verdict_result
+from roundtable_tui.reports.result_types import SessionResult, VerdictResult
 from roundtable_tui.reports.text.narration import Entry
 from roundtable_tui.setup.run_options import Question, RunOptions
 from roundtable_tui.setup.session_setup import start_events
 
-__all__ = ["InputError", "Result", "RoundtableError", "debate", "judge", "quorum"]
+__all__ = [
+    "InputError",
+    "Result",
+    "RoundtableError",
+    "ScenarioResult",
+    "SessionResult",
+    "debate",
+    "judge",
+    "quorum",
+]
 
-# The object that `--json` prints.
+# The object that `--json` prints. It is not a TypedDict, because type checkers refuse one where a
+# caller expects a dict. To have its keys checked, cast it to `SessionResult` or `ScenarioResult`.
 Result: TypeAlias = dict[str, Any]
-_Path: TypeAlias = str | os.PathLike[str]
+_PathLike: TypeAlias = str | os.PathLike[str]
 
 
-def judge(scenario: _Path | Mapping[str, Any], algorithm: _Path = DEFAULT_ALGORITHM) -> Result:
+class ScenarioResult(VerdictResult):
+    """The keys of what `judge` returns. `debate` and `quorum` return those of `SessionResult`."""
+
+    misses: list[str]
+
+
+def judge(
+    scenario: _PathLike | Mapping[str, Any], algorithm: _PathLike = DEFAULT_ALGORITHM
+) -> Result:
     """Judge written ballots, as `roundtable algorithm test` does. No model is called.
 
     `scenario` is a file, or a mapping of the same shape. `algorithm` is a name or a file.
     The result's `misses` lists where the scenario's `expect` is not met.
     """
     rules = load_algorithm(os.fspath(algorithm))
-    read = _scenario(scenario) if isinstance(scenario, Mapping) else load_scenario(Path(scenario))
-    check_roster(rules, read.facts.panels)
-    verdict = _judge(rules, read.facts)
-    return verdict_result(verdict, read.facts) | {"misses": read.find_mismatches(verdict)}
+    if isinstance(scenario, Mapping):
+        parsed = _parse_scenario(scenario)
+    else:
+        parsed = load_scenario(Path(scenario))
+    check_roster(rules, parsed.facts.panels)
+    verdict = judge_facts(rules, parsed.facts)
+    result: ScenarioResult = {
+        **verdict_result(verdict, parsed.facts),
+        "misses": parsed.find_mismatches(verdict),
+    }
+    return dict(result)
 
 
 async def debate(
     question: str,
     *,
     options: Sequence[str] = (),
-    files: Sequence[_Path] = (),
-    algorithm: _Path | None = None,
-    constitution: _Path | None = None,
+    files: Sequence[_PathLike] = (),
+    algorithm: _PathLike | None = None,
+    constitution: _PathLike | None = None,
     model: str | None = None,
     budget: float | None = None,
     on_progress: Callable[[str], object] | None = None,
 ) -> Result:
-    """Debate a question until it is decided or needs a person, as `roundtable ask` does.
+    """Debate a question until it is decided or needs the user, as `roundtable ask` does.
 
     Bad input raises `InputError` before any call. Seats that fail raise nothing: read `outcome`.
     `on_progress` is given a line of text for each thing that happens, and must not block.
     Cancelling stops the calls and keeps the session.
     """
-    choices = RunOptions(
+    run_options = RunOptions(
         algorithm=None if algorithm is None else os.fspath(algorithm),
         constitution=None if constitution is None else Path(constitution),
         model=model,
         budget=budget,
     )
-    asked = Question(question, _several("files", files), _several("options", options))
-    return await _run(choices, asked, on_progress)
+    message = Question(
+        question, _to_string_tuple("files", files), _to_string_tuple("options", options)
+    )
+    return await _run_session(run_options, message, on_progress)
 
 
 async def quorum(
     task: str,
     *,
     seats: Sequence[str] = (),
-    files: Sequence[_Path] = (),
+    files: Sequence[_PathLike] = (),
     strategy: str | int | None = None,
     judge: str | None = None,
     synthesize: bool = False,
@@ -96,65 +124,68 @@ async def quorum(
     `strategy` is `any`, `majority`, `unanimous` or a number of seats. What is left out comes from
     `quorum` in the settings. Errors, progress and cancelling are as for `debate`.
     """
-    choices = RunOptions(
+    run_options = RunOptions(
         "quorum",
-        seats=_several("seats", seats),
+        seats=_to_string_tuple("seats", seats),
         strategy=None if strategy is None else str(strategy),
         judge=judge,
         synthesize=synthesize,
         cost_mode=cost_mode,
         budget=budget,
     )
-    return await _run(choices, Question(task, _several("files", files)), on_progress)
+    message = Question(task, _to_string_tuple("files", files))
+    return await _run_session(run_options, message, on_progress)
 
 
-async def _run(
-    choices: RunOptions, question: Question, on_progress: Callable[[str], object] | None
+async def _run_session(
+    run_options: RunOptions, question: Question, on_progress: Callable[[str], object] | None
 ) -> Result:
-    if choices.budget is not None and not 0 <= choices.budget < math.inf:
-        raise InputError(f"{choices.budget} is no budget. Give US dollars, from 0 up.")
-    engine = Engine(choices.apply_to(load_settings()))
+    if run_options.budget is not None and not 0 <= run_options.budget < math.inf:
+        raise InputError(f"{run_options.budget} is no budget. Give US dollars, from 0 up.")
+    engine = Engine(run_options.apply_to(load_settings()))
     try:
-        start = start_events(choices, engine.settings)
+        first_events = start_events(run_options, engine.settings)
     except NoModelError:
         raise InputError(
             f"No model is set. Give one, or set 'model' in {settings_file()}."
         ) from None
-    tell = on_progress or (lambda _: None)
-    async with engine, engine.start(start, _Teller(tell)) as executor:
+    report_line = on_progress or (lambda _: None)
+    async with engine, engine.start(first_events, _ProgressReporter(report_line)) as executor:
         events = await engine.message_events(executor, question)
         # A caller that cancels gets no result, and could not otherwise find the session.
-        tell(f"Session {executor.id}")
+        report_line(f"Session {executor.id}")
         await executor.submit(events)
         await executor.wait_until_idle()
-        return session_result(executor.id, executor.session)
+        return dict(session_result(executor.id, executor.session))
 
 
-class _Teller(Narrator):
-    def __init__(self, tell: Callable[[str], object]) -> None:
-        self._tell = tell
-        self._preparing = ""
+class _ProgressReporter(Narrator):
+    """Passes the caller one line for each transcript entry, model download and model start."""
+
+    def __init__(self, report_line: Callable[[str], object]) -> None:
+        self._report_line = report_line
+        self._last_label = ""
 
     def on_entry(self, entry: Entry) -> None:
-        self._tell(entry.title)
+        self._report_line(entry.title)
 
     def on_progress(self, progress: Progress | None) -> None:
-        if progress and progress.label != self._preparing:
-            self._preparing = progress.label
-            self._tell(progress.label)
+        if progress and progress.label != self._last_label:
+            self._last_label = progress.label
+            self._report_line(progress.label)
 
 
-def _several(name: str, given: Sequence[_Path]) -> tuple[str, ...]:
-    # A string is a sequence too, and each of its letters would be paid for.
-    if isinstance(given, str | os.PathLike):
-        raise InputError(f"{name} takes a list. Write it as [{given!r}].")
-    return tuple(os.fspath(each) for each in given)
+def _to_string_tuple(parameter: str, values: Sequence[_PathLike]) -> tuple[str, ...]:
+    # A string is a sequence too, and each of its letters would become an item that is paid for.
+    if isinstance(values, str | os.PathLike):
+        raise InputError(f"{parameter} takes a list. Write it as [{values!r}].")
+    return tuple(os.fspath(value) for value in values)
 
 
-def _scenario(written: Mapping[str, Any]) -> Scenario:
-    """A mapping goes through the reader of files, so that both get the same checks."""
+def _parse_scenario(mapping: Mapping[str, Any]) -> Scenario:
+    """Validate a mapping by way of the file parser, so that both get the same checks."""
     try:
-        text = json.dumps(written, default=dict)
+        text = json.dumps(mapping, default=dict)
     except (TypeError, ValueError, RecursionError):
         raise InputError("A scenario holds only text, numbers, lists and mappings.") from None
     return scenario_from_document(parse_document(text, "scenario"))

@@ -1,10 +1,10 @@
-"""Looks over everything that a session needs. One failure never hides the next."""
+"""Check everything that a session needs, continuing past each failure."""
 
 import asyncio
 import os
 import shutil
 from collections.abc import AsyncIterator, Iterator
-from contextlib import aclosing, suppress
+from contextlib import aclosing
 from dataclasses import dataclass
 from typing import Literal
 
@@ -21,7 +21,8 @@ from roundtable_tui.errors import InputError, RoundtableError
 from roundtable_tui.providers.agent_cli.cli import load_agent_cli
 from roundtable_tui.providers.base import Message, ProviderError, Request
 from roundtable_tui.providers.probing import ModelNotListed, probe_seat
-from roundtable_tui.providers.routes import AGENT_CLIS, Routes, is_agent_cli
+from roundtable_tui.providers.routes import Routes
+from roundtable_tui.providers.seat_ref import AGENT_CLIS, parse_seat_ref
 from roundtable_tui.replies.prose import strip_thinking
 from roundtable_tui.reports.text.summary import format_usage
 from roundtable_tui.setup.run_options import RunOptions
@@ -34,7 +35,10 @@ Status = Literal["ok", "warning", "failed", "skipped"]
 
 @dataclass(frozen=True, slots=True)
 class Check:
-    """One finding. Unless it is ok, `detail` says what to change."""
+    """The result of one check. Unless it is ok, `detail` says what to change.
+
+    The field names are the keys of `roundtable doctor --json`.
+    """
 
     check: str
     status: Status
@@ -42,44 +46,51 @@ class Check:
     seat: str | None = None
 
 
-async def check_up(choices: RunOptions, *, call: bool = False) -> AsyncIterator[Check]:
-    """Each check as it is done. With `call`, each distinct model is asked for one word."""
-    settings = constitution = None
+async def run_checks(run_options: RunOptions, *, call: bool = False) -> AsyncIterator[Check]:
+    """Yield each check as it finishes. With `call`, ask each distinct model for one word."""
+    settings = None
     try:
-        settings = choices.apply_to(load_settings())
+        settings = run_options.apply_to(load_settings())
     except RoundtableError as error:
         yield Check("settings", "failed", str(error))
     else:
-        for check in _settings(settings):
+        for check in _check_settings(settings):
             yield check
+    constitution = None
     try:
-        constitution = load_constitution(choices.constitution)
+        constitution = load_constitution(run_options.constitution)
     except RoundtableError as error:
         yield Check("constitution", "failed", str(error))
         yield Check("algorithm", "skipped", "Correct the constitution first.")
     else:
-        yield _constitution(constitution)
-        yield _algorithm(constitution)
-    yield await _store()
-    yield await _git(is_needed=bool(settings and settings.implementer))
+        yield _describe_constitution(constitution)
+        yield _check_algorithm(constitution)
+    yield await _check_store()
+    yield await _check_git(is_required=bool(settings and settings.implementer))
     if settings is None:
         yield Check("seat", "skipped", "Correct the settings first: they say where seats are.")
         return
-    if not choices.seats and (lacking := _without_model(settings, constitution)):
-        yield lacking
-    for check in await _seats(choices.seats or _in_use(settings, constitution), settings, call):
+    references = run_options.seats
+    if not references:
+        references = _configured_seats(settings, constitution)
+        if constitution and (failure := _check_panels_have_models(settings, constitution)):
+            yield failure
+    for check in await _check_seats(references, settings, call=call):
         yield check
 
 
-def _settings(settings: Settings) -> list[Check]:
+def _check_settings(settings: Settings) -> list[Check]:
     file = paths.settings_file()
-    faults = [Check("settings", "failed", f"{file}: {fault}") for fault in _faults(settings)]
-    words = str(file) if file.exists() else f"There is no {file}, so the defaults hold."
-    return faults or [Check("settings", "ok", words)]
+    problems = list(_find_settings_problems(settings))
+    if problems:
+        return [Check("settings", "failed", f"{file}: {problem}") for problem in problems]
+    if file.exists():
+        return [Check("settings", "ok", str(file))]
+    return [Check("settings", "ok", f"There is no {file}, so the defaults hold.")]
 
 
-def _faults(settings: Settings) -> Iterator[str]:
-    """Values that load, and go wrong only when they are used."""
+def _find_settings_problems(settings: Settings) -> Iterator[str]:
+    """Yield an error for each value that loads, but would fail once it is used."""
     try:
         load_theme(settings.theme)
     except InputError as error:
@@ -88,31 +99,43 @@ def _faults(settings: Settings) -> Iterator[str]:
         parse_threshold(settings.quorum.strategy)
     except ValueError:
         yield "quorum.strategy: use any, majority, unanimous, or a number of seats."
-    if settings.tracker:
-        program = settings.tracker[0]
-        # It is run from the project's folder.
-        if not shutil.which(project_folder() / program if os.sep in program else program):
-            yield f"tracker: {program} is not a program. Install it, or give its full path."
+    if settings.tracker and not _is_runnable_in_project(settings.tracker[0]):
+        yield f"tracker: {settings.tracker[0]} is not a program. Install it, or give its full path."
     if settings.implementer:
-        name = settings.implementer.partition("@")[0].partition(":")[0]
-        if not is_agent_cli(name, settings.harnesses):
-            clis = ", ".join([*AGENT_CLIS, *settings.harnesses])
-            yield f"implementer: {name} is not an agent CLI. Choose from: {clis}."
-        elif load_agent_cli(name, settings.harnesses.get(name)).write is None:
-            yield f"implementer: {name} cannot write. Give it a write_command."
+        yield from _find_implementer_problems(settings.implementer, settings)
 
 
-def _constitution(constitution: Constitution) -> Check:
-    panels = constitution.panels
-    size = (
-        f"{pluralize(sum(map(len, panels.values())), 'seat')} in {pluralize(len(panels), 'panel')}"
+def _is_runnable_in_project(program: str) -> bool:
+    if os.sep in program:
+        return shutil.which(project_folder() / program) is not None
+    return shutil.which(program) is not None
+
+
+def _find_implementer_problems(reference: str, settings: Settings) -> Iterator[str]:
+    seat = parse_seat_ref(
+        reference,
+        endpoints=settings.endpoints,
+        agent_clis=settings.harnesses,
+        # Only the program matters here, so any suffix may pass as a persona.
+        is_persona=lambda _: True,
     )
+    if seat.kind != "agent_cli":
+        program = seat.without_persona.partition(":")[0]
+        choices = ", ".join([*AGENT_CLIS, *settings.harnesses])
+        yield f"implementer: {program} is not an agent CLI. Choose from: {choices}."
+    elif load_agent_cli(seat.name, settings.harnesses.get(seat.name)).write is None:
+        yield f"implementer: {seat.name} cannot write. Give it a write_command."
+
+
+def _describe_constitution(constitution: Constitution) -> Check:
+    seat_count = sum(len(agents) for agents in constitution.panels.values())
+    size = f"{pluralize(seat_count, 'seat')} in {pluralize(len(constitution.panels), 'panel')}"
     if constitution.document:
         return Check("constitution", "ok", f"{constitution.path}: {size}.")
     return Check("constitution", "ok", f"The default, {size}. To write your own: roundtable init")
 
 
-def _algorithm(constitution: Constitution) -> Check:
+def _check_algorithm(constitution: Constitution) -> Check:
     try:
         algorithm = constitution.algorithm()
         check_roster(algorithm, constitution.panels)
@@ -121,91 +144,110 @@ def _algorithm(constitution: Constitution) -> Check:
     return Check("algorithm", "ok", f"{algorithm.name} has the panels that it needs.")
 
 
-async def _store() -> Check:
+async def _check_store() -> Check:
     file = paths.database_file()
     try:
-        sessions = await check_integrity(file)
+        session_count = await check_integrity(file)
     except RoundtableError as error:
         return Check("store", "failed", str(error))
-    return Check("store", "ok", f"{file}: {pluralize(sessions, 'session')}.")
+    return Check("store", "ok", f"{file}: {pluralize(session_count, 'session')}.")
 
 
-async def _git(*, is_needed: bool) -> Check:
-    """Only building needs git, so its lack is a failure only where an implementer is set."""
-    lacking: Status = "failed" if is_needed else "warning"
+async def _check_git(*, is_required: bool) -> Check:
+    """Check that a build could start. Only builds need git, so a problem may be just a warning."""
+    status: Status = "failed" if is_required else "warning"
     if not shutil.which("git"):
-        return Check("git", lacking, "It is not on PATH. Install it to have decisions built.")
+        return Check("git", status, "It is not on PATH. Install it to have decisions built.")
     project = project_folder()
     try:
         require_repository(project)
     except InputError:
         advice = "To have decisions built, run git init there, and commit."
-        return Check("git", lacking, f"{project} is not in a repository. {advice}")
+        return Check("git", status, f"{project} is not in a repository. {advice}")
     try:
         head = await git(project, "rev-parse", "--short", "--verify", "HEAD")
     except RoundtableError as error:
         advice = "To have decisions built, the repository needs a commit that git can read."
-        return Check("git", lacking, f"{str(error).rstrip('.')}. {advice}")
+        return Check("git", status, f"{str(error).rstrip('.')}. {advice}")
     return Check("git", "ok", f"A build would start from {head.strip()}.")
 
 
-def _without_model(settings: Settings, constitution: Constitution | None) -> Check | None:
-    panels = constitution.panels if constitution and not settings.model else {}
-    if lacking := [name for name, agents in panels.items() if not all(a.model for a in agents)]:
-        advice = f"Run roundtable to choose one, or set 'model' in {paths.settings_file()}."
-        return Check("seat", "failed", f"No model is set for {', '.join(lacking)}. {advice}")
-    return None
+def _check_panels_have_models(settings: Settings, constitution: Constitution) -> Check | None:
+    """Return a failure if any seat names no model and the settings have no default."""
+    if settings.model:
+        return None
+    panels = [
+        name
+        for name, agents in constitution.panels.items()
+        if not all(agent.model for agent in agents)
+    ]
+    if not panels:
+        return None
+    advice = f"Run roundtable to choose one, or set 'model' in {paths.settings_file()}."
+    return Check("seat", "failed", f"No model is set for {', '.join(panels)}. {advice}")
 
 
-def _in_use(settings: Settings, constitution: Constitution | None) -> tuple[str, ...]:
-    """Every seat that the constitution or the settings name."""
-    panels, quorum = constitution.panels.values() if constitution else (), settings.quorum
-    judge = None if (quorum.judge or "").lower() == "none" else quorum.judge
-    seated = (agent.model for agents in panels for agent in agents)
-    others = (settings.moderator, *quorum.seats, judge, quorum.synthesizer, settings.implementer)
-    return tuple(filter(None, (settings.model, *seated, *others)))
+def _configured_seats(settings: Settings, constitution: Constitution | None) -> tuple[str, ...]:
+    """Return every seat reference in the settings and the constitution."""
+    references = [settings.model]
+    if constitution:
+        for agents in constitution.panels.values():
+            references += [agent.model for agent in agents]
+    references += [settings.moderator, *settings.quorum.seats]
+    scorer = settings.quorum.judge
+    if scorer and scorer.lower() != "none":
+        references.append(scorer)
+    references += [settings.quorum.synthesizer, settings.implementer]
+    return tuple(reference for reference in references if reference)
 
 
-async def _seats(written: tuple[str, ...], settings: Settings, call: bool) -> list[Check]:
-    refused, seats = [], []
-    for each in dict.fromkeys(written):
+async def _check_seats(
+    references: tuple[str, ...], settings: Settings, *, call: bool
+) -> list[Check]:
+    """Check each distinct model once, all at the same time."""
+    failures = []
+    seats = []
+    for reference in dict.fromkeys(references):
         try:
-            seats.append(split_persona(each, settings)[0])
+            seats.append(split_persona(reference, settings)[0])
         except InputError as error:
-            refused.append(Check("seat", "failed", str(error)))
+            failures.append(Check("seat", "failed", str(error)))
     routes = Routes(settings.endpoints, settings.harnesses, paths.cache_folder(), project_folder())
     async with aclosing(routes):
         models = Models(routes.route) if call else None
-        checks = (_seat(seat, routes, models, settings) for seat in dict.fromkeys(seats))
-        return [*refused, *await asyncio.gather(*checks)]
+        checks = [_check_seat(seat, routes, models, settings) for seat in dict.fromkeys(seats)]
+        return [*failures, *await asyncio.gather(*checks)]
 
 
-async def _seat(seat: str, routes: Routes, models: Models | None, settings: Settings) -> Check:
+async def _check_seat(
+    seat: str, routes: Routes, models: Models | None, settings: Settings
+) -> Check:
+    """Probe a seat and, if `models` is given, call it, unless that would start a download."""
     try:
-        # Where a call is allowed, it has the last word on a model that is not listed.
-        with suppress(*([ModelNotListed] if models else [])):
-            found = await probe_seat(*routes.route(seat))
-            if models is None or found.needs_download:
-                return Check("seat", "ok" if found.is_sure else "warning", found.words, seat)
-        assert models
-        return Check("seat", "ok", await _call(seat, models, settings), seat)
+        probe = await probe_seat(*routes.route(seat))
+    except ModelNotListed as error:
+        if models is None:
+            return Check("seat", "failed", str(error), seat)
+        # A server may answer for a model that it does not list, so the call decides.
+        return await _call_seat(seat, models, settings)
     except ProviderError as error:
         return Check("seat", "failed", str(error), seat)
+    if models is None or probe.needs_download:
+        return Check("seat", "ok" if probe.is_sure else "warning", probe.words, seat)
+    return await _call_seat(seat, models, settings)
 
 
-async def _call(seat: str, models: Models, settings: Settings) -> str:
-    """One attempt: a retry would be paid for too, and would hide what went wrong."""
-    model = await models.ready(seat, lambda _: None)
-    attempt = Attempt(
-        1,
-        model,
-        Request(
-            model.name,
-            (Message("system", "Be brief."), Message("user", "Reply with the one word: ready")),
-        ),
-    )
-    async with model.queue:
-        await attempt.run(settings.limits, lambda _: None)
+async def _call_seat(seat: str, models: Models, settings: Settings) -> Check:
+    """Make one attempt. A retry would be paid for too, and would hide what went wrong."""
+    messages = (Message("system", "Be brief."), Message("user", "Reply with the one word: ready"))
+    try:
+        model = await models.ready(seat, lambda _: None)
+        attempt = Attempt(1, model, Request(model.name, messages))
+        async with model.queue:
+            await attempt.run(settings.limits, lambda _: None)
+    except ProviderError as error:
+        return Check("seat", "failed", str(error), seat)
     if not strip_thinking(attempt.text).strip():
-        raise ProviderError("It gave no reply, or only its thinking. Choose a chat model.")
-    return f"It answered: {format_usage(attempt.usage)}."
+        problem = "It gave no reply, or only its thinking. Choose a chat model."
+        return Check("seat", "failed", problem, seat)
+    return Check("seat", "ok", f"It answered: {format_usage(attempt.usage)}.", seat)
