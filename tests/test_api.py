@@ -1,3 +1,5 @@
+"""The public Python functions."""
+
 import asyncio
 import json
 import threading
@@ -21,8 +23,8 @@ def test_judging_gives_what_the_command_prints():
 
 
 def test_a_mapping_is_judged_as_its_file_is():
-    written = MappingProxyType(json.loads(SCENARIO.read_text()))
-    assert api.judge(written) == api.judge(str(SCENARIO))
+    mapping = MappingProxyType(json.loads(SCENARIO.read_text()))
+    assert api.judge(mapping) == api.judge(str(SCENARIO))
 
 
 def test_an_unmet_expectation_is_a_miss():
@@ -33,7 +35,7 @@ def test_an_unmet_expectation_is_a_miss():
 
 
 @pytest.mark.parametrize(
-    ("rounds", "algorithm", "words"),
+    ("rounds", "algorithm", "message"),
     [
         ([{"ux": ["Z"]}], "democratic_majority", "^scenario:1: unknown option 'Z'"),
         ([{"ux": [object()]}], "democratic_majority", "holds only text"),
@@ -41,8 +43,8 @@ def test_an_unmet_expectation_is_a_miss():
         ([{"ux": ["A"]}], "democratic_majorty", "Did you mean 'democratic_majority'"),
     ],
 )
-def test_a_bad_scenario_is_refused(rounds, algorithm, words):
-    with pytest.raises(api.InputError, match=words):
+def test_a_bad_scenario_is_refused(rounds, algorithm, message):
+    with pytest.raises(api.InputError, match=message):
         api.judge({"options": {"A": "a"}, "rounds": rounds}, algorithm)
 
 
@@ -62,13 +64,30 @@ async def test_a_debate_gives_what_the_command_prints(project, capsys):
     assert capsys.readouterr() == ("", "")
 
 
+def test_a_result_is_a_plain_dict_with_the_keys_of_its_type():
+    result = api.judge(SCENARIO)
+    assert type(result) is dict
+    assert result.keys() == api.ScenarioResult.__required_keys__
+
+
+def test_a_bug_reaches_the_caller_and_writes_no_report(home, monkeypatch):
+    monkeypatch.setattr(api, "load_algorithm", lambda name: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        api.judge(SCENARIO)
+    assert not (home / "logs").exists()
+
+
 async def test_a_quorum_takes_its_strategy():
     with MockServer(lambda call: "No" if call.model == "c" else "Yes") as server:
         write_settings(server)
         seats = ["lab/a", "lab/b", "lab/c"]
-        two = await api.quorum("Safe?", seats=seats, strategy=2, judge="none")
-        every = await api.quorum("Safe?", seats=seats, strategy="unanimous", judge="none")
-    assert (two["outcome"], two["answer"], every["outcome"]) == ("decided", "Yes", "escalated")
+        by_two = await api.quorum("Safe?", seats=seats, strategy=2, judge="none")
+        by_all = await api.quorum("Safe?", seats=seats, strategy="unanimous", judge="none")
+    assert (by_two["outcome"], by_two["answer"], by_all["outcome"]) == (
+        "decided",
+        "Yes",
+        "escalated",
+    )
 
 
 async def test_failed_seats_are_a_result():
@@ -82,17 +101,17 @@ async def test_failed_seats_are_a_result():
 async def test_cancelling_stops_the_calls_and_keeps_the_session():
     with MockServer(Reply("Thinking", hold=threading.Event())) as server:
         seat_table(server)
-        running = asyncio.create_task(api.debate("Which database?", options=OPTIONS))
+        task = asyncio.create_task(api.debate("Which database?", options=OPTIONS))
         await wait_until_async(lambda: server.open_streams == 3)
-        running.cancel()
+        task.cancel()
         with pytest.raises(asyncio.CancelledError):
-            await running
+            await task
         await wait_until_async(lambda: server.open_streams == 0)
     assert json.loads(roundtable("sessions", "list", "--json").stdout)[0]["outcome"] == "paused"
 
 
 @pytest.mark.parametrize(
-    ("given", "words"),
+    ("arguments", "message"),
     [
         ({}, "No model is set"),
         ({"model": "lab/m", "options": "Yes"}, r"options takes a list. Write it as \['Yes'\]"),
@@ -100,9 +119,9 @@ async def test_cancelling_stops_the_calls_and_keeps_the_session():
         ({"model": "lab/m", "files": ["missing.md"]}, "no such file"),
     ],
 )
-async def test_bad_input_is_refused_before_any_call(given, words):
+async def test_bad_input_is_refused_before_any_call(arguments, message):
     with MockServer() as server:
         write_settings(server, model=None)
-        with pytest.raises(api.InputError, match=words):
-            await api.debate("Which database?", **given)
+        with pytest.raises(api.InputError, match=message):
+            await api.debate("Which database?", **arguments)
     assert server.calls == []

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from itertools import groupby
 from pathlib import Path
 
 import pytest
@@ -20,35 +21,75 @@ from tests.support.repository import make_repository
 from tests.support.table import block, write_settings
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+README = ROOT / "README.md"
+PAGES = [README, *sorted(ROOT.glob("docs/*.md"))]
 # Keys that a step does not use are ignored, so one reply serves every step.
 REPLY = block(
     vote="A", options=[{"title": "One"}, {"title": "Two"}], steps=["Do it"], accepted=True
 )
 SCENARIO = "{options: {A: One}, rounds: [{legal: [A], product: [A]}]}"
 FILES = ("docs/auth.md", "src/auth.py", "m.sql", "change.diff")
+COMMAND_SUBSTITUTION = re.compile(r"\$\((.*?)\)")
+SHELL_OPERATORS = ("|", ">", "&&", ";")
 
 
-def blocks(page, language):
+def find_code_blocks(page, language):
     return re.findall(rf"^ *```{language}\n(.*?)^ *```", page.read_text(), re.DOTALL | re.MULTILINE)
 
 
-def commands(page):
-    """The arguments of each call of `roundtable`, in order, inner calls first."""
-    for line in "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines():
-        for call in [*re.findall(r"\$\((.*?)\)", line), re.sub(r"\$\(.*?\)", "last", line)]:
-            lexer = shlex.shlex(call, posix=True, punctuation_chars=True)
-            lexer.whitespace_split = True
-            for part in re.split(r"\0(?:\||>|&&|;)\0", "\0".join(lexer)):
-                program, *arguments = part.split("\0")
-                if Path(program).name == "roundtable":
-                    yield ["last" if each == "ID" else each for each in arguments]
+def find_yaml_blocks(page):
+    return find_code_blocks(page, "yaml")
+
+
+def find_local_links(page):
+    return re.findall(r"\]\((?!https?:)([^)]+)\)", page.read_text())
+
+
+def split_shell_line(line):
+    """Yield the words of each simple command in a line of shell."""
+    lexer = shlex.shlex(line, posix=True, punctuation_chars=True)
+    lexer.whitespace_split = True
+    for is_operator, words in groupby(lexer, key=lambda word: word in SHELL_OPERATORS):
+        if not is_operator:
+            yield list(words)
+
+
+def find_commands(page):
+    """Return the arguments of each `roundtable` command on the page, in the order that they run."""
+    script = "".join(find_code_blocks(page, "sh")).replace("\\\n", " ")
+    lines = []
+    for line in script.splitlines():
+        # A substitution runs first, and prints a session's id.
+        lines += COMMAND_SUBSTITUTION.findall(line)
+        lines.append(COMMAND_SUBSTITUTION.sub("last", line))
+    commands = []
+    for line in lines:
+        for program, *arguments in split_shell_line(line):
+            if Path(program).name == "roundtable":
+                commands.append(["last" if word == "ID" else word for word in arguments])
+    return commands
+
+
+def find_scripts(page):
+    """Return the page's commands as one item, since later commands use what earlier ones made."""
+    commands = find_commands(page)
+    return [commands] if commands else []
+
+
+def cases_from(find):
+    """Make a test case of each item that `find` returns for any page. There must be some."""
+    cases = [
+        pytest.param(page, item, id=f"{page.name}-{number}")
+        for page in PAGES
+        for number, item in enumerate(find(page), start=1)
+    ]
+    assert cases, f"{find.__name__} found nothing in the manual"
+    return cases
 
 
 @pytest.fixture
-def table(project, tmp_path, monkeypatch):
-    """The files, seats, programs and earlier session that the examples speak of."""
+def example_project(project, tmp_path, monkeypatch):
+    """Create the files, seats, programs and earlier session that the examples refer to."""
     make_repository(project, {"scenarios/one.yaml": SCENARIO, **dict.fromkeys(FILES, "Text.")})
     (project / "roundtable.yaml").write_text("constitution: {panels: {security: {}, legal: {}}}")
     for program in ("pytest", "make"):
@@ -70,57 +111,63 @@ def table(project, tmp_path, monkeypatch):
         yield
 
 
-@each_page
-def test_its_commands_run(page, table):
-    for arguments in commands(page):
-        is_remote = any("example.com" in each for each in arguments)
-        result = CliRunner().invoke(roundtable, arguments + ["--help"] * is_remote, input="Which?")
-        # The app's commands get as far as asking for a terminal.
-        assert result.exit_code == 0 or "needs a terminal" in result.output, (
-            arguments,
-            result.output,
-        )
+@pytest.mark.parametrize(("page", "commands"), cases_from(find_scripts))
+def test_the_commands_on_a_page_run(page, commands, example_project):
+    for arguments in commands:
+        if any("example.com" in word for word in arguments):
+            # It would use the network, so only its arguments are checked.
+            arguments = [*arguments, "--help"]
+        result = CliRunner().invoke(roundtable, arguments, input="Which?")
+        # The commands that open the app get as far as asking for a terminal.
+        has_run = result.exit_code == 0 or "needs a terminal" in result.output
+        assert has_run, (arguments, result.output)
 
 
-@each_page
-def test_its_yaml_loads(page, project):
-    for text in blocks(page, "yaml"):
-        keys, document = set(yaml.safe_load(text)), parse_document(text, page.name)
-        if "constitution" in keys:
-            (project / "roundtable.yaml").write_text(text)
-            assert load_constitution().table(Settings(model="lab/m")).seats
-        elif "rounds" in keys:
-            assert scenario_from_document(document).facts.rounds
-        elif keys <= Settings.model_fields.keys():
-            assert document.validate(Settings).model_fields_set == keys
-        else:
-            assert algorithm_from_document(document, project).text
+@pytest.mark.parametrize(("page", "text"), cases_from(find_yaml_blocks))
+def test_a_yaml_example_loads(page, text, project):
+    keys = set(yaml.safe_load(text))
+    document = parse_document(text, page.name)
+    if "constitution" in keys:
+        (project / "roundtable.yaml").write_text(text)
+        assert load_constitution().table(Settings(model="lab/m")).seats
+    elif "rounds" in keys:
+        assert scenario_from_document(document).facts.rounds
+    elif keys <= Settings.model_fields.keys():
+        assert document.validate(Settings).model_fields_set == keys
+    else:
+        assert algorithm_from_document(document, project).text
 
 
-def test_the_python_example_runs(table, capsys):
-    [example] = [code for page in PAGES for code in blocks(page, "python")]
+def test_the_python_example_runs(example_project, capsys):
+    [example] = [code for page in PAGES for code in find_code_blocks(page, "python")]
     exec(example, {})
     printed = capsys.readouterr().out.splitlines()
     assert (printed[0], printed[-1]) == ("HTTP-only cookies", "SQS []")
 
 
-@each_page
-def test_its_links_lead_somewhere(page):
-    for link in re.findall(r"\]\((?!https?:)([^)]+)\)", page.read_text()):
-        path, _, anchor = link.partition("#")
-        target = page.parent / path if path else page
-        assert target.exists(), link
-        if anchor:
-            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
-            plain = (re.sub(r"[^\w -]", "", each).lower() for each in headings)
-            assert anchor in [each.replace(" ", "-") for each in plain], link
+def heading_anchor(heading):
+    return re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-")
+
+
+@pytest.mark.parametrize(("page", "link"), cases_from(find_local_links))
+def test_a_link_leads_somewhere(page, link):
+    path, _, anchor = link.partition("#")
+    target = page.parent / path if path else page
+    assert target.exists(), link
+    if anchor:
+        headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+        assert anchor in [heading_anchor(heading) for heading in headings], link
 
 
 def test_every_command_of_the_app_is_in_the_manual():
     manual = (ROOT / "docs" / "app.md").read_text()
-    assert [name for name in load_commands() if f"`/{name}" not in manual] == []
+    names = list(load_commands())
+    assert names
+    assert [name for name in names if f"`/{name}" not in manual] == []
 
 
-def test_ci_calls_the_test_command_of_the_readme():
-    [command] = [text for text in blocks(PAGES[0], "sh") if "/pytest" in text]
-    assert command in (ROOT / ".ci" / "run").read_text()
+def test_ci_installs_once_and_calls_the_test_command_of_the_readme():
+    [command] = [text for text in find_code_blocks(README, "sh") if "/pytest" in text]
+    script = (ROOT / ".ci" / "run").read_text()
+    assert command.strip() in script.splitlines()
+    assert script.count("[dev]") == 1

@@ -34,17 +34,17 @@ def test_bash_completes(typed, offered, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(("shell", "word"), [("zsh", "1"), ("fish", "doc")])
 def test_other_shells_are_answered(shell, word):
-    asked = {"COMP_WORDS": "roundtable doc", "COMP_CWORD": word}
-    assert "doctor" in roundtable(_ROUNDTABLE_COMPLETE=f"{shell}_complete", **asked).stdout
+    environment = {"COMP_WORDS": "roundtable doc", "COMP_CWORD": word}
+    assert "doctor" in roundtable(_ROUNDTABLE_COMPLETE=f"{shell}_complete", **environment).stdout
 
 
-def commands(command=root, path="roundtable"):
+def walk_commands(command=root, path="roundtable"):
     yield path, command
     if isinstance(command, click.Group):
         context = click.Context(command)
         for name in command.list_commands(context):
-            yield from commands(command.get_command(context, name), f"{path} {name}")
+            yield from walk_commands(command.get_command(context, name), f"{path} {name}")
 
 
 def test_every_command_has_an_example():
-    assert [path for path, command in commands() if "Example" not in command.help] == []
+    assert [path for path, command in walk_commands() if "Example" not in command.help] == []

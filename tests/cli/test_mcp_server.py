@@ -12,39 +12,49 @@ from mcp import Client, StdioServerParameters
 from tests.support.mock_server import MockServer, Reply, wait_until, wait_until_async
 from tests.support.table import OPTIONS, Seats, ballot, command_line, roundtable, seat_table
 
+HEARTBEAT = "Waiting for the seats"
+# Long enough for the server's process to start on a busy machine.
+START_SECONDS = 90
 QUESTION = {"question": "Which database?", "options": list(OPTIONS)}
 
 
 def connect(*arguments, cwd=None, **options):
     program, *arguments = command_line("mcp", *arguments)
-    served = StdioServerParameters(command=program, args=arguments, env=dict(os.environ), cwd=cwd)
-    return Client(served, **options)
+    parameters = StdioServerParameters(
+        command=program, args=arguments, env=dict(os.environ), cwd=cwd
+    )
+    return Client(parameters, **options)
 
 
-def tree(folder):
+def snapshot_folder(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
-async def test_a_debate_is_held_and_found_again(project, mode):
+async def test_a_debate_runs_and_is_found_again(project, mode):
     (project / "notes.md").write_text("We expect a million orders.")
     progress = []
 
-    async def heard(number, total, message):
+    async def record_progress(number, total, message):
         progress.append((number, message))
 
     with MockServer(Seats({"sam": "B"})) as server:
         seat_table(server)
-        before = tree(project)
+        before = snapshot_folder(project)
         async with connect("--project", str(project), cwd=project.parent, mode=mode) as client:
             tools = {tool.name: tool for tool in (await client.list_tools()).tools}
-            asked = QUESTION | {"files": ["notes.md"]}
-            reply = await client.call_tool("ask", asked, progress_callback=heard)
+            arguments = QUESTION | {"files": ["notes.md"]}
+            reply = await client.call_tool("ask", arguments, progress_callback=record_progress)
             found = await client.call_tool("search_sessions", {"words": "postgres"})
             shown = await client.call_tool("show_session", {"session": "last", "transcript": True})
 
-    reads = {name: tool.annotations.read_only_hint for name, tool in tools.items()}
-    assert reads == {"ask": False, "quorum": False, "search_sessions": True, "show_session": True}
+    is_read_only = {name: tool.annotations.read_only_hint for name, tool in tools.items()}
+    assert is_read_only == {
+        "ask": False,
+        "quorum": False,
+        "search_sessions": True,
+        "show_session": True,
+    }
     for tool in tools.values():
         assert tool.output_schema["type"] == "object"
         assert all(field["description"] for field in tool.input_schema["properties"].values())
@@ -53,12 +63,15 @@ async def test_a_debate_is_held_and_found_again(project, mode):
     assert result == json.loads(reply.content[0].text)
     assert result == json.loads(roundtable("sessions", "show", "last", "--json").stdout)
     assert "a million orders" in server.calls[0].prompt
-    assert progress[0] == (1, f"Session {result['session']}")
-    assert any("Sam" in message for _, message in progress)
+    assert progress[0][0] == 1
+    # On a slow machine, a heartbeat can come before the session has started.
+    updates = [message for _, message in progress if message != HEARTBEAT]
+    assert updates[0] == f"Session {result['session']}"
+    assert any("Sam" in message for message in updates)
     assert [row["session"] for row in found.structured_content["sessions"]] == [result["session"]]
     assert result.items() < shown.structured_content.items()
     assert "I back B." in shown.structured_content["transcript"]
-    assert tree(project) == before
+    assert snapshot_folder(project) == before
 
 
 async def test_a_conflict_comes_back_with_the_command_that_resumes_it():
@@ -68,11 +81,11 @@ async def test_a_conflict_comes_back_with_the_command_that_resumes_it():
             agreed = await client.call_tool("quorum", {"task": "Safe?"})
             split = await client.call_tool("quorum", {"task": "Safe?", "strategy": 3})
             result = split.structured_content
-            ruled = roundtable(*result["resume"].split()[1:], "--choose", "No")
+            resumed = roundtable(*result["resume"].split()[1:], "--choose", "No")
             after = await client.call_tool("show_session", {"session": result["session"]})
     assert agreed.structured_content["answer"] == "Yes"
     assert (split.is_error, result["outcome"], len(result["groups"])) == (False, "escalated", 2)
-    assert ruled.returncode == 0
+    assert resumed.returncode == 0
     assert after.structured_content["answer"] == "No"
     assert "resume" not in after.structured_content
 
@@ -93,9 +106,9 @@ async def test_errors_say_what_to_change(project):
     with MockServer(Reply(status=401, error="invalid key")) as server:
         seat_table(server)
         async with connect() as client:
-            for tool, arguments, words in refusals:
+            for tool, arguments, message in refusals:
                 reply = await client.call_tool(tool, arguments)
-                assert reply.is_error and words in reply.content[0].text, arguments
+                assert reply.is_error and message in reply.content[0].text, arguments
             assert server.calls == []
             failed = await client.call_tool("ask", QUESTION)
     assert failed.is_error and "invalid key" in failed.content[0].text
@@ -111,7 +124,7 @@ async def test_cancelling_one_call_keeps_its_session_and_spares_the_other():
                 asyncio.create_task(client.call_tool("ask", QUESTION | {"question": question}))
                 for question in ("Which cache?", "Which database?")
             )
-            await wait_until_async(lambda: server.open_streams == 6)
+            await wait_until_async(lambda: server.open_streams == 6, START_SECONDS)
             cancelled.cancel()
             await wait_until_async(lambda: server.open_streams == 3)
             release.set()
@@ -123,14 +136,14 @@ async def test_cancelling_one_call_keeps_its_session_and_spares_the_other():
 
 
 def test_a_client_that_leaves_stops_the_run_and_saw_only_protocol():
-    hello = {
+    handshake = {
         "protocolVersion": "2025-06-18",
         "capabilities": {},
         "clientInfo": {"name": "test", "version": "1"},
     }
     call = {"name": "ask", "arguments": QUESTION, "_meta": {"progressToken": "p"}}
     messages = [
-        {"id": 1, "method": "initialize", "params": hello},
+        {"id": 1, "method": "initialize", "params": handshake},
         {"method": "notifications/initialized"},
         {"id": 2, "method": "tools/call", "params": call},
     ]
@@ -140,14 +153,14 @@ def test_a_client_that_leaves_stops_the_run_and_saw_only_protocol():
         with subprocess.Popen(command_line("mcp"), text=True, **pipes) as process:
             for message in messages:
                 print(json.dumps({"jsonrpc": "2.0", **message}), file=process.stdin, flush=True)
-            wait_until(lambda: server.open_streams == 3)
+            wait_until(lambda: server.open_streams == 3, START_SECONDS)
             output, errors = process.communicate()
     assert (process.returncode, errors) == (0, "")
     assert {json.loads(line)["jsonrpc"] for line in output.splitlines()} == {"2.0"}
     assert json.loads(roundtable("sessions", "list", "--json").stdout)[0]["outcome"] == "paused"
 
 
-def test_an_sdk_that_is_too_old_is_told_from_a_crash(tmp_path):
+def test_an_sdk_that_is_too_old_is_not_reported_as_a_crash(tmp_path):
     (tmp_path / "mcp.py").touch()
     done = roundtable("mcp", PYTHONPATH=str(tmp_path))
     assert (done.returncode, done.stdout) == (1, "")

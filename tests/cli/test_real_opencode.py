@@ -25,7 +25,7 @@ FILES = {
 }
 
 
-def result_of(*args):
+def run_for_json(*args):
     done = roundtable(*args, "--json")
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)
@@ -36,7 +36,7 @@ def test_it_takes_a_seat_in_a_quorum(opencode):
     with MockServer("Use Redis") as server:
         write_settings(server)
         seats = ("--harnesses", "opencode@skeptic,lab/ann", "--quorum", "unanimous")
-        result = result_of("quorum", "--task", "Which queue?", *seats)
+        result = run_for_json("quorum", "--task", "Which queue?", *seats)
     assert result["groups"][0]["seats"] == ["opencode@skeptic", "lab/ann"]
     assert "Which queue?" in opencode.calls[-1].prompt
 
@@ -47,7 +47,7 @@ def test_it_takes_a_seat_in_a_debate(opencode, project):
     (project / "roundtable.yaml").write_text(json.dumps({"constitution": {"panels": panels}}))
     with MockServer(Seats({"ann": "B"})) as server:
         write_settings(server)
-        result = result_of("ask", "Which queue?", "--option", "Kafka", "--option", "Redis")
+        result = run_for_json("ask", "Which queue?", "--option", "Kafka", "--option", "Redis")
     assert (result["answer"], result["panels"]["security"]["option"]) == ("Redis", "B")
 
 
@@ -62,7 +62,7 @@ def test_it_makes_a_failing_test_pass_at_the_second_try(opencode, project):
     with MockServer(building_seats()) as server:
         write_settings(server)
         crew = ("--implementer", "opencode", "--check", "python test_sums.py", "--yes")
-        result = result_of("code", "Fix add()", *crew)
+        result = run_for_json("code", "Fix add()", *crew)
     assert commit_subjects(project, result["session"]) == ["Write the file", "Make the check pass"]
     assert git(project, "diff", "--name-only", "main", result["branch"]) == "sums.py"
     assert git(project, "show", f"{result['branch']}:sums.py").endswith("a + b")

@@ -1,3 +1,5 @@
+"""`roundtable algorithm` and `roundtable init`."""
+
 import json
 import re
 from pathlib import Path
@@ -13,49 +15,49 @@ from roundtable_tui.config.settings import Settings
 from roundtable_tui.config.starters import CONSTITUTION_TEMPLATES
 from tests.support.judging import SCENARIOS
 
-OBJECTS = SCENARIOS / "security_objects.json"
+SECURITY_OBJECTS = SCENARIOS / "security_objects.json"
 
 
-def run(*arguments, status=0):
+def run_command(*arguments, status=0):
     result = CliRunner().invoke(roundtable, list(map(str, arguments)), catch_exceptions=False)
     assert result.exit_code == status, result.output
     return result
 
 
-def algorithm(*arguments, status=0):
-    return run("algorithm", *arguments, status=status)
+def run_algorithm(*arguments, status=0):
+    return run_command("algorithm", *arguments, status=status)
 
 
 @pytest.mark.parametrize("name", built_in_files())
 def test_each_built_in_passes_the_folder_and_is_shown_in_80_columns(name):
-    results = json.loads(algorithm("test", name, "--scenario", SCENARIOS, "--json").stdout)
+    results = json.loads(run_algorithm("test", name, "--scenario", SCENARIOS, "--json").stdout)
     assert True in [result["passed"] for result in results]
     for flags in ([], ["--visualize"]):
-        assert max(map(len, algorithm("show", name, *flags).stdout.splitlines())) == 80
+        assert max(map(len, run_algorithm("show", name, *flags).stdout.splitlines())) == 80
 
 
 def test_one_scenario_gives_one_object_and_can_be_compared():
-    arguments = ["test", "security_first_veto", "--scenario", OBJECTS]
+    arguments = ["test", "security_first_veto", "--scenario", SECURITY_OBJECTS]
     arguments += ["--against", "democratic_majority"]
-    result = json.loads(algorithm(*arguments, "--json").stdout)
+    result = json.loads(run_algorithm(*arguments, "--json").stdout)
     assert (result["outcome"], result["against"]["outcome"]) == ("halted", "decided")
     assert not {"session", "usage"} & set(result)
-    words = algorithm(*arguments).stdout
-    assert "it is a veto" in words
-    assert "Differs from democratic_majority: decided" in words
+    output = run_algorithm(*arguments).stdout
+    assert "it is a veto" in output
+    assert "Differs from democratic_majority: decided" in output
 
 
 def test_an_unmet_expectation_exits_1(project):
     (project / "edited.yaml").write_text(
         load_algorithm("security_first_veto").text.replace("0_rounds", "1_round")
     )
-    words = algorithm("test", "edited.yaml", "--scenario", OBJECTS, status=1).stdout
-    assert "outcome is open, expected halted" in words
+    output = run_algorithm("test", "edited.yaml", "--scenario", SECURITY_OBJECTS, status=1).stdout
+    assert "outcome is open, expected halted" in output
 
 
 def test_a_roster_without_the_veto_panel_exits_2():
     scenario = SCENARIOS / "failures_do_not_agree.json"
-    result = algorithm("test", "security_first_veto", "--scenario", scenario, status=2)
+    result = run_algorithm("test", "security_first_veto", "--scenario", scenario, status=2)
     assert "needs a security panel" in result.stderr
 
 
@@ -64,24 +66,24 @@ def test_markup_and_escapes_in_a_file_are_plain_text(project):
         'description: "[/] \\e[2J"\npolicies: [{id: "[@click=x]", rule: "list[int]"}]\n'
         "cross_domain: {logic: prose}"
     )
-    words = algorithm("show", "x.yaml").stdout
-    assert all(part in words for part in ("[/] ␛[2J", "[@click=x]: list[int]", "not executed"))
+    output = run_algorithm("show", "x.yaml").stdout
+    assert all(part in output for part in ("[/] ␛[2J", "[@click=x]: list[int]", "not executed"))
 
 
 def test_a_new_algorithm_can_be_shown_installed_found_and_removed(project):
-    algorithm("new", "gate", "--extends", "security_first_veto")
+    run_algorithm("new", "gate", "--extends", "security_first_veto")
     assert load_algorithm("gate.yaml").rows == load_algorithm("security_first_veto").rows
-    algorithm("new", "gate", status=2)
-    assert "From security" in algorithm("install", "gate.yaml").stdout
-    assert "SHA-256" in algorithm("show", "gate").stdout
-    assert "gate (installed)" in algorithm("list").stdout
-    assert json.loads(algorithm("search", "gate", "--json").stdout)[0]["name"] == "gate"
-    algorithm("remove", "gate")
-    assert "gate" not in algorithm("list").stdout
+    run_algorithm("new", "gate", status=2)
+    assert "From security" in run_algorithm("install", "gate.yaml").stdout
+    assert "SHA-256" in run_algorithm("show", "gate").stdout
+    assert "gate (installed)" in run_algorithm("list").stdout
+    assert json.loads(run_algorithm("search", "gate", "--json").stdout)[0]["name"] == "gate"
+    run_algorithm("remove", "gate")
+    assert "gate" not in run_algorithm("list").stdout
 
 
 def test_the_commented_rules_of_a_new_algorithm_are_valid(project):
-    algorithm("new", "gate")
+    run_algorithm("new", "gate")
     path = project / "gate.yaml"
     path.write_text(re.sub(r"(?m)^  # (?!A )", "  ", path.read_text()))
     assert load_algorithm("gate.yaml").required_panels() == ("security",)
@@ -89,7 +91,7 @@ def test_the_commented_rules_of_a_new_algorithm_are_valid(project):
 
 @pytest.mark.parametrize("name", ["../x", "democratic_majority", ""])
 def test_new_refuses_a_path_or_a_taken_name(project, name):
-    algorithm("new", name, status=2)
+    run_algorithm("new", name, status=2)
     assert list(project.parent.rglob("*.yaml")) == []
 
 
@@ -97,18 +99,20 @@ def test_search_and_install_use_the_catalogues_in_the_settings(home):
     (home / "shelf").mkdir()
     (home / "shelf" / "a.yaml").write_text("consensus_algorithm: {name: lawyers}")
     (home / "config.yaml").write_text("catalogues: [shelf]")
-    assert "lawyers (shelf)" in algorithm("search", "lawyer").stdout
-    assert "Installed lawyers" in algorithm("install", "lawyers").stdout
+    assert "lawyers (shelf)" in run_algorithm("search", "lawyer").stdout
+    assert "Installed lawyers" in run_algorithm("install", "lawyers").stdout
 
 
 @pytest.mark.parametrize("template", CONSTITUTION_TEMPLATES)
 def test_init_writes_a_constitution_that_can_be_seated_and_never_overwrites(project, template):
-    run("init", "--template", template)
+    run_command("init", "--template", template)
     text = (project / "roundtable.yaml").read_text()
     constitution = load_constitution()
     table = constitution.table(Settings(model="lab/qwen"))
     check_roster(constitution.algorithm(), table.panels)
-    assert all(any(map(policy.is_shown_to, table.panels)) for policy in table.policies)
-    assert Path(unquote(text.splitlines()[0].partition("file://")[2])).is_file()
-    assert "already exists" in run("init", status=2).stderr
+    for policy in table.policies:
+        assert any(policy.is_shown_to(panel) for panel in table.panels)
+    schema_path = unquote(text.splitlines()[0].partition("file://")[2])
+    assert Path(schema_path).is_file()
+    assert "already exists" in run_command("init", status=2).stderr
     assert (project / "roundtable.yaml").read_text() == text

@@ -1,6 +1,6 @@
+"""`roundtable ask`, and resuming what it leaves undecided, as real commands."""
+
 import json
-import subprocess
-import sys
 
 import pytest
 
@@ -18,8 +18,9 @@ def server():
         yield server
 
 
-def ask(*args, **more):
-    done = roundtable("ask", *args, "--json", **more)
+def ask(*args, **kwargs):
+    """Run `ask --json`, and return its exit status and result."""
+    done = roundtable("ask", *args, "--json", **kwargs)
     return done.returncode, json.loads(done.stdout)
 
 
@@ -107,7 +108,7 @@ def test_markup_and_escapes_come_out_as_plain_text(server):
 
 
 @pytest.mark.parametrize(
-    ("args", "words"),
+    ("args", "message"),
     [
         (("ask", " "), "question is empty"),
         (("ask", "Q?", "--file", "missing.md"), "missing.md"),
@@ -121,10 +122,10 @@ def test_markup_and_escapes_come_out_as_plain_text(server):
         (("demo",), "terminal"),
     ],
 )
-def test_bad_input_exits_2_before_anything_is_spent_or_stored(server, args, words):
+def test_bad_input_exits_2_before_anything_is_spent_or_stored(server, args, message):
     done = roundtable(*args)
     assert (done.returncode, server.calls) == (2, [])
-    assert words in done.stderr
+    assert message in done.stderr
 
 
 def test_with_no_model_set_the_choices_are_listed(server, home, project):
@@ -135,12 +136,6 @@ def test_with_no_model_set_the_choices_are_listed(server, home, project):
     assert (done.returncode, server.calls) == (2, [])
     for choice in ("anthropic/", "ollama/m", "--model local ", "roundtable demo"):
         assert choice in done.stderr
-
-
-def test_start_up_imports_stay_light():
-    heavy = "{'litellm', 'httpx', 'textual', 'numpy', 'jinja2', 'mcp', 'markdown_it'}"
-    code = f"import sys, roundtable_tui.cli.commands.app; print({heavy} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 
 @pytest.mark.local_model

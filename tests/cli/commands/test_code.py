@@ -20,7 +20,9 @@ from tests.support.repository import (
 )
 from tests.support.table import ballot, command_line, concern, roundtable, seat_table, task_of
 
-agent, server = repository.agent, repository.server
+# Shared fixtures.
+agent = repository.agent
+server = repository.server
 CODE = ("code", "Limit the rate", "--seats", "lab/ann,lab/bob,lab/cy")
 CREW = ("--implementer", "agent", "--check", "test -f work.txt")
 
@@ -49,21 +51,23 @@ def test_a_pipe_stops_at_the_plan_and_the_check_is_printed_before_it_runs(server
     assert f"git merge {session_branches(project)[0]}" in done.stdout
 
 
-@pytest.mark.parametrize(("typed", "built"), [("y\n", 1), ("\n", 0)])
-def test_a_terminal_is_asked_for_approval(server, project, typed, built):
-    status, shown = run_on_terminal(*CODE, *CREW, "--json", typed=typed)
-    assert shown.index("test -f work.txt") < shown.index("Build it? [y/N]")
-    assert (status, len(session_branches(project))) == (0, built)
+@pytest.mark.parametrize(("typed", "branch_count"), [("y\n", 1), ("\n", 0)])
+def test_a_terminal_is_asked_for_approval(server, project, typed, branch_count):
+    status, output = run_on_terminal(*CODE, *CREW, "--json", typed=typed)
+    assert output.index("test -f work.txt") < output.index("Build it? [y/N]")
+    assert (status, len(session_branches(project))) == (0, branch_count)
 
 
-def test_the_persons_own_answer_is_implemented(server, agent, project):
+def test_the_users_own_answer_is_implemented(server, agent, project):
     server.answer = building_seats({"cy": "B"})
     assert roundtable(*CODE).returncode == 3
-    own = ("--choose", "Use a leaky bucket", "--implement", *CREW, "--yes", "--json")
-    done = roundtable("resume", "last", *own)
+    own_answer = ("--choose", "Use a leaky bucket", "--implement", *CREW, "--yes", "--json")
+    done = roundtable("resume", "last", *own_answer)
     result = json.loads(done.stdout)
     assert (done.returncode, result["answer"]) == (0, "Use a leaky bucket")
-    assert all("Use a leaky bucket" in each for each in (server.calls[-1].prompt, *agent.prompts))
+    assert all(
+        "Use a leaky bucket" in prompt for prompt in (server.calls[-1].prompt, *agent.prompts)
+    )
     assert commit_subjects(project, result["session"]) == ["Write the file"]
 
 
@@ -90,28 +94,34 @@ def is_running(pid):
     try:
         os.kill(pid, 0)
         stat = Path(f"/proc/{pid}/stat")
-        # Where nothing reaps orphans, one that has ended stays listed.
+        # Where nothing reaps orphans, a process that has ended stays listed as a zombie.
         return not (stat.exists() and ") Z " in stat.read_text())
     except (ProcessLookupError, FileNotFoundError):
         return False
 
 
 @pytest.mark.parametrize(
-    ("during", "how"), [("step", "SIGINT"), ("check", "SIGINT"), ("step", "SIGKILL")]
+    ("during", "signal_name"), [("step", "SIGINT"), ("check", "SIGINT"), ("step", "SIGKILL")]
 )
-def test_an_interruption_ends_the_group_and_asks_again(
-    server, agent, project, tmp_path, during, how
+def test_an_interruption_ends_the_process_group_and_asks_for_approval_again(
+    server, agent, project, tmp_path, during, signal_name
 ):
-    pid, before = tmp_path / "pid", snapshot_user_files(project)
-    hang = f"test -f {pid} || {{ echo > half; sleep 600 & echo $! > {pid}; wait; }}"
-    check = hang if during == "check" else "test ! -f half"
-    agent.set_script(f"{hang if during == 'step' else ''}\necho more >> work.txt")
+    before = snapshot_user_files(project)
+    pid_file = tmp_path / "pid"
+    # The first run leaves half-finished work, and waits on a child process. Later runs skip that.
+    hang_once = f"test -f {pid_file} || {{ echo > half; sleep 600 & echo $! > {pid_file}; wait; }}"
+    if during == "step":
+        agent.set_script(f"{hang_once}\necho more >> work.txt")
+        check = "test ! -f half"
+    else:
+        agent.set_script("echo more >> work.txt")
+        check = hang_once
     command = command_line(*CODE, "--implementer", "agent", "--check", check, "--yes")
     with subprocess.Popen(command, stdin=subprocess.DEVNULL) as child:
-        wait_until(lambda: pid.exists() and pid.read_text(), seconds=60)
-        child.send_signal(signal.Signals[how])
-    wait_until(lambda: not is_running(int(pid.read_text())))
-    if how == "SIGINT":
+        wait_until(lambda: pid_file.exists() and pid_file.read_text(), seconds=60)
+        child.send_signal(signal.Signals[signal_name])
+    wait_until(lambda: not is_running(int(pid_file.read_text())))
+    if signal_name == "SIGINT":
         assert (child.returncode, worktrees_left(project)) == (130, [])
     done = roundtable("resume", "last", "--continue")
     assert (done.returncode, len(agent.prompts)) == (3, 1)

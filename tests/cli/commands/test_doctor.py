@@ -1,3 +1,5 @@
+"""`roundtable doctor`."""
+
 import json
 import subprocess
 import sys
@@ -12,20 +14,21 @@ from tests.support.mock_server import KEY, MockServer, Reply
 from tests.support.table import seat_table, write_settings
 
 
-def doctor(*arguments):
-    """Each finding as `status: detail`, by seat or else by check."""
+def run_doctor(*arguments):
+    """Run `doctor --json`, and return `status: detail` for each seat or other check."""
     done = CliRunner().invoke(roundtable, ["doctor", "--json", *arguments], catch_exceptions=False)
-    report, found = json.loads(done.stdout), {}
+    report = json.loads(done.stdout)
+    checks = {}
     for row in report["checks"]:
         name = row["seat"] or row["check"]
-        found[name] = f"{found.get(name, '')}{row['status']}: {row['detail']}"
+        checks[name] = checks.get(name, "") + f"{row['status']}: {row['detail']}"
     failed = any(row["status"] == "failed" for row in report["checks"])
     assert (done.exit_code, report["ok"]) == (int(failed), not failed)
-    return found
+    return checks
 
 
-def is_(finding, status, words):
-    return finding.startswith(f"{status}: ") and words in finding
+def has_result(check, status, detail):
+    return check.startswith(f"{status}: ") and detail in check
 
 
 @pytest.fixture
@@ -34,14 +37,14 @@ def server():
         yield server
 
 
-def test_a_sound_setup_passes_without_a_call(server):
+def test_a_working_setup_passes_without_a_call(server):
     seat_table(server)
     for arguments in (["init"], ["commit", "--allow-empty", "--message", "Start"]):
         subprocess.run([*GIT, *arguments], check=True, capture_output=True)
-    found = doctor()
+    checks = run_doctor()
     seats = ["lab/chair", "lab/sam", "lab/jordan", "lab/robin"]
-    assert list(found) == ["settings", "constitution", "algorithm", "store", "git", *seats]
-    assert all(finding.startswith("ok: ") for finding in found.values())
+    assert list(checks) == ["settings", "constitution", "algorithm", "store", "git", *seats]
+    assert all(check.startswith("ok: ") for check in checks.values())
     assert server.calls == []
 
 
@@ -56,30 +59,30 @@ def test_it_goes_on_after_each_failure(home, project):
     (home / "config.yaml").write_text("modle: x\n")
     (project / "roundtable.yaml").write_text("constitution:\n  pannels: {}\n")
     (home / "sessions.db").write_text("not a database" * 100)
-    found = doctor()
-    assert is_(found["settings"], "failed", "config.yaml:1: unknown key 'modle'")
-    assert is_(found["constitution"], "failed", "Did you mean 'panels'")
-    assert is_(found["store"], "failed", "Restore it from a backup")
-    assert is_(found["seat"], "skipped", "Correct the settings")
+    checks = run_doctor()
+    assert has_result(checks["settings"], "failed", "config.yaml:1: unknown key 'modle'")
+    assert has_result(checks["constitution"], "failed", "Did you mean 'panels'")
+    assert has_result(checks["store"], "failed", "Restore it from a backup")
+    assert has_result(checks["seat"], "skipped", "Correct the settings")
     assert (home / "sessions.db").read_text() == "not a database" * 100
 
 
 def test_damage_deep_in_the_store_is_found(home):
-    assert is_(doctor()["store"], "ok", "0 sessions")
+    assert has_result(run_doctor()["store"], "ok", "0 sessions")
     file = home / "sessions.db"
     file.write_bytes(file.read_bytes()[:-4096] + b"\xff" * 4096)
-    assert is_(doctor()["store"], "failed", "damaged")
+    assert has_result(run_doctor()["store"], "failed", "damaged")
 
 
 def test_values_that_would_fail_later_are_found(server):
-    later = {"theme": "drak", "tracker": ["no-tracker"], "quorum": {"strategy": "most"}}
+    bad_settings = {"theme": "drak", "tracker": ["no-tracker"], "quorum": {"strategy": "most"}}
     constitution = {"consensus_algorithm": "security_first_veto"}
-    seat_table(server, {"ux": ["robin"]}, constitution, implementer="lab/chair", **later)
-    found = doctor()
+    seat_table(server, {"ux": ["robin"]}, constitution, implementer="lab/chair", **bad_settings)
+    checks = run_doctor()
     for key in ("theme", "tracker", "quorum.strategy", "implementer"):
-        assert is_(found["settings"], "failed", f": {key}: ")
-    assert is_(found["algorithm"], "failed", "needs a security panel")
-    assert is_(found["git"], "failed", "git init")
+        assert has_result(checks["settings"], "failed", f": {key}: ")
+    assert has_result(checks["algorithm"], "failed", "needs a security panel")
+    assert has_result(checks["git"], "failed", "git init")
 
 
 def test_each_kind_of_seat_says_how_to_fix_it(server, home, monkeypatch):
@@ -105,27 +108,27 @@ def test_each_kind_of_seat_says_how_to_fix_it(server, home, monkeypatch):
         "local:tiny": ("warning", "not downloaded yet"),
         "local:none.gguf": ("failed", "There is no file"),
     }
-    found = doctor("--seats", ",".join(expected))
-    for seat, (status, words) in expected.items():
-        assert is_(found[seat], status, words), found[seat]
+    checks = run_doctor("--seats", ",".join(expected))
+    for seat, (status, detail) in expected.items():
+        assert has_result(checks[seat], status, detail), checks[seat]
     assert server.calls == [] and not (home / "cache").exists()
 
 
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "xllamacpp", None)
     assert not models.is_extra_installed()
-    assert is_(doctor("--model", "local")["local"], "failed", "pip install '.[local]'")
+    assert has_result(run_doctor("--model", "local")["local"], "failed", "pip install '.[local]'")
 
 
 def test_litellm_is_asked_about_its_seats(server, monkeypatch):
     for name, value in server.environment.items():
         monkeypatch.setenv(name, value)
     monkeypatch.delenv("ANTHROPIC_API_KEY")
-    found = doctor("--seats", "openai/gpt-4o,openai/gpt-typo,anthropic/m,nobody/m")
-    assert is_(found["openai/gpt-4o"], "ok", "litellm knows")
-    assert is_(found["openai/gpt-typo"], "warning", "Check its name")
-    assert is_(found["anthropic/m"], "failed", "ANTHROPIC_API_KEY is not set")
-    assert is_(found["nobody/m"], "failed", "PROVIDER/MODEL")
+    checks = run_doctor("--seats", "openai/gpt-4o,openai/gpt-typo,anthropic/m,nobody/m")
+    assert has_result(checks["openai/gpt-4o"], "ok", "litellm knows")
+    assert has_result(checks["openai/gpt-typo"], "warning", "Check its name")
+    assert has_result(checks["anthropic/m"], "failed", "ANTHROPIC_API_KEY is not set")
+    assert has_result(checks["nobody/m"], "failed", "PROVIDER/MODEL")
     assert server.calls == []
 
 
@@ -134,16 +137,21 @@ def test_call_asks_each_model_once_within_the_limits(server, home):
     server.answer = lambda call: replies.get(call.model, "ready")
     write_settings(server, lab={"concurrency": 1}, limits={"reply_bytes": 100})
     seats = "lab/chair,lab/chair@skeptic,lab/unlisted,lab/jordan,lab/robin,local:tiny"
-    found = doctor("--call", "--seats", seats)
+    checks = run_doctor("--call", "--seats", seats)
     assert sorted(call.model for call in server.calls) == ["chair", "jordan", "robin", "unlisted"]
-    assert is_(found["lab/chair"], "ok", "1 call") and is_(found["lab/unlisted"], "ok", "answered")
-    assert is_(found["lab/jordan"], "failed", "overloaded")
-    assert is_(found["lab/robin"], "failed", "limits.reply_bytes")
-    assert is_(found["local:tiny"], "warning", "not downloaded") and not (home / "cache").exists()
+    assert has_result(checks["lab/chair"], "ok", "1 call") and has_result(
+        checks["lab/unlisted"], "ok", "answered"
+    )
+    assert has_result(checks["lab/jordan"], "failed", "overloaded")
+    assert has_result(checks["lab/robin"], "failed", "limits.reply_bytes")
+    assert (
+        has_result(checks["local:tiny"], "warning", "not downloaded")
+        and not (home / "cache").exists()
+    )
 
 
 def test_a_key_that_may_call_but_not_list_passes_with_call(server):
     server.pages = lambda path: Reply(status=403, body="No listing")
     write_settings(server, lab={"url": f"{server.url}?v=1"})
-    assert is_(doctor()["lab/chair"], "failed", "403: No listing")
-    assert is_(doctor("--call")["lab/chair"], "ok", "answered")
+    assert has_result(run_doctor()["lab/chair"], "failed", "403: No listing")
+    assert has_result(run_doctor("--call")["lab/chair"], "ok", "answered")

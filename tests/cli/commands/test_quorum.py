@@ -7,12 +7,14 @@ from tests.support.keyboard import run_on_terminal
 from tests.support.repository import quorum_seats
 from tests.support.table import roundtable
 
-agent, server = repository.agent, repository.server
+# Shared fixtures.
+agent = repository.agent
+server = repository.server
 SEATS = ("--harnesses", "lab/ann,lab/bob@skeptic,lab/cy", "--judge", "none")
 SPLIT = {"ann": "Use Redis.", "bob": "Do not use Redis.", "cy": "Try [/b] Kafka."}
 
 
-def test_the_task_comes_from_standard_input_and_the_answer_is_said_once(server):
+def test_the_task_comes_from_standard_input_and_the_answer_is_printed_once(server):
     server.answer = quorum_seats({"ann": "Use Redis.", "bob": "use redis", "cy": "Kafka."})
     done = roundtable("quorum", *SEATS, input="Which queue, żółw?")
     assert done.returncode == 0
@@ -44,11 +46,11 @@ def test_a_conflict_in_a_pipe_exits_3_with_its_report_and_can_be_settled(server)
 
 def test_escalate_asks_on_a_terminal(server):
     server.answer = quorum_seats(SPLIT)
-    asking = ("quorum", "--task", "Which?", *SEATS, "--escalate", "--prefer", "lab/ann")
-    status, shown = run_on_terminal(*asking, typed="Z\nb\n")
+    args = ("quorum", "--task", "Which?", *SEATS, "--escalate", "--prefer", "lab/ann")
+    status, output = run_on_terminal(*args, typed="Z\nb\n")
     assert status == 0
-    assert "There is no option Z" in shown and "Decided by you: B · Do not use Redis." in shown
-    assert run_on_terminal(*asking, typed="\n")[0] == 3
+    assert "There is no option Z" in output and "Decided by you: B · Do not use Redis." in output
+    assert run_on_terminal(*args, typed="\n")[0] == 3
 
 
 def test_a_synthesis_is_never_agreement_wherever_it_is_shown(server):
@@ -56,14 +58,15 @@ def test_a_synthesis_is_never_agreement_wherever_it_is_shown(server):
     server.answer = quorum_seats({**SPLIT, "chair": merged})
     done = roundtable("synth", "--task", "Which?", *SEATS)
     assert all(reply in server.calls[-1].prompt for reply in SPLIT.values())
-    for shown in (done, roundtable("resume", "last"), roundtable("sessions", "show", "last")):
-        assert shown.returncode == 0
-        assert "Synthesized, not agreed" in shown.stdout and merged in shown.stdout
+    for run in (done, roundtable("resume", "last"), roundtable("sessions", "show", "last")):
+        assert run.returncode == 0
+        assert "Synthesized, not agreed" in run.stdout and merged in run.stdout
     for format in ("markdown", "html", "adr"):
         exported = roundtable("sessions", "export", "last", "--format", format).stdout
         assert "Synthesized, not agreed" in exported
         assert "Redis, with care." in exported
-        assert format != "adr" or "status: proposed" in exported
+        if format == "adr":
+            assert "status: proposed" in exported
     compare = ("sessions", "compare", "last", "--algorithm", "democratic_majority", "--json")
     result = json.loads(roundtable(*compare).stdout)
     assert (result["option"], result["absent"]) == (None, [])
