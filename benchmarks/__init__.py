@@ -1,1 +1,1 @@
-"""Measurements of speed and steadiness: python -m benchmarks"""
+"""Benchmarks of speed and reliability. Run them with: python -m benchmarks"""

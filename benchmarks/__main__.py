@@ -1,4 +1,4 @@
-"""Measures each row beside its baseline, and exits 1 if a target is missed."""
+"""Measure each row beside its baseline, and exit 1 if a target is missed."""
 
 import os
 import platform
@@ -8,29 +8,37 @@ from pathlib import Path
 
 import click
 
-from benchmarks.figures import HEAD
-from benchmarks.scratch import ROOT, scratch
+from benchmarks.figures import TABLE_HEADER
+from benchmarks.scratch import ROOT, scratch_environment
 
+# Each row's generator of figures. Its module is imported only when the row is run.
 ROWS = {
-    "ask": "debates.given_options",
-    "peer": "debates.open_question",
-    "prompts": "debates.prompt_growth",
-    "streaming": "screens.streaming",
-    "fifty": "screens.fifty_seats",
-    "first-frame": "screens.first_frame",
-    "long-session": "records.long_session",
-    "many-sessions": "records.many_sessions",
-    "linear": "hostile.linear_time",
-    "limits": "limits.refusals",
-    "soak": "soak.five_hundred",
+    "ask": "debates.measure_ask",
+    "peer": "debates.measure_against_peer",
+    "prompts": "debates.measure_prompt_growth",
+    "streaming": "screens.measure_streaming",
+    "fifty": "screens.measure_fifty_seats",
+    "first-frame": "screens.measure_first_frame",
+    "long-session": "records.measure_long_session",
+    "many-sessions": "records.measure_many_sessions",
+    "linear": "hostile.measure_linear_time",
+    "limits": "limits.measure_limits",
+    "soak": "soak.measure_soak",
 }
 _PAGE = ROOT / "docs" / "performance.md"
+_FIGURES_SECTION = re.compile(r"(?<=<!-- figures -->\n).*(?=\n<!-- end of figures -->)", re.DOTALL)
 
 
-def _machine():
-    named = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    cores = f"{len(os.sched_getaffinity(0))} cores of {named[1] if named else platform.machine()}"
+def _describe_machine():
+    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    processor = model[1] if model else platform.machine()
+    cores = f"{len(os.sched_getaffinity(0))} cores of {processor}"
     return f"Measured on {cores}, with Linux and Python {platform.python_version()}."
+
+
+def _write_page(figures):
+    lines = [_describe_machine(), "", TABLE_HEADER, *(figure.to_markdown() for figure in figures)]
+    _PAGE.write_text(_FIGURES_SECTION.sub(lambda _: "\n".join(lines), _PAGE.read_text()))
 
 
 @click.command(help=f"{__doc__} With no ROW, all of: {', '.join(ROWS)}.")
@@ -39,19 +47,19 @@ def _machine():
 def main(rows, write):
     if write and rows:
         raise click.UsageError("The page holds one whole run. Name no row with --write.")
-    click.echo(HEAD)
+    click.echo(TABLE_HEADER)
     figures = []
     for row in rows or ROWS:
-        module, function = ROWS[row].split(".")
-        with scratch():
-            for figure in getattr(import_module(f"benchmarks.{module}"), function)():
+        module_name, function_name = ROWS[row].split(".")
+        with scratch_environment():
+            measure = getattr(import_module(f"benchmarks.{module_name}"), function_name)
+            for figure in measure():
                 figures.append(figure)
-                click.echo(figure.line())
+                click.echo(figure.to_markdown())
     if write:
-        table = "\n".join([_machine(), "", HEAD, *(figure.line() for figure in figures)])
-        marks = r"(?s)(?<=<!-- figures -->\n).*(?=\n<!-- end of figures -->)"
-        _PAGE.write_text(re.sub(marks, lambda _: table, _PAGE.read_text()))
-    raise SystemExit(0 if all(figure.met for figure in figures) else 1)
+        _write_page(figures)
+    if not all(figure.is_met for figure in figures):
+        raise SystemExit(1)
 
 
 main()

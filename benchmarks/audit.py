@@ -1,4 +1,4 @@
-"""What must hold after any run, however it went."""
+"""Assert the invariants that must hold after any run of the soak, whatever went wrong in it."""
 
 import asyncio
 import os
@@ -13,58 +13,64 @@ from tests.support.repository import git, worktrees_left
 
 
 def audit_ballots(session, sent, outages):
-    """`sent` is the server's own ledger. An outage of the store may cost each seat one ballot."""
+    """Check the counted ballots against `sent`: the model and vote of each, by its reasoning."""
     finished = [event for event in session.log if isinstance(event, TurnFinished)]
-    assert _twice(event.turn for event in finished) == [], "a turn finished twice"
-    cast = [event for event in finished if isinstance(event.reading, Ballot)]
-    marks = [event.reading.reasoning for event in cast]
-    assert _twice(marks) == [], "a ballot was counted twice"
+    assert _find_duplicates(event.turn for event in finished) == [], "a turn finished twice"
+    counted = [event for event in finished if isinstance(event.reading, Ballot)]
+    reasonings = [event.reading.reasoning for event in counted]
+    assert _find_duplicates(reasonings) == [], "a ballot was counted twice"
     models = {seat.name: seat.model.removeprefix("lab/") for seat in session.table.seats}
-    for event in cast:
-        turn, ballot = event.turn, event.reading
+    for event in counted:
+        turn = event.turn
+        ballot = event.reading
         assert sent.get(ballot.reasoning) == (models[turn.seat], ballot.vote), "a ballot is forged"
         round = session.topics[turn.topic - 1].rounds[turn.round - 1]
         assert round.closed or round.ballots[turn.seat] == ballot, "a ballot is not in its round"
-    excused = sum(map(_was_broken_off, session.log)) + outages * len(models)
-    assert len(sent.keys() - set(marks)) <= excused, "a ballot was lost"
+    # Each outage of the store may cost each seat one ballot.
+    allowed_losses = sum(map(_is_aborted_ballot, session.log)) + outages * len(models)
+    assert len(sent.keys() - set(reasonings)) <= allowed_losses, "a ballot was lost"
     for topic in session.topics:
         if topic.decision:
-            backers = sum(each.vote == topic.decision.id for each in topic.signals().values())
+            backers = sum(signal.vote == topic.decision.id for signal in topic.signals().values())
             assert backers * 2 > len(models), "a minority decided"
 
 
-def _twice(items):
+def _find_duplicates(items):
     return [item for item, count in Counter(items).items() if count > 1]
 
 
-def _was_broken_off(event):
-    """By us: the server may have sent the whole ballot all the same."""
-    if not (isinstance(event, AttemptLost | TurnFailed) and event.turn.task == "ballot"):
+def _is_aborted_ballot(event):
+    """Return whether we aborted a call for a ballot, which the server may still have sent whole."""
+    if not isinstance(event, AttemptLost | TurnFailed) or event.turn.task != "ballot":
         return False
-    return "_seconds" in event.error or getattr(event, "cause", "") == "interrupted"
+    # A timeout's error names its setting: idle_seconds or turn_seconds.
+    is_timeout = "_seconds" in event.error
+    return is_timeout or getattr(event, "cause", "") == "interrupted"
 
 
 def audit_stops(session):
-    """A run may fail as its seats did, or with the store. Anything else is our own doing."""
+    """Check that a run failed only because its seats or the store did. Anything else is a bug."""
     for event in session.log:
         if isinstance(event, Stopped) and event.cause == "failed":
             assert event.retry or "outage" in event.detail, event.detail
 
 
-def our_processes():
-    """Those that inherited this scratch home."""
-    home, found = f"ROUNDTABLE_HOME={os.environ['ROUNDTABLE_HOME']}".encode(), set()
-    for environment in Path("/proc").glob("[0-9]*/environ"):
+def find_our_processes():
+    """Return the ids of the processes that inherited this scratch home."""
+    marker = f"ROUNDTABLE_HOME={os.environ['ROUNDTABLE_HOME']}".encode()
+    process_ids = set()
+    for environment_file in Path("/proc").glob("[0-9]*/environ"):
         with suppress(OSError):
-            if home in environment.read_bytes().split(b"\0"):
-                found.add(environment.parent.name)
-    return found
+            if marker in environment_file.read_bytes().split(b"\0"):
+                process_ids.add(environment_file.parent.name)
+    return process_ids
 
 
-async def audit_leftovers(server, tasks, processes):
-    """`tasks` and `processes` were there before the run."""
-    await wait_until_async(lambda: server.open_connections == 0, 5)
-    await wait_until_async(lambda: our_processes() <= processes, 5)
-    assert asyncio.all_tasks() <= tasks, f"tasks are left: {asyncio.all_tasks() - tasks}"
+async def audit_leftovers(server, tasks_before, processes_before):
+    """Check that a run left no connection, process, task, worktree or changed file."""
+    await wait_until_async(lambda: server.open_connections == 0)
+    await wait_until_async(lambda: find_our_processes() <= processes_before)
+    leftover_tasks = asyncio.all_tasks() - tasks_before
+    assert not leftover_tasks, f"tasks are left: {leftover_tasks}"
     assert worktrees_left(Path()) == [], "a worktree is left"
-    assert git(Path(), "status", "--porcelain") == "", "the person's tree was touched"
+    assert git(Path(), "status", "--porcelain") == "", "the user's tree was touched"

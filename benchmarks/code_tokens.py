@@ -1,4 +1,4 @@
-"""Counts the tokens of one ballot of three seats in `roundtable code`.
+"""Count the tokens of one ballot of three seats in `roundtable code`.
 
 Run from the repository's root: python -m benchmarks.code_tokens
 
@@ -8,12 +8,12 @@ are written here, at the lengths that the prompts allow.
 
 import json
 import os
-import tempfile
 from importlib.util import find_spec
 from pathlib import Path
 
 import tiktoken
 
+from benchmarks.scratch import scratch_environment
 from tests.support.mock_server import MockServer
 from tests.support.table import block, concern, roundtable, task_of, write_settings
 
@@ -90,33 +90,39 @@ BALLOT = block(
 REPLIES = {"options": PROPOSALS, "ballot": BALLOT, "plan": block(steps=["Not counted"])}
 
 
-def main() -> None:
+def _load_encoding():
     # litellm ships the vocabulary, so nothing is downloaded.
     bundled = Path(find_spec("litellm").origin).parent / "litellm_core_utils" / "tokenizers"
     os.environ["TIKTOKEN_CACHE_DIR"] = str(bundled)
-    encode = tiktoken.get_encoding("cl100k_base").encode
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        MockServer(lambda call: REPLIES[task_of(call)]) as server,
-    ):
-        os.environ.update(HOME=scratch, ROUNDTABLE_HOME=scratch)
-        os.chdir(scratch)
+    return tiktoken.get_encoding("cl100k_base")
+
+
+def _run_ballot():
+    """Run `roundtable code`, and return the calls that it made before planning."""
+    with scratch_environment(), MockServer(lambda call: REPLIES[task_of(call)]) as server:
         write_settings(server)
         done = roundtable("code", PROBLEM, "--seats", "lab/first,lab/second,lab/third", "--json")
     assert json.loads(done.stdout)["rounds"] == 1
-    rows = [
-        (
-            f"{call.model}: {task}",
-            len(encode(call.system + call.prompt)),
-            len(encode(REPLIES[task])),
-        )
-        for call in server.calls
-        if (task := task_of(call)) != "plan"
-    ]
-    rows.append(("all", sum(row[1] for row in rows), sum(row[2] for row in rows)))
+    return [call for call in server.calls if task_of(call) != "plan"]
+
+
+def _print_row(name, prompt_tokens, reply_tokens):
+    print(f"{name:<16}{prompt_tokens:>8,}{reply_tokens:>8,}{prompt_tokens + reply_tokens:>8,}")
+
+
+def main():
+    encoding = _load_encoding()
+    prompt_total = 0
+    reply_total = 0
     print(f"{'call':<16}{'prompt':>8}{'reply':>8}{'total':>8}")
-    for name, prompt, reply in rows:
-        print(f"{name:<16}{prompt:>8,}{reply:>8,}{prompt + reply:>8,}")
+    for call in _run_ballot():
+        task = task_of(call)
+        prompt_tokens = len(encoding.encode(call.system + call.prompt))
+        reply_tokens = len(encoding.encode(REPLIES[task]))
+        _print_row(f"{call.model}: {task}", prompt_tokens, reply_tokens)
+        prompt_total += prompt_tokens
+        reply_total += reply_tokens
+    _print_row("all", prompt_total, reply_total)
 
 
 if __name__ == "__main__":

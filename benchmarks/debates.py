@@ -1,101 +1,141 @@
-"""Whole debates without the app: their time, and the bytes of their prompts."""
+"""Measure whole debates without the app: their time, and the size of their prompts."""
 
 import asyncio
+import json
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import yaml
 
-from benchmarks.apps.mock import SPLIT
-from benchmarks.figures import beside, medians
-from benchmarks.scratch import OUTSIDE, ROOT, ROUNDTABLE, Mock, seat, wall_time
+from benchmarks.apps.mock import SPLIT_MARKER
+from benchmarks.figures import interleaved_medians, ratio_figure
+from benchmarks.scratch import (
+    ORIGINAL_ENVIRONMENT,
+    ROOT,
+    ROUNDTABLE,
+    MockProcess,
+    app_command,
+    time_command,
+    write_constitution,
+)
 from roundtable_tui.workflows import user_actions
 from tests.support.table import act, debate
 
 QUESTION = "How should the orders service queue its background jobs?"
-_PEER = "llm-council-core==0.53.0"
-_CONSULT = """
+OPTION_ARGUMENTS = ("--option", "A jobs table", "--option", "A broker")
+_SEAT_COUNT = 12
+_PEER_PACKAGE = "llm-council-core==0.53.0"
+_PEER_SCRIPT = """
 import asyncio, sys, llm_council
 result = asyncio.run(llm_council.consult_council(sys.argv[1], models=sys.argv[2].split(",")))
 assert "PostgreSQL" in result.synthesis, result
 """
 
 
-def given_options():
-    seat(12)
-    ask = [ROUNDTABLE, "ask", QUESTION, "--option", "A jobs table", "--option", "A broker"]
-    with Mock(2) as mock:
+def measure_ask():
+    write_constitution(_SEAT_COUNT)
+    ask = [ROUNDTABLE, "ask", QUESTION, *OPTION_ARGUMENTS]
+    with MockProcess(call_seconds=2) as mock:
+        # The bare script sends the very requests that `ask` sent.
+        time_command(ask)
+        requests_file = Path("requests.json")
+        requests_file.write_text(json.dumps([call["body"] for call in mock.take_calls()]))
+        bare_script = app_command("bare_ask", mock.url, requests_file)
 
-        def one_call():
-            start = time.perf_counter()
-            mock.request("POST", "/v1/chat/completions", {"model": "m0", "stream": True})
-            return time.perf_counter() - start
+        def time_run(command):
+            seconds = time_command(command)
+            # The script makes its calls all at once, which is only fair for a single round.
+            assert len(mock.take_calls()) == _SEAT_COUNT, command
+            return seconds
 
-        ours, call = medians(lambda: wall_time(ask), one_call, times=3)
-    yield beside("`ask` with given options, 12 seats, beside one call", ours, call, "s", 1.35)
+        ours, bare = interleaved_medians(
+            lambda: time_run(ask), lambda: time_run(bare_script), repeats=7
+        )
+    work = "`ask` with given options, 12 seats, beside a bare script that makes the same calls"
+    yield ratio_figure(work, ours, bare, unit="s", max_ratio=1.15)
 
 
-def _peers_python():
-    folder, uv = ROOT / ".cache" / "peer", str(Path(sys.executable).with_name("uv"))
+def _install_peer():
+    """Install the peer in a virtual environment of its own, and return that Python's path."""
+    folder = ROOT / ".cache" / "peer"
     python = str(folder / "bin" / "python")
-    for step in (
+    uv = str(Path(sys.executable).with_name("uv"))
+    for arguments in (
         ["venv", "--allow-existing", "--python", sys.executable, str(folder)],
-        ["pip", "install", "--native-tls", "--compile-bytecode", "--python", python, _PEER],
+        ["pip", "install", "--native-tls", "--compile-bytecode", "--python", python, _PEER_PACKAGE],
     ):
-        subprocess.run([uv, "--quiet", *step], env=OUTSIDE, check=True)
+        subprocess.run([uv, "--quiet", *arguments], env=ORIGINAL_ENVIRONMENT, check=True)
     return python
 
 
-def open_question():
-    seat(12)
-    models, config = ",".join(f"mock/m{number}" for number in range(12)), Path("peer.yaml")
-    consult = [_peers_python(), "-c", _CONSULT, QUESTION, models]
-    environment = {
-        "LLM_COUNCIL_CONFIG": str(config.resolve()),
+def _configure_peer(url, models):
+    """Point the peer at the mock server, and return the environment variables that it needs."""
+    config_file = Path("peer.yaml").resolve()
+    gateway = {"openrouter": {"base_url": f"{url}/chat/completions"}}
+    config_file.write_text(yaml.safe_dump({"gateways": {"providers": gateway}}))
+    return {
+        "LLM_COUNCIL_CONFIG": str(config_file),
         "LLM_COUNCIL_OFFLINE": "true",
         "LLM_COUNCIL_TELEMETRY": "off",
         "LLM_COUNCIL_CHAIRMAN": "mock/chair",
         "LLM_COUNCIL_MODELS": models,
         "OPENROUTER_API_KEY": "dummy",
     }
-    sent = {}
-    with Mock(1) as mock:
-        gateway = {"openrouter": {"base_url": f"{mock.url}/chat/completions"}}
-        config.write_text(yaml.safe_dump({"gateways": {"providers": gateway}}))
 
-        def run(name, command, **environment):
-            seconds, prompts = wall_time(command, **environment), mock.prompts()
-            assert len(prompts) == 25, f"{name} made {len(prompts)} calls"
-            sent[name] = sum(size for _, size in prompts)
+
+def measure_against_peer():
+    write_constitution(_SEAT_COUNT)
+    models = ",".join(f"mock/m{number}" for number in range(_SEAT_COUNT))
+    peer_command = [_install_peer(), "-c", _PEER_SCRIPT, QUESTION, models]
+    bytes_sent = {}
+    with MockProcess(call_seconds=1) as mock:
+        peer_environment = _configure_peer(mock.url, models)
+
+        def time_run(name, command, **environment):
+            seconds = time_command(command, **environment)
+            calls = mock.take_calls()
+            assert len(calls) == 25, f"{name} made {len(calls)} calls"
+            bytes_sent[name] = sum(call["prompt_bytes"] for call in calls)
             return seconds
 
-        ours, peers = medians(
-            lambda: run("ours", [ROUNDTABLE, "ask", QUESTION]),
-            lambda: run("peer", consult, **environment),
-            times=3,
+        ours, peer = interleaved_medians(
+            lambda: time_run("ours", [ROUNDTABLE, "ask", QUESTION]),
+            lambda: time_run("peer", peer_command, **peer_environment),
+            repeats=3,
         )
-    yield beside("An open question, 12 seats, beside the peer: wall time", ours, peers, "s", 0.85)
-    yield beside("The same: prompt bytes", sent["ours"], sent["peer"], "kB", 0.5)
+    work = "An open question, 12 seats, beside the peer: wall time"
+    yield ratio_figure(work, ours, peer, unit="s", max_ratio=0.85)
+    work = "The same: prompt bytes"
+    yield ratio_figure(work, bytes_sent["ours"], bytes_sent["peer"], unit="kB", max_ratio=0.5)
 
 
-def prompt_growth():
-    async def run(seats, rounds):
-        seat(seats)
-        id, session = await debate(f"{SPLIT} {QUESTION}", options=())
-        while len(session.topic.rounds) < rounds:
-            session = await act(id, user_actions.continue_topic)
-        assert (session.outcome, len(session.topic.rounds)) == ("decided", rounds)
-        prompts = mock.prompts()
-        largest = max(size for model, size in prompts if model != "chair")
-        return sum(size for _, size in prompts), largest
+async def _measure_prompts(mock, *, seats, rounds):
+    """Run a split debate. Return the bytes of all its prompts, and of a seat's largest."""
+    write_constitution(seats)
+    session_id, session = await debate(f"{SPLIT_MARKER} {QUESTION}", options=())
+    while len(session.topic.rounds) < rounds:
+        session = await act(session_id, user_actions.continue_topic)
+    assert (session.outcome, len(session.topic.rounds)) == ("decided", rounds)
+    calls = mock.take_calls()
+    total = sum(call["prompt_bytes"] for call in calls)
+    largest = max(call["prompt_bytes"] for call in calls if call["model"] != "chair")
+    return total, largest
 
-    with Mock(0) as mock:
-        for work, large, small in (
-            ("30 seats beside 3", (30, 1), (3, 1)),
-            ("30 rounds beside 3, with 12 seats", (12, 30), (12, 3)),
-        ):
-            totals, largest = zip(asyncio.run(run(*large)), asyncio.run(run(*small)), strict=True)
-            yield beside(f"{work}: prompt bytes", *totals, "kB", 12)
-            yield beside("The same: a seat's largest prompt", *largest, "kB", 1.1)
+
+def measure_prompt_growth():
+    comparisons = {
+        "30 seats beside 3": ({"seats": 30, "rounds": 1}, {"seats": 3, "rounds": 1}),
+        "30 rounds beside 3, with 12 seats": (
+            {"seats": 12, "rounds": 30},
+            {"seats": 12, "rounds": 3},
+        ),
+    }
+    with MockProcess(call_seconds=0) as mock:
+        for work, (large, small) in comparisons.items():
+            total, largest = asyncio.run(_measure_prompts(mock, **large))
+            base_total, base_largest = asyncio.run(_measure_prompts(mock, **small))
+            yield ratio_figure(f"{work}: prompt bytes", total, base_total, unit="kB", max_ratio=12)
+            yield ratio_figure(
+                "The same: a seat's largest prompt", largest, base_largest, unit="kB", max_ratio=1.1
+            )

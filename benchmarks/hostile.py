@@ -1,10 +1,10 @@
-"""The readers, on input made to slow them: eight times as much may take sixteen times as long."""
+"""Check that the parsers take linear time, on input that is made to slow them down."""
 
 import signal
 import time
 from contextlib import suppress
 
-from benchmarks.figures import alone
+from benchmarks.figures import absolute_figure
 from roundtable_tui.config.algorithms.load import algorithm_from_document
 from roundtable_tui.config.yaml.document import parse_document
 from roundtable_tui.errors import InputError
@@ -14,47 +14,33 @@ from roundtable_tui.replies import formats
 from roundtable_tui.replies.prose import UnreadableReply, extract_preview, extract_prose
 from roundtable_tui.workflows.quorum import similarity
 
-_SMALL, _TIMES = 16_000, 8
-# Linear time gives 8, and quadratic time 64. Below the floor, the clock's noise is the larger part.
-_MOST, _FLOOR = 16, 0.001
-_GIVEN_UP_AFTER = 15
+_BASE_SIZE = 16_000
+_SIZE_FACTOR = 8
+# Linear time gives 8, and quadratic time 64.
+_MAX_TIME_FACTOR = 16
+# A shorter time is mostly the clock's noise.
+_MIN_SECONDS = 0.001
+_TIMEOUT_SECONDS = 15
 _OPTIONS = {"A": "PostgreSQL", "B": "MongoDB"}
 _KEY = "sk-aaaaaaaaaaaaaaaab"
-_DELTA = 'data: {"choices": [{"delta": {"content": "'
+_DELTA_START = 'data: {"choices": [{"delta": {"content": "'
 
-# An input is a start, a middle that is repeated with a count in place of §, and an end.
-_WORDS = [
-    ("", middle, "")
-    for middle in (
-        *"{}[\"'`~*#>\\ \na1",
-        *(
-            "{\n",
-            "{}\n",
-            "{} ",
-            ':"',
-            ':"\\"',
-            ', "a',
-            "`a",
-            "```",
-            "```json\n",
-            "```json ",
-            "~~~\n",
-        ),
-        *("<think>", "</think>", "<think>a</think>", '{"vote": "A"}\n', '{"a": {"vote": 1}}\n'),
-        *(
-            '"text": "',
-            '"text": "\\',
-            "**Vote:** A\n",
-            "vote:",
-            "not ",
-            "no a§ ",
-            "a b ",
-            "**a ",
-            "1,",
-        ),
-    )
+
+def _repeating(*middles):
+    """Make shapes that have no start or end."""
+    return [("", middle, "") for middle in middles]
+
+
+# An input's shape is a start, a middle that is repeated with a count in place of §, and an end.
+_TEXT_SHAPES = [
+    *_repeating(*"{}[\"'`~*#>\\ \na1"),
+    *_repeating("{\n", "{}\n", "{} ", ':"', ':"\\"', ', "a', "1,"),
+    *_repeating("`a", "```", "```json\n", "```json ", "~~~\n"),
+    *_repeating("<think>", "</think>", "<think>a</think>"),
+    *_repeating('{"vote": "A"}\n', '{"a": {"vote": 1}}\n', '"text": "', '"text": "\\'),
+    *_repeating("**Vote:** A\n", "vote:", "not ", "no a§ ", "a b ", "**a "),
 ]
-_BLOCKS = [
+_BLOCK_SHAPES = [
     ('{"vote": "A", "reasoning": ', "[", "}"),
     ('{"vote": "A",', " ", "x}"),
     ('{"vote": "A"', ", ", "}"),
@@ -67,19 +53,16 @@ _BLOCKS = [
     ('{"steps": [', '"§",', "]}"),
     ("Vote: ", "option ", ""),
 ]
-_STREAMS = [
-    *(
-        ("", middle, "")
-        for middle in ("a", "\n", "\r", ": alive\n", "data: {\n", "data:\n", "<", "[")
-    ),
-    ("", _DELTA + 'a"}}]}\n\n', ""),
-    (_DELTA, "sk-a", '"}}]}\n\n'),
+_STREAM_SHAPES = [
+    *_repeating("a", "\n", "\r", ": alive\n", "data: {\n", "data:\n", "<", "["),
+    ("", _DELTA_START + 'a"}}]}\n\n', ""),
+    (_DELTA_START, "sk-a", '"}}]}\n\n'),
     ('data: {"error": "', "model ", '"}\n\n'),
     ('data: {"error": "', "sk-", '"}\n\n'),
     ("<html>", "<a ", ""),
 ]
-_ALGORITHMS = [
-    *(("", middle, "") for middle in ("[", "- ", " ", "\n", "# a\n", "---\n", "k§: 1\n", '"', "`")),
+_ALGORITHM_SHAPES = [
+    *_repeating("[", "- ", " ", "\n", "# a\n", "---\n", "k§: 1\n", '"', "`"),
     ("name: ", "a ", ""),
     ("name: ", "1", "x"),
     ("extends: ", "ab", ""),
@@ -104,7 +87,8 @@ def _read_reply(text):
 
 
 def _read_stream(text):
-    reader, data = StreamReader([_KEY]), text.encode()
+    reader = StreamReader([_KEY])
+    data = text.encode()
     with suppress(ProviderError):
         for start in range(0, len(data), 16):
             list(reader.feed(data[start : start + 16]))
@@ -116,55 +100,68 @@ def _load_algorithm(text):
         algorithm_from_document(parse_document(text, "hostile.yaml"), {})
 
 
-def _compare(text):
-    one, other = similarity.normalize_reply(text), similarity.normalize_reply(f"So {text[::-1]}")
-    return similarity.text_similarity(one, other), similarity.are_contradictory(one, other)
+def _extract_for_display(text):
+    extract_prose(text)
+    extract_preview(text)
 
 
-_READERS = {
-    "The reply reader": (_read_reply, _WORDS + _BLOCKS),
-    "A reply's prose and preview": (
-        lambda text: (extract_prose(text), extract_preview(text)),
-        _WORDS + _BLOCKS,
-    ),
-    "The stream reader": (_read_stream, _STREAMS),
-    "The algorithm loader": (_load_algorithm, _ALGORITHMS),
-    "The likeness of two replies": (_compare, _WORDS),
+def _compare_replies(text):
+    first = similarity.normalize_reply(text)
+    second = similarity.normalize_reply(f"So {text[::-1]}")
+    similarity.text_similarity(first, second)
+    similarity.are_contradictory(first, second)
+
+
+_PARSERS = {
+    "The reply reader": (_read_reply, _TEXT_SHAPES + _BLOCK_SHAPES),
+    "A reply's prose and preview": (_extract_for_display, _TEXT_SHAPES + _BLOCK_SHAPES),
+    "The stream reader": (_read_stream, _STREAM_SHAPES),
+    "The algorithm loader": (_load_algorithm, _ALGORITHM_SHAPES),
+    "The likeness of two replies": (_compare_replies, _TEXT_SHAPES),
 }
 
 
-def _seconds(read, shape, size):
+def _make_input(shape, size):
     start, middle, end = shape
     repeats = (middle.replace("§", f"{count:05}") for count in range(size // len(middle)))
-    text, times = start + "".join(repeats) + end, []
-    while len(times) < 3 and sum(times) < 0.2:
-        began = time.process_time()
-        read(text)
-        times.append(time.process_time() - began)
-    return min(times)
+    return start + "".join(repeats) + end
 
 
-def _growth(read, shapes):
-    """In words, and whether it is linear."""
-    worst = slowest = 0
+def _time_parser(parse, text):
+    """Return the least CPU time of three runs, or of fewer if they are slow."""
+    durations = []
+    while len(durations) < 3 and sum(durations) < 0.2:
+        start = time.process_time()
+        parse(text)
+        durations.append(time.process_time() - start)
+    return min(durations)
+
+
+def _measure_growth(parse, shapes):
+    """Return a description of the worst growth in time, and whether that is linear."""
+    worst_factor = 0
+    slowest = 0
     for shape in shapes:
-        # A timer of CPU time would coarsen the clock that we measure by.
-        signal.setitimer(signal.ITIMER_REAL, _GIVEN_UP_AFTER)
+        # A timer on CPU time would make `process_time` coarser, so this one uses real time.
+        signal.setitimer(signal.ITIMER_REAL, _TIMEOUT_SECONDS)
         try:
-            small, large = (_seconds(read, shape, size) for size in (_SMALL, _SMALL * _TIMES))
+            small = _time_parser(parse, _make_input(shape, _BASE_SIZE))
+            large = _time_parser(parse, _make_input(shape, _BASE_SIZE * _SIZE_FACTOR))
         except KeyboardInterrupt:
-            return f"over {_GIVEN_UP_AFTER} s on `{shape}`", False
+            return f"over {_TIMEOUT_SECONDS} s on `{shape}`", False
         finally:
             signal.setitimer(signal.ITIMER_REAL, 0)
-        worst, slowest = max(worst, large / max(small, _FLOOR)), max(slowest, large)
-        if worst > _MOST:
-            return f"{worst:.0f}× the time on `{shape}`", False
-    return f"at worst {worst:.1f}× the time, and {slowest:.2f} s", True
+        worst_factor = max(worst_factor, large / max(small, _MIN_SECONDS))
+        slowest = max(slowest, large)
+        if worst_factor > _MAX_TIME_FACTOR:
+            return f"{worst_factor:.0f}× the time on `{shape}`", False
+    return f"at worst {worst_factor:.1f}× the time, and {slowest:.2f} s", True
 
 
-def linear_time():
+def measure_linear_time():
+    # The timeout raises KeyboardInterrupt, which no parser catches.
     signal.signal(signal.SIGALRM, signal.default_int_handler)
-    for name, (read, shapes) in _READERS.items():
-        measured, is_linear = _growth(read, shapes)
-        work = f"{name}, {len(shapes)} hostile inputs at {_TIMES}× the size"
-        yield alone(work, measured, f"≤ {_MOST}×", is_linear)
+    for name, (parse, shapes) in _PARSERS.items():
+        measured, is_linear = _measure_growth(parse, shapes)
+        work = f"{name}, {len(shapes)} hostile inputs at {_SIZE_FACTOR}× the size"
+        yield absolute_figure(work, measured, f"≤ {_MAX_TIME_FACTOR}×", is_met=is_linear)

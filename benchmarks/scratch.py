@@ -1,4 +1,4 @@
-"""A home and a project of their own, with no key, agent CLI or model server within reach."""
+"""Set up a scratch home and project, with no key, agent CLI or model server within reach."""
 
 import json
 import os
@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import chdir, contextmanager
+from contextlib import chdir, closing, contextmanager
 from http.client import HTTPConnection
 from pathlib import Path
 from unittest.mock import patch
@@ -18,18 +18,19 @@ import yaml
 from tests.support.table import write_settings
 
 ROOT = Path(__file__).resolve().parent.parent
-# As the benchmark was started, for the package installer alone.
-OUTSIDE = dict(os.environ)
+# Only for the package installer, which may need the user's index and proxy variables.
+ORIGINAL_ENVIRONMENT = dict(os.environ)
 ROUNDTABLE = str(Path(sys.executable).with_name("roundtable"))
 _PANELS = ("security", "data", "product")
 
 
 @contextmanager
-def scratch():
+def scratch_environment():
+    """Work in a temporary project, with a minimal environment and PATH."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        for part in ("user", "roundtable", "project", "bin"):
-            (folder / part).mkdir()
+        for subfolder in ("user", "roundtable", "project", "bin"):
+            (folder / subfolder).mkdir()
         for program in ("git", "sh", "cat", "sleep"):
             (folder / "bin" / program).symlink_to(shutil.which(program))
         environment = {
@@ -45,35 +46,42 @@ def scratch():
             yield
 
 
-def program(name, *arguments):
-    """The command for one of `benchmarks.apps`."""
+def app_command(name, *arguments):
+    """Return the command line that runs a module of `benchmarks.apps`."""
     return [sys.executable, "-m", f"benchmarks.apps.{name}", *map(str, arguments)]
 
 
-def wall_time(command, **environment):
+def time_command(command, **environment):
+    """Run a command to success, and return its wall time in seconds."""
     start = time.perf_counter()
     done = subprocess.run(command, env=os.environ | environment, capture_output=True, timeout=120)
     assert done.returncode == 0, done.stderr.decode()
     return time.perf_counter() - start
 
 
-def seat(count, prefix="lab"):
-    """Write a constitution whose seats are dealt round three panels."""
-    agents = [{"name": f"Seat {number}", "model": f"{prefix}/m{number}"} for number in range(count)]
-    panels = {name: {"agents": agents[first::3]} for first, name in enumerate(_PANELS)}
+def write_constitution(seat_count, provider="lab"):
+    """Write a constitution whose seats are spread evenly over three panels."""
+    agents = [
+        {"name": f"Seat {number}", "model": f"{provider}/m{number}"} for number in range(seat_count)
+    ]
+    panels = {name: {"agents": agents[index :: len(_PANELS)]} for index, name in enumerate(_PANELS)}
     Path("roundtable.yaml").write_text(yaml.safe_dump({"constitution": {"panels": panels}}))
 
 
-class Mock:
-    """`benchmarks.apps.mock`, as the endpoint `lab` and as litellm's `openai`."""
+class MockProcess:
+    """Runs `benchmarks.apps.mock`, as both the endpoint `lab` and litellm's `openai`."""
 
-    def __init__(self, *arguments, **settings):
+    def __init__(self, call_seconds, words=None):
+        arguments = [call_seconds] if words is None else [call_seconds, words]
         self._process = subprocess.Popen(
-            program("mock", *arguments), stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+            app_command("mock", *arguments),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
         )
         self.url = self._process.stdout.readline().strip()
         os.environ.update(OPENAI_API_BASE=self.url, OPENAI_API_KEY="mock-key-0123456789")
-        write_settings(self, recall=False, **settings)
+        write_settings(self, recall=False)
 
     def __enter__(self):
         return self
@@ -81,14 +89,8 @@ class Mock:
     def __exit__(self, *_):
         self._process.communicate()
 
-    def request(self, method, path, body=None):
-        connection = HTTPConnection(urlsplit(self.url).netloc)
-        try:
-            connection.request(method, path, body and json.dumps(body))
-            return connection.getresponse().read()
-        finally:
-            connection.close()
-
-    def prompts(self):
-        """The model and the prompt's bytes, for each call since this was last asked."""
-        return json.loads(self.request("GET", "/prompts"))["prompts"]
+    def take_calls(self):
+        """Return the `model`, `prompt_bytes` and `body` of each call since this was last asked."""
+        with closing(HTTPConnection(urlsplit(self.url).netloc)) as connection:
+            connection.request("GET", "/calls")
+            return json.load(connection.getresponse())["calls"]

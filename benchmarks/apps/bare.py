@@ -1,13 +1,13 @@
-"""The least that a Textual app can be."""
+"""The smallest Textual app: the baseline for the first frame."""
 
 from textual.app import App
 from textual.widgets import Static
 
 
-class Bare(App):
+class BareApp(App):
     def compose(self):
         yield Static("Nothing to see")
 
 
 if __name__ == "__main__":
-    Bare().run()
+    BareApp().run()

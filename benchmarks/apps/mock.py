@@ -1,8 +1,10 @@
-"""The model server: mock SECONDS [WORDS]. It prints its address, and ends with its input.
+"""The benchmarks' model server. It prints its address, and exits when standard input closes.
+
+Usage: mock SECONDS [WORDS]
 
 Every call takes SECONDS, over which a streamed reply is spread evenly. A reply has 1,000 bytes of
 prose, or WORDS words, and then the block that was asked for. Seats agree, unless the question
-begins with SPLIT.
+contains SPLIT_MARKER. `GET /calls` returns the calls since it was last requested.
 """
 
 import re
@@ -12,9 +14,9 @@ from itertools import cycle, islice
 from tests.support.mock_server import MockServer, Reply
 from tests.support.table import block, concern, task_of
 
-SPLIT = "Opinions differ."
-OPENING = "Recommendation"
-_PROSE = f"""## {OPENING}
+SPLIT_MARKER = "Opinions differ."
+FIRST_WORD = "Recommendation"
+_PROSE = f"""## {FIRST_WORD}
 
 Keep the orders in **PostgreSQL**, and put the jobs in a table beside them. One transaction then
 covers both, so an order is never saved without its job, and nobody has a second system to run.
@@ -26,46 +28,59 @@ covers both, so an order is never saved without its job, and nobody has a second
 The cost is load on the primary. I would change my mind above two thousand jobs a second.
 
 """
+_EXCERPT = _PROSE[19:219]
 
 
-def prose(words=None):
-    pieces = cycle(Reply(_PROSE).pieces())
-    return "".join(islice(pieces, words)) if words else (_PROSE * 2)[:1000]
+def make_prose(word_count=None):
+    """Return that many words of Markdown, or by default 1,000 bytes."""
+    if word_count is None:
+        return (_PROSE * 2)[:1000]
+    return "".join(islice(cycle(Reply(_PROSE).pieces()), word_count))
 
 
-def ballot(text, vote="A", concerns=()):
-    return block(text, vote=vote, confidence="high", reasoning=_PROSE[19:219], concerns=concerns)
+def make_ballot(prose, vote="A", concerns=()):
+    return block(prose, vote=vote, confidence="high", reasoning=_EXCERPT, concerns=concerns)
 
 
-def _text(call, text):
-    task, is_split = task_of(call), SPLIT in call.prompt
+def _make_reply_text(call, prose):
+    # Only the peer asks for a ranking.
     if '"ranking"' in call.prompt:
         labels = sorted(set(re.findall(r"Response [A-W]\b", call.prompt)))
-        return block(text, ranking=labels, scores=dict.fromkeys(labels, 8))
+        return block(prose, ranking=labels, scores=dict.fromkeys(labels, 8))
+    task = task_of(call)
+    is_split = SPLIT_MARKER in call.prompt
     if task == "options":
-        titles = ["A jobs table", "A broker"][: 1 + is_split]
-        return block(text, options=[{"title": t, "description": _PROSE[19:219]} for t in titles])
-    if task == "ballot" and is_split:
-        # The first panel dissents, and everyone has a concern about its option.
-        vote = "A" if int(call.model[1:]) % 3 else "B"
-        return ballot(text, vote, [concern("B", "medium", f"{call.model}: {_PROSE[19:119]}")])
-    return ballot(text) if task == "ballot" else text
+        titles = ["A jobs table", "A broker"] if is_split else ["A jobs table"]
+        return block(prose, options=[{"title": title, "description": _EXCERPT} for title in titles])
+    if task != "ballot":
+        return prose
+    if not is_split:
+        return make_ballot(prose)
+    # The first panel dissents, and every seat has a concern about that panel's option.
+    is_in_first_panel = int(call.model.removeprefix("m")) % 3 == 0
+    vote = "B" if is_in_first_panel else "A"
+    return make_ballot(prose, vote, [concern("B", "medium", f"{call.model}: {_EXCERPT[:100]}")])
 
 
-def serve(seconds, words=None):
-    def answer(call):
-        text = _text(call, prose(words))
+def _describe_call(call):
+    prompt_bytes = len((call.system + call.prompt).encode())
+    return {"model": call.model, "prompt_bytes": prompt_bytes, "body": call.body}
+
+
+def serve(seconds, word_count=None):
+    def answer_call(call):
+        text = _make_reply_text(call, make_prose(word_count))
         if not call.body.get("stream"):
             return Reply(text, delay=seconds)
-        return Reply(text, interval=seconds / (words or len(Reply(text).pieces())))
+        return Reply(text, interval=seconds / (word_count or len(Reply(text).pieces())))
 
-    def prompts(_path):
-        calls, server.calls = server.calls, []
-        sizes = [(call.model, len((call.system + call.prompt).encode())) for call in calls]
-        return Reply(body={"prompts": sizes})
+    def take_calls(_path):
+        calls = [_describe_call(call) for call in server.calls]
+        server.calls.clear()
+        return Reply(body={"calls": calls})
 
-    with MockServer(answer) as server:
-        server.pages = prompts
+    with MockServer(answer_call) as server:
+        server.pages = take_calls
         print(server.url, flush=True)
         sys.stdin.read()
 

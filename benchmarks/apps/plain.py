@@ -1,4 +1,7 @@
-"""Twelve streams in `Markdown.get_stream` widgets, as Textual's guide has it: plain URL"""
+"""The baseline for streaming: twelve `Markdown.get_stream` widgets, as Textual's guide advises.
+
+Usage: plain URL
+"""
 
 import asyncio
 import json
@@ -13,7 +16,14 @@ from textual.widgets import Markdown
 from benchmarks.apps import probe
 
 
-class Plain(App):
+def _extract_text(line):
+    if not line.startswith("data: {"):
+        return None
+    choices = json.loads(line.removeprefix("data: "))["choices"]
+    return choices[0]["delta"].get("content") if choices else None
+
+
+class PlainApp(App):
     CSS = "Screen { layout: grid; grid-size: 4 3; } VerticalScroll { border: round $primary; }"
 
     def compose(self):
@@ -21,27 +31,28 @@ class Plain(App):
             yield VerticalScroll(Markdown())
 
     def on_mount(self):
-        self._client, self._began = httpx.AsyncClient(timeout=None), asyncio.Event()
+        self._client = httpx.AsyncClient(timeout=None)
+        self._first_chunk = asyncio.Event()
         for box in self.query(VerticalScroll):
             box.anchor()
-            self.run_worker(self._show(Markdown.get_stream(box.query_one(Markdown))))
-        self.run_worker(self._measure())
+            self.run_worker(self._stream_reply(Markdown.get_stream(box.query_one(Markdown))))
+        self.run_worker(self._measure_and_exit())
 
-    async def _show(self, stream):
-        url, body = f"{sys.argv[1]}/chat/completions", {"model": "m0", "stream": True}
+    async def _stream_reply(self, stream):
+        url = f"{sys.argv[1]}/chat/completions"
+        body = {"model": "m0", "stream": True}
         async with self._client.stream("POST", url, json=body) as response:
             async for line in response.aiter_lines():
-                choices = json.loads(line[6:])["choices"] if line.startswith("data: {") else []
-                if text := choices and choices[0]["delta"].get("content"):
-                    self._began.set()
+                if text := _extract_text(line):
+                    self._first_chunk.set()
                     await stream.write(text)
 
-    async def _measure(self):
-        await self._began.wait()
-        await probe.measure()
-        # It is far behind its streams, and an orderly end would wait for it to catch up.
+    async def _measure_and_exit(self):
+        await self._first_chunk.wait()
+        await probe.record_load()
+        # The app is far behind its streams, and a normal exit would wait for it to catch up.
         os._exit(0)
 
 
 if __name__ == "__main__":
-    Plain().run()
+    PlainApp().run()

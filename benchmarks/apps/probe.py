@@ -1,4 +1,4 @@
-"""Measures an app from within, in the same way for ours and for the plain one."""
+"""Measure an app from inside its process, in the same way for ours and for the baseline."""
 
 import asyncio
 import json
@@ -6,15 +6,19 @@ import time
 from pathlib import Path
 
 SECONDS = 10
-RESULT = Path("probe.json")
-_TICK = 0.005
+RESULT_FILE = Path("probe.json")
+_TICK_SECONDS = 0.005
 
 
-async def measure():
-    """Write down the share of a core that the process takes, and how late a timer fires."""
-    start, used, lags = time.perf_counter(), time.process_time(), []
-    while (before := time.perf_counter()) < start + SECONDS:
-        await asyncio.sleep(_TICK)
-        lags.append(time.perf_counter() - before - _TICK)
-    cpu = (time.process_time() - used) / (before - start)
-    RESULT.write_text(json.dumps({"cpu": cpu, "lag": sorted(lags)[int(len(lags) * 0.99)]}))
+async def record_load():
+    """Write the process's share of one core, and the 99th percentile of a timer's lateness."""
+    start = time.perf_counter()
+    cpu_start = time.process_time()
+    lags = []
+    while time.perf_counter() < start + SECONDS:
+        before_sleep = time.perf_counter()
+        await asyncio.sleep(_TICK_SECONDS)
+        lags.append(time.perf_counter() - before_sleep - _TICK_SECONDS)
+    cpu_share = (time.process_time() - cpu_start) / (time.perf_counter() - start)
+    p99_lag = sorted(lags)[int(len(lags) * 0.99)]
+    RESULT_FILE.write_text(json.dumps({"cpu": cpu_share, "lag": p99_lag}))

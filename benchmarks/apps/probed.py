@@ -1,4 +1,4 @@
-"""The real `roundtable` command, measured from its first chunk. It leaves at the verdict."""
+"""Run the real `roundtable` command, measure it from its first chunk, and exit at the verdict."""
 
 import asyncio
 import json
@@ -11,26 +11,35 @@ from roundtable_tui.cli.main import main
 from roundtable_tui.session.events import Judged
 from roundtable_tui.tui.feed import Feed
 
-HEARD = Path("heard.json")
-_on_piece, _on_event = Feed.on_delta, Feed.on_event
-_heard, _tasks = defaultdict(list), []
+# The chunks of each stream, as the screen received them.
+RECEIVED_FILE = Path("received.json")
 
 
-def _hear_piece(feed, piece):
-    if not _tasks:
-        _tasks.append(asyncio.create_task(probe.measure()))
-    if piece.attempt in feed.streams:
-        _heard[piece.attempt].append(piece.text)
-    _on_piece(feed, piece)
+def instrument_feed():
+    """Wrap the two methods through which the screen receives a session."""
+    original_on_delta = Feed.on_delta
+    original_on_event = Feed.on_event
+    received = defaultdict(list)
+    probe_task = None
 
+    def on_delta(feed, delta):
+        nonlocal probe_task
+        if probe_task is None:
+            probe_task = asyncio.create_task(probe.record_load())
+        if delta.attempt in feed.streams:
+            received[delta.attempt].append(delta.text)
+        original_on_delta(feed, delta)
 
-def _hear_event(feed, event):
-    _on_event(feed, event)
-    if isinstance(event, Judged):
-        HEARD.write_text(json.dumps(list(_heard.values())))
-        _tasks[0].add_done_callback(lambda _: signal.raise_signal(signal.SIGTERM))
+    def on_event(feed, event):
+        original_on_event(feed, event)
+        if isinstance(event, Judged):
+            RECEIVED_FILE.write_text(json.dumps(list(received.values())))
+            probe_task.add_done_callback(lambda _: signal.raise_signal(signal.SIGTERM))
+
+    Feed.on_delta = on_delta
+    Feed.on_event = on_event
 
 
 if __name__ == "__main__":
-    Feed.on_delta, Feed.on_event = _hear_piece, _hear_event
+    instrument_feed()
     main()
