@@ -14,8 +14,8 @@ from roundtable_tui import __version__
 from roundtable_tui.config.paths import data_folder
 from roundtable_tui.config.settings import load_settings
 from roundtable_tui.errors import RoundtableError
-from roundtable_tui.providers.masking import keys_in_environment
-from roundtable_tui.text import clean, mask_secrets, one_line
+from roundtable_tui.text import clean, one_line
+from roundtable_tui.workspace.secrets import keys_in_environment, mask_secrets
 
 # The engine logs each call's request and timing here, at DEBUG level.
 CALLS_LOGGER = "roundtable_tui.calls"
@@ -25,18 +25,22 @@ _MAX_SUMMARY_CHARS = 300
 
 def report_crash(error: BaseException) -> str:
     """Write an unexpected error's traceback to a file, and return the message for the user."""
-    secrets = _known_secrets()
-    summary = one_line(_sanitize(repr(error), secrets), _MAX_SUMMARY_CHARS)
-    message = f"Roundtable itself failed, with {summary}. Please report this."
+    summary = one_line(_sanitize(repr(error), _known_secrets()), _MAX_SUMMARY_CHARS)
+    location = save_traceback("".join(traceback.format_exception(error)))
+    return f"Roundtable itself failed, with {summary}. Please report this. {location}"
+
+
+def save_traceback(text: str) -> str:
+    """Write a formatted traceback to a file. Return a sentence that says where, or why not."""
     versions = f"Roundtable {__version__}, Python {platform.python_version()}, {platform.system()}"
-    report = f"{versions}\n\n{''.join(traceback.format_exception(error))}"
+    report = _sanitize(f"{versions}\n\n{text}", _known_secrets())
     try:
         path = _create_log_file("crash")
-        path.write_text(_sanitize(report, secrets), encoding="utf-8")
+        path.write_text(report, encoding="utf-8")
     # pathlib raises RuntimeError when it cannot find the home folder.
-    except (OSError, RuntimeError) as write_error:
-        return clean(f"{message} The traceback could not be saved: {write_error}")
-    return clean(f"{message} The traceback is in {path}")
+    except (OSError, RuntimeError) as error:
+        return clean(f"The traceback could not be saved: {error}")
+    return clean(f"The traceback is in {path}")
 
 
 @contextmanager

@@ -28,7 +28,8 @@ from roundtable_tui.reports.text.summary import format_usage
 from roundtable_tui.setup.run_options import RunOptions
 from roundtable_tui.store.integrity import check_integrity
 from roundtable_tui.text import pluralize
-from roundtable_tui.workspace.worktree import git, require_repository
+from roundtable_tui.workspace.git import git_output
+from roundtable_tui.workspace.worktree import require_repository
 
 Status = Literal["ok", "warning", "failed", "skipped"]
 
@@ -165,7 +166,7 @@ async def _check_git(*, is_required: bool) -> Check:
         advice = "To have decisions built, run git init there, and commit."
         return Check("git", status, f"{project} is not in a repository. {advice}")
     try:
-        head = await git(project, "rev-parse", "--short", "--verify", "HEAD")
+        head = await git_output(project, "rev-parse", "--short", "--verify", "HEAD")
     except RoundtableError as error:
         advice = "To have decisions built, the repository needs a commit that git can read."
         return Check("git", status, f"{str(error).rstrip('.')}. {advice}")

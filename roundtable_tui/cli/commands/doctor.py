@@ -10,7 +10,8 @@ import click
 from roundtable_tui.cli.options import json_option, seats_option
 from roundtable_tui.cli.output import print_json
 from roundtable_tui.setup.run_options import RunOptions
-from roundtable_tui.text import clean, mask_secrets, one_line, pluralize
+from roundtable_tui.text import clean, one_line, pluralize
+from roundtable_tui.workspace.secrets import mask_secrets
 
 if TYPE_CHECKING:
     from roundtable_tui.doctor import Check

@@ -1,7 +1,6 @@
 """`roundtable doctor`."""
 
 import json
-import subprocess
 import sys
 
 import pytest
@@ -9,8 +8,8 @@ from click.testing import CliRunner
 
 from roundtable_tui.cli.main import roundtable
 from roundtable_tui.providers.embedded import models
-from roundtable_tui.workspace.worktree import GIT
 from tests.support.mock_server import KEY, MockServer, Reply
+from tests.support.repository import git
 from tests.support.table import seat_table, write_settings
 
 
@@ -37,10 +36,10 @@ def server():
         yield server
 
 
-def test_a_working_setup_passes_without_a_call(server):
+def test_a_working_setup_passes_without_a_call(server, project):
     seat_table(server)
-    for arguments in (["init"], ["commit", "--allow-empty", "--message", "Start"]):
-        subprocess.run([*GIT, *arguments], check=True, capture_output=True)
+    git(project, "init")
+    git(project, "commit", "--allow-empty", "--message", "Start")
     checks = run_doctor()
     seats = ["lab/chair", "lab/sam", "lab/jordan", "lab/robin"]
     assert list(checks) == ["settings", "constitution", "algorithm", "store", "git", *seats]
