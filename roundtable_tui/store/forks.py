@@ -1,4 +1,4 @@
-"""Where a log is cut for a fork, and what goes with it."""
+"""Work out where to cut a log for a fork, and which stream deltas go with it."""
 
 from collections.abc import Iterable, Sequence
 
@@ -10,28 +10,33 @@ from roundtable_tui.workflows.registry import session_from_log
 
 
 def length_at_round(log: Sequence[Event], number: int) -> int:
-    """The number of events up to that round's last verdict, in the latest topic that has one."""
+    """Count the events up to that round's last verdict, in the latest topic that has one."""
     session = session_from_log(log[:1])
-    lengths = {}
+    length_by_round = {}
     for event in log[1:]:
         apply(session, event)
-        # A ruling is the person's verdict and not the round's: a fork lets them rule again.
-        if isinstance(event, Judged) and not event.verdict.ruled and session.topics[-1].rounds:
-            lengths[len(session.topics[-1].rounds)] = len(session.log)
-    if number not in lengths:
-        judged = ", ".join(map(str, sorted(lengths)))
-        advice = f"Choose from: {judged}." if judged else "Leave out --round to fork all of it."
-        raise InputError(f"This session has no verdict for round {number}. {advice}")
-    return lengths[number]
+        # A ruling is the user's verdict and not the round's: a fork lets them rule again.
+        if isinstance(event, Judged) and not event.verdict.ruled:
+            judged_round = session.topic_of(event).round
+            if judged_round:
+                length_by_round[judged_round.number] = len(session.log)
+    if number in length_by_round:
+        return length_by_round[number]
+    if length_by_round:
+        fix = f"Choose from: {', '.join(map(str, sorted(length_by_round)))}."
+    else:
+        fix = "Leave out --round to fork all of it."
+    raise InputError(f"This session has no verdict for round {number}. {fix}")
 
 
-def streamed_by(session: Session, pieces: Iterable[StreamDelta]) -> list[StreamDelta]:
-    """The pieces that had arrived when the session stood as it does."""
+def deltas_received_by(session: Session, deltas: Iterable[StreamDelta]) -> list[StreamDelta]:
+    """Keep the deltas that had been received by the time of the session's last event."""
     turns = (turn for topic in session.topics for turn in topic.turns.values())
-    running = {turn.attempt for turn in turns if turn.status == "running"}
-    now = session.log[-1].at
+    running_attempts = {turn.attempt for turn in turns if turn.status == "running"}
+    cutoff = session.log[-1].at
     return [
-        piece
-        for piece in pieces
-        if piece.attempt <= session.attempts and (piece.attempt not in running or piece.at <= now)
+        delta
+        for delta in deltas
+        if delta.attempt <= session.attempts
+        and (delta.attempt not in running_attempts or delta.at <= cutoff)
     ]

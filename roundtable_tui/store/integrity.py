@@ -1,4 +1,4 @@
-"""Whether the file of sessions is whole, and can be written."""
+"""Check that the database file is intact and writable."""
 
 import sqlite3
 from contextlib import aclosing
@@ -9,13 +9,14 @@ from roundtable_tui.text import one_line
 
 
 async def check_integrity(path: Path) -> int:
-    """Read every page, and give the number of sessions. Raises `RoundtableError` with the fix."""
+    """Read every page and return the number of sessions, or raise a `RoundtableError`."""
     async with aclosing(Database(path)) as database:
         await database.open()
         async with database.transaction() as sql:
-            [(finding,), *_] = await sql.execute_fetchall("PRAGMA quick_check(1)")
-            if finding != "ok":
-                raise sqlite3.DatabaseError(one_line(finding, 200))
+            [(report,), *_] = await sql.execute_fetchall("PRAGMA quick_check(1)")
+            if report != "ok":
+                raise sqlite3.DatabaseError(one_line(report, 200))
+        # Taking the write lock shows that the file is writable.
         async with database.transaction(write=True) as sql:
-            [(sessions,)] = await sql.execute_fetchall("SELECT count(*) FROM sessions")
-    return int(sessions)
+            [(session_count,)] = await sql.execute_fetchall("SELECT count(*) FROM sessions")
+    return int(session_count)

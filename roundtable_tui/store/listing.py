@@ -1,13 +1,19 @@
-"""A session in one line, so that finding it never reads its log."""
+"""The `sessions` table: one summary row for each session, so that listing never reads a log."""
 
 import time
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from aiosqlite import Connection
+
+from roundtable_tui.errors import InputError
 from roundtable_tui.session.state import Session, SessionOutcome
+from roundtable_tui.store.ids import unknown_session_error
 from roundtable_tui.text import clean, one_line
 
-_WIDTH = 300
+_HEADLINE_CHARS = 300
+# How many ids the error for an ambiguous prefix names.
+_MAX_SUGGESTED_IDS = 5
 
 
 class Listing(NamedTuple):
@@ -29,28 +35,30 @@ class Listing(NamedTuple):
 
 
 class SearchHit(NamedTuple):
-    """A session that a search found, and the words around the match."""
+    """A session that a search found, and the text around the match."""
 
     listing: Listing
     snippet: str
 
 
-COLUMNS = ", ".join(("id", *Listing._fields[1:]))
+# The columns are named after the fields, except that `session` is stored as `id`.
+LISTING_COLUMNS = ", ".join(("id", *Listing._fields[1:]))
+NEWEST_FIRST = "ORDER BY updated DESC, number DESC"
 
 
-def headline(text: str) -> str:
-    """The start of a text of any length, on one line."""
-    return one_line(text[: 4 * _WIDTH], _WIDTH)
+def truncate_headline(text: str) -> str:
+    """Return the start of a text on one line, without scanning all of a huge one."""
+    return one_line(text[: 4 * _HEADLINE_CHARS], _HEADLINE_CHARS)
 
 
-def listing_of(id: str, session: Session) -> Listing:
+def make_listing(id: str, session: Session) -> Listing:
     decision = session.topic.decision if session.topic else None
     return Listing(
         session=id,
         outcome=session.outcome,
         workflow=session.start.workflow,
-        question=headline(session.topics[0].question) if session.topics else "",
-        answer=headline(decision.title) if decision else None,
+        question=truncate_headline(session.topics[0].question) if session.topics else "",
+        answer=truncate_headline(decision.title) if decision else None,
         algorithm=session.algorithm.name,
         project=clean(session.start.project),
         created=session.start.at,
@@ -62,6 +70,52 @@ def listing_of(id: str, session: Session) -> Listing:
     )
 
 
-def read_listing(row: Iterable[Any]) -> Listing:
+def listing_from_row(row: Iterable[Any]) -> Listing:
     listing = Listing(*row)
+    # SQLite has no boolean type.
     return listing._replace(scripted=bool(listing.scripted))
+
+
+async def read_listings(sql: Connection, project: str | None, limit: int | None) -> list[Listing]:
+    """Return the most recently active sessions first, of one project or of all."""
+    query = f"SELECT {LISTING_COLUMNS} FROM sessions"
+    parameters: list[str | int] = []
+    if project is not None:
+        query += " WHERE project = ?"
+        parameters.append(clean(project))
+    query += f" {NEWEST_FIRST}"
+    if limit is not None:
+        query += " LIMIT ?"
+        parameters.append(limit)
+    return [listing_from_row(row) for row in await sql.execute_fetchall(query, parameters)]
+
+
+async def find_listing(sql: Connection, reference: str) -> Listing:
+    """Find the session that a full id, a unique prefix of one, or `last` refers to."""
+    prefix = one_line(clean(reference), 64).lower()
+    if prefix == "last":
+        latest = await read_listings(sql, project=None, limit=1)
+        if not latest:
+            raise InputError('There are no sessions yet. Start one with: roundtable "QUESTION"')
+        return latest[0]
+    rows = await sql.execute_fetchall(
+        f"SELECT {LISTING_COLUMNS} FROM sessions WHERE id >= ? AND id < ? ORDER BY id LIMIT ?",
+        (prefix, prefix + "\x7f", _MAX_SUGGESTED_IDS + 1),
+    )
+    matches = [listing_from_row(row) for row in rows]
+    if not prefix or not matches:
+        raise unknown_session_error(prefix)
+    if len(matches) == 1 or matches[0].session == prefix:
+        return matches[0]
+    ids = ", ".join(match.session for match in matches[:_MAX_SUGGESTED_IDS])
+    if len(matches) > _MAX_SUGGESTED_IDS:
+        ids += "…"
+    raise InputError(f"'{prefix}' begins several sessions ({ids}). Give more of the id.")
+
+
+async def find_session_number(sql: Connection, id: str) -> int:
+    """Return the row number by which the other tables refer to a session."""
+    rows = list(await sql.execute_fetchall("SELECT number FROM sessions WHERE id = ?", (id,)))
+    if not rows:
+        raise unknown_session_error(id)
+    return int(rows[0][0])

@@ -1,11 +1,11 @@
-"""The database's layout. Step N brings a file to format N: only ever add steps."""
+"""The database schema. Migration N brings a file to format N: add new ones, never edit one."""
 
 # Marks a SQLite file as ours: "RTBL".
 APPLICATION_ID = 0x5254424C
 
-STEPS: tuple[tuple[str, ...], ...] = (
+MIGRATIONS: tuple[tuple[str, ...], ...] = (
     (
-        # Events and pieces are the record. Every other table is derived from them.
+        # `events` and `pieces` (the stream deltas) are the record. The rest is derived from them.
         """CREATE TABLE sessions (
             number INTEGER PRIMARY KEY,
             id TEXT NOT NULL UNIQUE,
@@ -45,7 +45,7 @@ STEPS: tuple[tuple[str, ...], ...] = (
             recollection TEXT NOT NULL,
             PRIMARY KEY (session, topic)
         )""",
-        # Without an index of beginnings, a search for one reads every match before the first.
+        # Without the prefix index, a prefix search reads every match before returning the first.
         """CREATE VIRTUAL TABLE passages USING fts5 (
             text, question, tokenize = 'unicode61 remove_diacritics 2', columnsize = 0,
             prefix = '2 3 4 5 6 7 8 9 10 11 12 13 14'
@@ -53,4 +53,4 @@ STEPS: tuple[tuple[str, ...], ...] = (
     ),
 )
 
-FORMAT = len(STEPS)
+FORMAT = len(MIGRATIONS)

@@ -17,7 +17,7 @@ from roundtable_tui.reports.text.comparison import compare_with_algorithm
 from roundtable_tui.session.events import Event, StreamDelta
 from roundtable_tui.session.fold import apply
 from roundtable_tui.session.state import Session
-from roundtable_tui.store.sessions import ID_PATTERN
+from roundtable_tui.store.ids import ID_PATTERN
 from roundtable_tui.text import clean, one_line
 from roundtable_tui.workflows.registry import session_from_log
 
