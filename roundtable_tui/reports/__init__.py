@@ -1,1 +1,1 @@
-"""Documents made from a session's state."""
+"""Results, summaries and documents made from the state of a session."""

@@ -19,7 +19,8 @@ from roundtable_tui.reports.result_types import (
     VerdictResult,
 )
 from roundtable_tui.reports.text.builds import branch_with_commits
-from roundtable_tui.reports.text.summary import full_answer, option_backers, topic_card
+from roundtable_tui.reports.text.card_parts import option_backers
+from roundtable_tui.reports.text.summary import full_answer, topic_card
 from roundtable_tui.session.build import Build, Job
 from roundtable_tui.session.events import Usage
 from roundtable_tui.session.state import Round, Session, Topic

@@ -12,7 +12,7 @@ from roundtable_tui.store.ids import ID_PATTERN, unknown_session_error
 
 @contextmanager
 def lock_session(database: Database, id: str) -> Iterator[None]:
-    """Hold a session's lock, or raise at once if it is taken. It is released if the process dies."""
+    """Hold a session's lock, or raise at once if it is taken. A process that dies releases it."""
     # Imported here, so that commands that only read do not pay for it.
     from filelock import FileLock, Timeout
 

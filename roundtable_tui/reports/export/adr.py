@@ -1,133 +1,155 @@
-"""One topic as an architectural decision record, in the layout of MADR 4."""
+"""Export one topic as an architectural decision record, in the layout of MADR 4."""
 
 import json
 
 from roundtable_tui.errors import InputError
-from roundtable_tui.reports.export.markdown import (
+from roundtable_tui.reports.export.blocks import (
     answer_block,
     caveat_blocks,
-    labelled,
+    labelled_list,
+    part_blocks,
     votes_table,
 )
 from roundtable_tui.reports.export.markup import bullets, document, heading, line, quote, section
-from roundtable_tui.reports.export.provenance import byline, day_of
-from roundtable_tui.reports.text.summary import Card, concern_line, topic_card
+from roundtable_tui.reports.export.provenance import session_byline, topic_date
+from roundtable_tui.reports.text.card_parts import format_concern
+from roundtable_tui.reports.text.summary import topic_card
 from roundtable_tui.session.state import Option, Session, Topic
 from roundtable_tui.text import one_line, pluralize
 
 
-def decision_record(id: str, session: Session, number: int | None = None) -> str:
-    """The topic of this number; by default the latest that was decided, or else the latest."""
-    topic = _chosen(id, session, number)
-    result = topic_card(session, topic)
+def render_adr(id: str, session: Session, topic_number: int | None = None) -> str:
+    """Render the given topic: by default the latest that was decided, or else the latest."""
+    topic = _select_topic(id, session, topic_number)
+    options = topic.options.values()
     return document(
         _front_matter(session, topic),
         heading(1, topic.question),
         *caveat_blocks(session),
-        section(2, "Context and Problem Statement", *_context(topic)),
-        section(2, "Decision Drivers", bullets(_drivers(session))),
-        section(2, "Considered Options", bullets(map(_name, topic.options.values()))),
-        section(2, "Decision Outcome", *_outcome(topic, result, answer_block(session, topic))),
+        section(2, "Context and Problem Statement", *_context_blocks(topic)),
+        section(2, "Decision Drivers", bullets(_decision_drivers(session))),
+        section(2, "Considered Options", bullets(_option_name(option) for option in options)),
+        section(2, "Decision Outcome", *_outcome_blocks(session, topic)),
         section(
-            2, "Pros and Cons of the Options", *(_weighed(topic, o) for o in topic.options.values())
+            2,
+            "Pros and Cons of the Options",
+            *(_pros_and_cons(topic, option) for option in options),
         ),
-        section(2, "More Information", *_more(id, session, topic)),
+        section(2, "More Information", *_more_information(id, session, topic)),
     )
 
 
-def _chosen(id: str, session: Session, number: int | None) -> Topic:
+def _select_topic(id: str, session: Session, number: int | None) -> Topic:
     if not session.topic:
         raise InputError(f"Nothing was asked in session {id}, so it has no decision to record.")
     if number is None:
-        return next((topic for topic in reversed(session.topics) if topic.decision), session.topic)
+        decided = [topic for topic in session.topics if topic.decision]
+        return decided[-1] if decided else session.topic
     if not 1 <= number <= len(session.topics):
-        has = pluralize(len(session.topics), "topic")
-        raise InputError(f"Session {id} has {has}. See them with: roundtable sessions show {id}")
+        count = pluralize(len(session.topics), "topic")
+        raise InputError(f"Session {id} has {count}. See them with: roundtable sessions show {id}")
     return session.topics[number - 1]
 
 
 def _front_matter(session: Session, topic: Topic) -> str:
+    if topic.decision and topic.verdict and topic.verdict.ruled:
+        decision_makers = "the person who asked"
+    else:
+        decision_makers = f"the panels, by {session.algorithm_of(topic).name}"
     seats = ", ".join(f"{seat.name} ({seat.model})" for seat in session.table.seats)
-    ruled = topic.decision and topic.verdict and topic.verdict.ruled
-    panels = f"the panels, by {session.algorithm_of(topic).name}"
-    people = {"decision-makers": "the person who asked" if ruled else panels, "consulted": seats}
+    status = "accepted" if topic.decision else "proposed"
     return "\n".join(
         [
             "---",
-            f"status: {'accepted' if topic.decision else 'proposed'}",
-            f"date: {day_of(session, topic)}",
-            *(f"{key}: {json.dumps(line(who), ensure_ascii=False)}" for key, who in people.items()),
+            f"status: {status}",
+            f"date: {topic_date(session, topic)}",
+            f"decision-makers: {_yaml_string(decision_makers)}",
+            f"consulted: {_yaml_string(seats)}",
             "---",
         ]
     )
 
 
-def _context(topic: Topic) -> list[str]:
-    recalled = [f"{each.question} → {each.answer} ({each.session})" for each in topic.recalled]
+def _yaml_string(text: str) -> str:
+    # A JSON string is valid YAML. It is escaped too, as some readers show front matter as Markdown.
+    return json.dumps(line(text), ensure_ascii=False)
+
+
+def _context_blocks(topic: Topic) -> list[str]:
+    recalled = [
+        f"{decision.question} → {decision.answer} ({decision.session})"
+        for decision in topic.recalled
+    ]
     return [
         quote(topic.question),
-        *labelled("Asked of the person", list(topic.questions)),
-        *labelled("Added by the person", [remark.text for remark in topic.remarks]),
-        *labelled("Attached", [attachment.path for attachment in topic.attachments]),
-        *labelled("Earlier decisions", recalled),
+        *labelled_list("Asked of the person", list(topic.questions)),
+        *labelled_list("Added by the person", [remark.text for remark in topic.remarks]),
+        *labelled_list("Attached", [attachment.path for attachment in topic.attachments]),
+        *labelled_list("Earlier decisions", recalled),
     ]
 
 
-def _drivers(session: Session) -> list[str]:
-    drivers = [(each.name, each.value) for each in session.table.constraints]
-    drivers += [(each.id, each.rule or each.description or "") for each in session.policies]
-    return [": ".join(filter(None, driver)) for driver in drivers]
+def _decision_drivers(session: Session) -> list[str]:
+    drivers = [(constraint.name, constraint.value) for constraint in session.table.constraints]
+    drivers += [(policy.id, policy.rule or policy.description or "") for policy in session.policies]
+    return [": ".join(part for part in driver if part) for driver in drivers]
 
 
-def _outcome(topic: Topic, result: Card, answer: str) -> list[str]:
-    parts = dict(result.parts)
+def _outcome_blocks(session: Session, topic: Topic) -> list[str]:
+    card = topic_card(session, topic)
+    other_parts = dict(card.parts)
+    conditions = other_parts.pop("Conditions", [])
+    risks = other_parts.pop("Risks", [])
     consequences = [
-        *(f"Neutral, because it rests on a condition: {c}" for c in parts.pop("Conditions", [])),
-        *(f"Bad, because a risk remains: {risk}" for risk in parts.pop("Risks", [])),
+        *(f"Neutral, because it rests on a condition: {condition}" for condition in conditions),
+        *(f"Bad, because a risk remains: {risk}" for risk in risks),
     ]
     if topic.decision:
         opening = f'Chosen option: "{topic.decision.title}", because of the verdict:'
     else:
-        opening = f"No option is chosen yet. {result.headline}."
+        opening = f"No option is chosen yet. {card.headline}."
     return [
-        line(f"{opening} {result.reason}"),
-        line(result.basis),
-        answer,
-        *(block for label, lines in parts.items() for block in labelled(label, lines)),
+        line(f"{opening} {card.reason}"),
+        line(card.basis),
+        answer_block(session, topic),
+        *part_blocks(other_parts),
         section(3, "Consequences", bullets(consequences)),
     ]
 
 
-def _weighed(topic: Topic, option: Option) -> str:
-    # Each seat's last word for the option, even if it then changed its mind.
+def _pros_and_cons(topic: Topic, option: Option) -> str:
+    # Each seat's last argument for the option, even if it changed its vote later.
     arguments = {
         seat: ballot.reasoning
         for round in topic.rounds
         for seat, ballot in round.ballots.items()
         if ballot.vote == option.id and ballot.reasoning
     }
-    points = [
-        *(f"{label}: {text}" for label, text in option.details.items()),
-        *(f"Good, because {one_line(why, 600)} ({seat})" for seat, why in arguments.items()),
-        *(
-            f"{'Neutral' if concern.severity == 'low' else 'Bad'}, because {concern_line(concern)}"
-            for concern in topic.concerns.values()
-            if concern.option == option.id
-        ),
+    points = [f"{label}: {text}" for label, text in option.details.items()]
+    for seat, argument in arguments.items():
+        points.append(f"Good, because {one_line(argument, 600)} ({seat})")
+    for concern in topic.concerns.values():
+        if concern.option == option.id:
+            rating = "Neutral" if concern.severity == "low" else "Bad"
+            points.append(f"{rating}, because {format_concern(concern)}")
+    body = bullets(points) or "No seat argued for it or against it."
+    return section(3, _option_name(option), quote(option.description), body)
+
+
+def _more_information(id: str, session: Session, topic: Topic) -> list[str]:
+    trace = list(topic.verdict.trace) if topic.verdict else []
+    other_topics = [
+        f"{other.number}: {one_line(other.question, 200)}"
+        for other in session.topics
+        if other is not topic
     ]
-    weighed = bullets(points) or "No seat argued for it or against it."
-    return section(3, _name(option), quote(option.description), weighed)
-
-
-def _more(id: str, session: Session, topic: Topic) -> list[str]:
-    others = [f"{t.number}: {one_line(t.question, 200)}" for t in session.topics if t is not topic]
     return [
-        line(byline(id, session)),
+        line(session_byline(id, session)),
         votes_table(topic),
-        *labelled("How it was judged", list(topic.verdict.trace) if topic.verdict else []),
-        *labelled("The session's other topics", others),
+        *labelled_list("How it was judged", trace),
+        *labelled_list("The session's other topics", other_topics),
     ]
 
 
-def _name(option: Option) -> str:
+def _option_name(option: Option) -> str:
     return f"{option.id} · {option.title}"

@@ -1,4 +1,4 @@
-"""A session as one page that needs nothing else, runs nothing and loads nothing."""
+"""Export a session as one self-contained HTML page, which runs no script and loads nothing."""
 
 from base64 import b64encode
 from functools import cache
@@ -10,18 +10,20 @@ from jinja2 import Environment, StrictUndefined, Template
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from roundtable_tui.reports.export.provenance import byline, caveats, session_title
+from roundtable_tui.reports.export.provenance import session_byline, session_caveats, session_title
+from roundtable_tui.reports.text.card_parts import STANDING_LABELS
 from roundtable_tui.reports.text.narration import narrate_session
-from roundtable_tui.reports.text.summary import STANDING_LABELS, quorum_answer, topic_card
-from roundtable_tui.reports.text.tallies import tallies
+from roundtable_tui.reports.text.summary import quorum_answer, topic_card
+from roundtable_tui.reports.text.tallies import tally_rounds
 from roundtable_tui.session.state import Session, Topic
 from roundtable_tui.text import clean, one_line
 
-_HUES = 6
+# page.css has this many classes for colouring options: hue0, hue1 and so on.
+_HUE_COUNT = 6
 
 
-class _Reader(MarkdownIt):
-    """Markdown without raw HTML or images, whose links lead only to the web."""
+class _SafeMarkdown(MarkdownIt):
+    """A Markdown renderer without raw HTML or images, whose links lead only to the web."""
 
     def __init__(self) -> None:
         super().__init__("js-default", {"breaks": True, "maxNesting": 20})
@@ -31,44 +33,46 @@ class _Reader(MarkdownIt):
         return url.lower().startswith(("https://", "http://"))
 
 
-def page(id: str, session: Session) -> str:
-    style = _file("page.css")
-    written = _template().render(
+def render_html(id: str, session: Session) -> str:
+    style = _read_template_file("page.css")
+    html = _page_template().render(
         style=Markup(style),
+        # The page's content security policy allows only the style sheet with this hash.
         style_hash=b64encode(sha256(style.encode()).digest()).decode(),
         title=session_title(id, session),
-        byline=byline(id, session),
-        caveats=caveats(session),
+        byline=session_byline(id, session),
+        caveats=session_caveats(session),
         seats=session.table.seats,
-        topics=[_topic(session, topic) for topic in session.topics],
+        topics=[_topic_context(session, topic) for topic in session.topics],
         entries=narrate_session(session),
     )
-    return clean(written)
+    return clean(html)
 
 
-def _topic(session: Session, topic: Topic) -> dict[str, Any]:
+def _topic_context(session: Session, topic: Topic) -> dict[str, Any]:
+    """Return the template's variables for one topic."""
     findings = topic.verdict.findings if topic.verdict else ()
     return {
         "topic": topic,
         "card": topic_card(session, topic),
         "answer": quorum_answer(topic) if session.traits.groups_replies else None,
-        "tallies": tallies(topic),
+        "tallies": tally_rounds(topic),
         "seats": topic.round.table.seats if topic.round else (),
-        "hues": {option: f"hue{index % _HUES}" for index, option in enumerate(topic.options)},
+        "hues": {option: f"hue{index % _HUE_COUNT}" for index, option in enumerate(topic.options)},
         "standings": {finding.concern: STANDING_LABELS[finding.standing] for finding in findings},
     }
 
 
 @cache
-def _template() -> Template:
-    reader = _Reader()
+def _page_template() -> Template:
+    renderer = _SafeMarkdown()
     environment = Environment(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    environment.filters["markdown"] = lambda text: Markup(reader.render(text))
+    environment.filters["markdown"] = lambda text: Markup(renderer.render(text))
     environment.filters["one_line"] = one_line
-    return environment.from_string(_file("page.html"))
+    return environment.from_string(_read_template_file("page.html"))
 
 
-def _file(name: str) -> str:
+def _read_template_file(name: str) -> str:
     return (files(__package__) / "templates" / name).read_text(encoding="utf-8")

@@ -1,21 +1,24 @@
-"""Blocks of Markdown in which outside text keeps its formatting and can do nothing else.
+"""Build Markdown blocks from untrusted text, which keeps its formatting and can do nothing else.
 
-Each block is made inert whole, after it is put together, so two harmless parts cannot join to
-form a link or a tag. What is left means the same to every Markdown reader.
+HTML, images and any link but a plain one to the web are escaped. Each block is escaped whole,
+after it is assembled, so two harmless parts cannot join to form a link or a tag. What remains
+means the same to every Markdown parser.
 """
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from roundtable_tui.markdown import bullet_list, code_fence, join_paragraphs
 from roundtable_tui.text import clean, one_line
 
-HEADING_WIDTH = 120
+MAX_HEADING_CHARS = 120
 
-_FENCE = re.compile(r"(\s*)(`{3,}(?=[^`]*$)|~{3,})\s*([\w+#-]*).*")
-# Code that every reader agrees is code: a backtick inside a word may be swallowed by a link.
-_CODE = re.compile(r"""(?<!\S)[("*_]{0,4}(?:`[^`]+`|``[^`]+``)(?!`)""")
-_ACTIVE = re.compile(
+_OPENING_FENCE = re.compile(r"(\s*)(`{3,}(?=[^`]*$)|~{3,})\s*([\w+#-]*).*")
+# Only spans that every parser agrees are code: a backtick inside a word may become part of a link.
+_CODE_SPAN = re.compile(r"""(?<!\S)[("*_]{0,4}(?:`[^`]+`|``[^`]+``)(?!`)""")
+_UNSAFE_CHARACTER = re.compile(
     r"""
+    # The start of code, a tag or a fence.
       ` | <(?!\ ) | ~(?=~~)
     # An image, a link's definition, and any link but a plain one to the web.
     | (?<=!)\[ | (?<=\]): | (?<=\])\((?!https?://[\w./?=&%\#:+~@,;-]*\))
@@ -25,69 +28,89 @@ _ACTIVE = re.compile(
 
 
 def document(*blocks: str) -> str:
-    return "\n\n".join(filter(None, blocks)) + "\n"
-
-
-def line(text: str) -> str:
-    """A paragraph of one line."""
-    return _inert(one_line(clean(text)))
-
-
-def heading(level: int, text: str) -> str:
-    return f"{'#' * level} {line(one_line(text, HEADING_WIDTH))}"
-
-
-def bullets(items: Iterable[str]) -> str:
-    return "\n".join(f"- {line(item)}" for item in items)
+    """Join blocks that this module made, leaving out the empty ones."""
+    return join_paragraphs(*blocks) + "\n"
 
 
 def section(level: int, title: str, *blocks: str) -> str:
-    """A heading over the blocks; nothing if they are all empty."""
-    return document(heading(level, title), *blocks).rstrip("\n") if any(blocks) else ""
+    """Return a heading and its blocks, or nothing if the blocks are all empty."""
+    if not any(blocks):
+        return ""
+    return join_paragraphs(heading(level, title), *blocks)
 
 
-def table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    return "\n".join(
-        f"| {' | '.join(line(cell.replace('|', '&#124;')) for cell in row)} |"
-        for row in (head, ["---"] * len(head), *rows)
-    )
+def line(text: str) -> str:
+    """Return a paragraph of one line."""
+    return _escape_line(one_line(clean(text)))
+
+
+def heading(level: int, text: str) -> str:
+    return f"{'#' * level} {line(one_line(text, MAX_HEADING_CHARS))}"
+
+
+def bullets(items: Iterable[str]) -> str:
+    return bullet_list(line(item) for item in items)
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    separator = ["---"] * len(header)
+    return "\n".join(_table_row(row) for row in (header, separator, *rows))
+
+
+def _table_row(cells: Sequence[str]) -> str:
+    escaped = (line(cell.replace("|", "&#124;")) for cell in cells)
+    return f"| {' | '.join(escaped)} |"
 
 
 def quote(text: str) -> str:
-    """Text of many lines, set off so that its headings cannot pass for the document's own."""
-    lines = _fenced(clean(text).strip().split("\n")) if text.strip() else ()
-    return "\n".join(f"> {each}" if each else ">" for each in lines)
+    """Return many lines as a block quote, so that their headings cannot pass for the document's."""
+    if not text.strip():
+        return ""
+    lines = _escape_outside_fences(clean(text).strip().split("\n"))
+    return "\n".join(f"> {text_line}" if text_line else ">" for text_line in lines)
 
 
-def _fenced(lines: Iterable[str]) -> Iterator[str]:
-    """Code stays as it is, behind fences of our own that nothing in it can close."""
-    rest = iter(lines)
-    for each in rest:
-        if not (opened := _FENCE.fullmatch(each)):
-            yield _inert(each)
+def _escape_outside_fences(lines: Iterable[str]) -> Iterator[str]:
+    """Escape prose. Leave fenced code as it is, inside a new fence that it cannot close."""
+    remaining = iter(lines)
+    for text_line in remaining:
+        opening = _OPENING_FENCE.fullmatch(text_line)
+        if opening is None:
+            yield _escape_line(text_line)
             continue
-        indent, fence, language = opened.groups()
-        code = []
-        for inner in rest:
-            if inner.strip().startswith(fence) and not inner.strip().strip(fence[0]):
+        indent, original_fence, language = opening.groups()
+        code_lines = []
+        for code_line in remaining:
+            if _closes_fence(code_line, original_fence):
                 break
-            code.append(inner.removeprefix(indent))
-        longest = max(map(len, re.findall("`+", "\n".join(code))), default=0)
-        ours = "`" * max(3, longest + 1)
-        yield from (ours + language, *code, ours)
+            code_lines.append(code_line.removeprefix(indent))
+        fence = code_fence("\n".join(code_lines))
+        yield from (fence + language, *code_lines, fence)
 
 
-def _inert(text: str) -> str:
-    parts, start = [], 0
-    is_risky = "<" in text or "]" in text
-    for code in _CODE.finditer(text):
-        # Tables and the definitions of links are read before code is, and would cut it short.
-        if is_risky and ("|" in code[0] or "]:" in code[0]):
+def _closes_fence(text_line: str, fence: str) -> bool:
+    stripped = text_line.strip()
+    return stripped.startswith(fence) and set(stripped) == set(fence)
+
+
+def _escape_line(text: str) -> str:
+    """Escape everything outside the line's code spans."""
+    may_hold_tag_or_link = "<" in text or "]" in text
+    parts = []
+    position = 0
+    for span in _CODE_SPAN.finditer(text):
+        # Tables and link definitions are parsed before code spans, and could cut this one short.
+        if may_hold_tag_or_link and ("|" in span[0] or "]:" in span[0]):
             continue
-        parts += [_ACTIVE.sub(_entity, text[start : code.start()]), code[0]]
-        start = code.end()
-    return "".join(parts) + _ACTIVE.sub(_entity, text[start:])
+        parts += [_escape_prose(text[position : span.start()]), span[0]]
+        position = span.end()
+    parts.append(_escape_prose(text[position:]))
+    return "".join(parts)
 
 
-def _entity(active: re.Match[str]) -> str:
-    return "&lt;" if active[0] == "<" else f"&#{ord(active[0])};"
+def _escape_prose(text: str) -> str:
+    return _UNSAFE_CHARACTER.sub(_html_entity, text)
+
+
+def _html_entity(match: re.Match[str]) -> str:
+    return "&lt;" if match[0] == "<" else f"&#{ord(match[0])};"

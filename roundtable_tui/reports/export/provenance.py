@@ -1,43 +1,50 @@
-"""What every document says about where it came from."""
+"""What every export says about its source: the title, byline, date and caveats."""
 
 from datetime import UTC, datetime
 
 from roundtable_tui.reports.text.summary import format_usage
 from roundtable_tui.session.events import Judged, TopicOpened
 from roundtable_tui.session.state import Session, Topic
+from roundtable_tui.store.event_topics import pair_with_topics
 from roundtable_tui.text import one_line
 
 SCRIPTED_CAVEAT = "Scripted session: its replies were written in advance, and no model was asked."
-
-
-def _day(at: float) -> str:
-    """In UTC, so that a document is the same wherever it is made."""
-    return datetime.fromtimestamp(at, UTC).date().isoformat()
-
-
-def day_of(session: Session, topic: Topic) -> str:
-    """The day of the topic's last verdict, or else the day on which it was opened."""
-    opened, at = 0, session.start.at
-    for event in session.log:
-        opened += isinstance(event, TopicOpened)
-        if opened == topic.number and isinstance(event, TopicOpened | Judged):
-            at = event.at
-    return _day(at)
 
 
 def session_title(id: str, session: Session) -> str:
     return one_line(session.topics[0].question, 120) if session.topics else f"Session {id}"
 
 
-def byline(id: str, session: Session) -> str:
+def session_byline(id: str, session: Session) -> str:
     start = session.start
-    parts = (f"Session {id}", start.table.name, start.workflow, _day(start.at))
-    return " · ".join([*filter(None, parts), format_usage(session.usage)])
+    parts = (
+        f"Session {id}",
+        start.table.name,
+        start.workflow,
+        _format_date(start.at),
+        format_usage(session.usage),
+    )
+    return " · ".join(part for part in parts if part)
 
 
-def caveats(session: Session) -> list[str]:
-    """What a reader must know before trusting the result."""
+def session_caveats(session: Session) -> list[str]:
+    """List what a reader must know before trusting the result."""
     if session.start.scripted:
         return [SCRIPTED_CAVEAT]
-    one_model = "Every seat was the same model, so their agreement means less."
-    return [one_model] if session.table.is_one_model else []
+    if session.table.is_one_model:
+        return ["Every seat was the same model, so their agreement means less."]
+    return []
+
+
+def topic_date(session: Session, topic: Topic) -> str:
+    """Return the date of the topic's last verdict, or else the date on which it was opened."""
+    timestamp = session.start.at
+    for event, event_topic in pair_with_topics(session, session.log):
+        if event_topic is topic and isinstance(event, TopicOpened | Judged):
+            timestamp = event.at
+    return _format_date(timestamp)
+
+
+def _format_date(timestamp: float) -> str:
+    # In UTC, so that a document is the same wherever it is made.
+    return datetime.fromtimestamp(timestamp, UTC).date().isoformat()

@@ -1,15 +1,18 @@
-"""A plan and its build, in words."""
+"""Describe a plan and its build in plain text."""
 
+from roundtable_tui.markdown import bullet_list, join_paragraphs, numbered_list
 from roundtable_tui.session.build import Build, changed_files
-from roundtable_tui.session.parsed_replies import Plan
+from roundtable_tui.session.parsed_replies import Change, Plan
 from roundtable_tui.session.state import Session, Topic
 from roundtable_tui.text import clean, one_line
 
-_STATUS = {"pending": "[ ]", "done": "[x]", "no_change": "[no change]"}
+_STATUS_MARKS = {"pending": "[ ]", "done": "[x]", "no_change": "[no change]"}
+_MAX_FILES = 30
+_MAX_CHECK_LINES = 12
 
 
 def plan_parts(plan: Plan) -> dict[str, list[str]]:
-    """The parts of a plan that have something in them, by label."""
+    """Return the lines of each part of a plan by label, leaving out empty parts."""
     parts = {
         "Summary": [plan.summary],
         "Components": list(plan.components),
@@ -23,70 +26,74 @@ def plan_parts(plan: Plan) -> dict[str, list[str]]:
     }
 
 
-def plan_text(plan: Plan) -> str:
-    """Plain text that is Markdown too."""
+def format_plan(plan: Plan) -> str:
+    """Format a plan as plain text that is also valid Markdown."""
     paragraphs = []
     for label, lines in plan_parts(plan).items():
         if label == "Steps":
-            paragraphs.append("\n".join(["Steps:", *(f"{n}. {s}" for n, s in enumerate(lines, 1))]))
+            paragraphs.append(f"Steps:\n{numbered_list(lines)}")
         elif len(lines) == 1:
             paragraphs.append(f"{label}: {lines[0]}")
         else:
-            paragraphs.append("\n".join([f"{label}:", *(f"- {line}" for line in lines)]))
-    return "\n\n".join(paragraphs)
+            paragraphs.append(f"{label}:\n{bullet_list(lines)}")
+    return join_paragraphs(*paragraphs)
 
 
 def branch_with_commits(session: Session) -> str | None:
-    """The session's branch, once there is a commit of ours on it."""
-    readings = (turn.reading for topic in session.topics for turn in topic.turns.values())
-    has_work = any(r and r.kind == "change" and r.before != r.after for r in readings)
-    return session.branch if has_work else None
+    """Return the session's branch, or None until the implementer has committed to it."""
+    for topic in session.topics:
+        for turn in topic.turns.values():
+            if isinstance(turn.reading, Change) and turn.reading.before != turn.reading.after:
+                return session.branch
+    return None
 
 
 def merge_command(session: Session) -> str | None:
-    """We never merge: this is for the person to run."""
-    return f"git merge {branch}" if (branch := branch_with_commits(session)) else None
+    """Return the command that merges the work. Roundtable never runs it: the user does."""
+    branch = branch_with_commits(session)
+    return f"git merge {branch}" if branch else None
 
 
-def _diffs(session: Session) -> list[str]:
-    seen = (topic.build.inspection for topic in session.topics if topic.build)
-    return [each.diff for each in seen if each and each.diff]
+def _topic_diff(topic: Topic) -> str:
+    if topic.build and topic.build.inspection:
+        return topic.build.inspection.diff
+    return ""
 
 
 def has_diff(session: Session) -> bool:
-    return bool(_diffs(session))
+    return any(_topic_diff(topic) for topic in session.topics)
 
 
 def combined_diff(session: Session) -> str:
-    """The diff of each build in turn, as they all go on one branch."""
-    return "".join(diff.removesuffix("\n") + "\n" for diff in _diffs(session))
-
-
-def approval_terms(session: Session) -> list[str]:
-    """Who would write, where, and which command would run. None of it is ever cut short."""
-    crew = session.crew
-    if crew.implementer is None:
-        return []
-    return [
-        f"{crew.implementer.model} writes on a branch of its own in {session.start.project}",
-        f"this check runs in a shell: {one_line(crew.check.replace(chr(10), ' ⏎ '))}"
-        if crew.check
-        else "no check runs",
-    ]
+    """Concatenate the diffs of the session's builds, which all go on one branch."""
+    diffs = (_topic_diff(topic) for topic in session.topics)
+    return "".join(diff.removesuffix("\n") + "\n" for diff in diffs if diff)
 
 
 def earlier_built_decisions(session: Session, topic: Topic) -> list[str]:
-    """What earlier topics put on the same branch."""
+    """List the decisions that earlier topics built on the same branch."""
     return [
         earlier.decision.title
         for earlier in session.topics[: topic.number - 1]
-        if earlier.decision and earlier.build and earlier.build.inspection
-        if earlier.build.inspection.diff
+        if earlier.decision and _topic_diff(earlier)
     ]
 
 
+def approval_terms(session: Session) -> list[str]:
+    """Say who would write, where, and which command would run. None of it is ever truncated."""
+    crew = session.crew
+    if crew.implementer is None:
+        return []
+    writer = f"{crew.implementer.model} writes on a branch of its own in {session.start.project}"
+    if not crew.check:
+        return [writer, "no check runs"]
+    # A line break starts another command, so it must stay visible.
+    command = one_line(crew.check.replace("\n", " ⏎ "))
+    return [writer, f"this check runs in a shell: {command}"]
+
+
 def describe_build_status(session: Session, build: Build) -> str:
-    """One sentence on where the build stands."""
+    """Say in a sentence where the build stands."""
     if build.ending:
         return build.ending.detail
     if build.escalation:
@@ -101,19 +108,28 @@ def describe_build_status(session: Session, build: Build) -> str:
 
 
 def build_parts(session: Session, build: Build) -> dict[str, list[str]]:
-    """The plan until work begins; then the work. While it waits, what approving it would run."""
-    waits = build is session.build and session.needs_approval
-    terms = {"If you approve": approval_terms(session)} if waits else {}
-    if build.base is None:
-        return (plan_parts(build.plan) if build.plan else {}) | terms
-    seen, merge = build.inspection, merge_command(session)
-    is_done = build.ending is not None and build.ending.result == "done"
-    parts = {
-        "Steps": [f"{_STATUS[job.status]} {job.title}" for job in build.jobs],
-        "Files": [clean(path) for path in changed_files(seen.diff)[:30]] if seen else [],
-        "Check": seen.output.splitlines()[-12:] if seen and seen.passed is False else [],
-        "Objections": list(build.escalation.objections) if build.escalation else [],
-        "To take it": [merge] if merge and is_done else [],
-        "Branch": [session.branch or ""] if merge and not is_done else [],
-    }
-    return {label: lines for label, lines in parts.items() if lines} | terms
+    """Return a card's lists for a build: the plan until work begins, and then the progress."""
+    parts = {}
+    if build.base is not None:
+        parts = _progress_parts(session, build)
+    elif build.plan:
+        parts = plan_parts(build.plan)
+    if build is session.build and session.needs_approval:
+        parts["If you approve"] = approval_terms(session)
+    return parts
+
+
+def _progress_parts(session: Session, build: Build) -> dict[str, list[str]]:
+    parts = {"Steps": [f"{_STATUS_MARKS[job.status]} {job.title}" for job in build.jobs]}
+    if inspection := build.inspection:
+        parts["Files"] = [clean(path) for path in changed_files(inspection.diff)[:_MAX_FILES]]
+        if inspection.passed is False:
+            parts["Check"] = inspection.output.splitlines()[-_MAX_CHECK_LINES:]
+    if build.escalation:
+        parts["Objections"] = list(build.escalation.objections)
+    if merge := merge_command(session):
+        if build.ending and build.ending.result == "done":
+            parts["To take it"] = [merge]
+        else:
+            parts["Branch"] = [session.branch or ""]
+    return {label: lines for label, lines in parts.items() if lines}

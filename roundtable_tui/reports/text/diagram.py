@@ -1,16 +1,14 @@
-"""An algorithm in plain words, and as a decision tree. Both come from the rules that run."""
+"""Explain an algorithm in sentences and as a decision tree, both from the rules that really run."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
-
-from rich.cells import cell_len, chop_cells, set_cell_size
+from collections.abc import Sequence
 
 from roundtable_tui.consensus.algorithm import Action, Agreement, Algorithm, ConcernRule, Reaction
 from roundtable_tui.consensus.facts import SEVERITIES, Policy
 from roundtable_tui.consensus.threshold import describe_threshold
-from roundtable_tui.text import pluralize
+from roundtable_tui.reports.text.flowchart import Branch, Step, render_flowchart
+from roundtable_tui.text import one_line, pluralize
 
-_ENDINGS: dict[Action, str] = {
+_ACTION_TEXT: dict[Action, str] = {
     "halt": "HALTED: only your written reason overrides it",
     "escalate": "ESCALATED: you choose",
     "defer": "DEFERRED: every position is kept",
@@ -18,248 +16,262 @@ _ENDINGS: dict[Action, str] = {
     "discuss": "the round is unresolved",
     "document": "it is documented, and blocks nothing",
 }
-_REACTIONS: dict[Reaction, str] = {
+_REACTION_TEXT: dict[Reaction, str] = {
     "consensus": "go on with the winner",
     "document": "go on with the dissent noted; DEFERRED if there is no winner",
-    "discuss": _ENDINGS["discuss"],
-    "escalate": _ENDINGS["escalate"],
-    "halt": _ENDINGS["halt"],
+    "discuss": _ACTION_TEXT["discuss"],
+    "escalate": _ACTION_TEXT["escalate"],
+    "halt": _ACTION_TEXT["halt"],
 }
-_AGREEMENTS: dict[Agreement, str] = {
+_AGREEMENT_TEXT: dict[Agreement, str] = {
     "if_all_panels_agree": "all panels agree",
     "if_majority_panels_agree": "a majority agrees",
     "if_any_panel_disagrees": "any panel disagrees",
 }
-_SETTLED_BY = {
+_SETTLED_BY_TEXT = {
     "mitigation": "a mitigation, or an accepted compromise",
     "acceptance": "the raiser accepts an answer",
 }
 
 
-class _Branch(NamedTuple):
-    case: str
-    result: str
-    branches: Sequence["_Branch"] = ()
-
-
-class _Step(NamedTuple):
-    title: str
-    question: str
-    branches: list[_Branch]
+# The algorithm in sentences.
 
 
 def describe_algorithm(algorithm: Algorithm) -> list[tuple[str, list[str]]]:
-    """Headings, each with its sentences, unwrapped."""
-    within, level = algorithm.within_panel, algorithm.project_level
-    panels = [
-        f"A panel holds the option that has {describe_threshold(within.threshold)} of its seats."
-    ]
-    if within.plurality:
-        panels.append("A split panel takes its plurality, at low confidence.")
-    if within.abstainers == "stay":
-        panels.append("Abstainers stay in the count.")
-    if within.ties == "first_seat":
-        panels.append("A tie goes to the seat named first.")
-    winner = [
-        f"The winner needs {describe_threshold(level.threshold)} of {_electorate(algorithm)}."
-    ]
-    if level.lead:
-        winner = [
-            f"The {level.lead} panel leads: its position wins, whatever the others say.",
-            "If it is split, the other panels choose among its best-supported options.",
-            f"If it abstains: {winner[0].lower()}",
-        ]
-    winner += [_sentence(branch, "If ") for branch in _agreements(algorithm)]
-    concerns = [_row_in_words(case, row) for case, row in _rows(algorithm)]
-    concerns.append(f"{'Any other' if algorithm.rows else 'Any'} concern is only documented.")
-    if required := algorithm.required_panels():
-        concerns.append(f"If {_either(required)} gives no answer at all, you choose.")
-    sections = [
-        ("Panels", panels),
-        ("Winner", winner),
-        ("Unresolved", [_sentence(branch, "After ") for branch in _unresolved(algorithm)]),
-        ("Concerns", concerns),
-        ("Policies", [_policy_in_words(policy) for policy in algorithm.policies]),
-    ]
+    """Return headings, each with its unwrapped sentences."""
+    sections = {
+        "Panels": _describe_panels(algorithm),
+        "Winner": _describe_winner(algorithm),
+        "Unresolved": _as_sentences("After", _unresolved_branches(algorithm)),
+        "Concerns": _describe_concerns(algorithm),
+        "Policies": [_describe_policy(policy) for policy in algorithm.policies],
+    }
     if algorithm.prose:
-        where = ", ".join(algorithm.prose)
-        sections.append(("Prose", [f"'logic' is not executed. It is for the reader: {where}."]))
-    return [(heading, sentences) for heading, sentences in sections if sentences]
+        places = ", ".join(algorithm.prose)
+        sections["Prose"] = [f"'logic' is not executed. It is for the reader: {places}."]
+    return [(heading, sentences) for heading, sentences in sections.items() if sentences]
+
+
+def _describe_panels(algorithm: Algorithm) -> list[str]:
+    rule = algorithm.within_panel
+    threshold = describe_threshold(rule.threshold)
+    sentences = [f"A panel holds the option that has {threshold} of its seats."]
+    if rule.plurality:
+        sentences.append("A split panel takes its plurality, at low confidence.")
+    if rule.abstainers == "stay":
+        sentences.append("Abstainers stay in the count.")
+    if rule.ties == "first_seat":
+        sentences.append("A tie goes to the seat named first.")
+    return sentences
+
+
+def _describe_winner(algorithm: Algorithm) -> list[str]:
+    by_count = f"The winner needs {_winning_share(algorithm)}."
+    sentences = [by_count]
+    if lead := algorithm.project_level.lead:
+        sentences = [
+            f"The {lead} panel leads: its position wins, whatever the others say.",
+            "If it is split, the other panels choose among its best-supported options.",
+            f"If it abstains: {by_count.lower()}",
+        ]
+    return sentences + _as_sentences("If", _agreement_branches(algorithm))
+
+
+def _describe_concerns(algorithm: Algorithm) -> list[str]:
+    rules = _policy_rules(algorithm) + _row_rules(algorithm)
+    sentences = [_describe_concern_rule(case, rule) for case, rule in rules]
+    if algorithm.rows:
+        sentences.append("Any other concern is only documented.")
+    else:
+        sentences.append("Any concern is only documented.")
+    if required := algorithm.required_panels():
+        sentences.append(f"If {_join_with_or(required)} gives no answer at all, you choose.")
+    return sentences
+
+
+def _describe_concern_rule(case: str, rule: ConcernRule) -> str:
+    opening = case[0].upper() + case[1:]
+    action = _as_clause(_ACTION_TEXT[rule.then])
+    if not rule.exchanges:
+        return f"{opening}: no exchange; {action}."
+    settled_by = "a mitigation" if rule.settled_by == "mitigation" else "the raiser's acceptance"
+    return f"{opening}: {_describe_exchanges(rule)}, settled by {settled_by}; otherwise {action}."
+
+
+def _describe_policy(policy: Policy) -> str:
+    notes = []
+    if not policy.rule:
+        notes.append("guidance")
+    if policy.trigger:
+        notes.append(f"shown to {policy.trigger}")
+    if policy.applies_to:
+        notes.append(f"applies to {policy.applies_to}")
+    if policy.enforced_by:
+        notes.append(f"enforced by {policy.enforced_by}")
+    text = one_line(policy.rule or policy.description or "")
+    if notes:
+        return f"{policy.id} ({', '.join(notes)}): {text}"
+    return f"{policy.id}: {text}"
+
+
+def _as_sentences(conjunction: str, branches: list[Branch]) -> list[str]:
+    return [f"{conjunction} {branch.case}: {_as_clause(branch.result)}." for branch in branches]
+
+
+def _as_clause(result: str) -> str:
+    """Reword `ESCALATED: you choose` as `escalated, and you choose`."""
+    outcome, colon, explanation = result.partition(": ")
+    return f"{outcome.lower()}, and {explanation}" if colon else result.lower()
+
+
+# The algorithm as a decision tree.
 
 
 def render_decision_tree(algorithm: Algorithm, width: int = 80) -> str:
-    """The tree as plain text, no line wider than `width` cells, which must be 40 or more."""
-    lines: list[str] = []
-    for step in _steps(algorithm):
-        lines.append(f"╭─ {step.title} ".ljust(width - 1, "─") + "╮")
-        lines += [
-            f"│ {set_cell_size(line, width - 4)} │" for line in _wrap(step.question, width - 4)
-        ]
-        lines.append("╰─┬".ljust(width - 1, "─") + "╯")
-        lines += _draw(step.branches, "  ", width, continues=True)
-        lines.append("  ▼")
-    lines += _wrap(
-        "DECIDED, if nothing above holds it back. Dissent and conditions are kept.", width
-    )
-    return "\n".join(lines)
-
-
-def _steps(algorithm: Algorithm) -> list[_Step]:
+    """Draw the tree as plain text, with no line wider than `width` cells (at least 40)."""
     steps = [_panel_step(algorithm), _project_step(algorithm)]
-    if required := algorithm.required_panels():
-        silence = [_Branch("yes", f"at least {_ENDINGS['escalate']}"), _Branch("no", "go on")]
-        steps.append(_Step("Silence", f"Is {_either(required)} wholly absent?", silence))
+    if algorithm.required_panels():
+        steps.append(_silence_step(algorithm))
     if algorithm.agreement:
-        question = "Which holds first?"
-        if any(row.preempts for row in algorithm.rows):
-            question += " (Skipped where a panel objects, below.)"
-        steps.append(_Step("Agreement", question, _agreements(algorithm)))
-    concerns = [_row_branch(case, row) for case, row in _rows(algorithm)]
-    concerns += [
-        _Branch("violating a constitution's policy", "1 exchange, then its on_violation"),
-        _Branch("any other", _ENDINGS["document"]),
-    ]
-    # Policies are tried before the algorithm's own rows.
-    concerns.insert(sum(bool(policy.rule) for policy in algorithm.policies), concerns.pop(-2))
-    question = "Which row does each concern against the winner match first?"
-    return [
-        *steps,
-        _Step("Concerns", question, concerns),
-        _Step("Unresolved", "How many rounds in a row are unresolved?", _unresolved(algorithm)),
-    ]
+        steps.append(_agreement_step(algorithm))
+    steps += [_concerns_step(algorithm), _unresolved_step(algorithm)]
+    conclusion = "DECIDED, if nothing above holds it back. Dissent and conditions are kept."
+    return render_flowchart(steps, conclusion, width)
 
 
-def _panel_step(algorithm: Algorithm) -> _Step:
+def _panel_step(algorithm: Algorithm) -> Step:
     rule = algorithm.within_panel
-    counted = "Absent seats count; abstainers do not."
+    question = f"Does one option have {describe_threshold(rule.threshold)} of its seats?"
     if rule.abstainers == "stay":
-        counted = "Absent seats and abstainers count."
-    split = "it takes its plurality, or else is split" if rule.plurality else "the panel is split"
-    branches = [_Branch("yes", "the panel holds it"), _Branch("no", split)]
+        question += " Absent seats and abstainers count."
+    else:
+        question += " Absent seats count; abstainers do not."
+    branches = [Branch("yes", "the panel holds it")]
     if rule.ties == "first_seat":
-        branches.insert(1, _Branch("several tie", "it holds that of the seat named first"))
-    question = f"Does one option have {describe_threshold(rule.threshold)} of its seats? {counted}"
-    return _Step("Each panel", question, branches)
+        branches.append(Branch("several tie", "it holds that of the seat named first"))
+    if rule.plurality:
+        branches.append(Branch("no", "it takes its plurality, or else is split"))
+    else:
+        branches.append(Branch("no", "the panel is split"))
+    return Step("Each panel", question, branches)
 
 
-def _project_step(algorithm: Algorithm) -> _Step:
-    level = algorithm.project_level
-    question = f"one option have {describe_threshold(level.threshold)} of {_electorate(algorithm)}?"
-    counting = [_Branch("yes", "it is the winner"), _Branch("no", _ENDINGS["discuss"])]
-    if not level.lead:
-        return _Step("The project", f"Does {question}", counting)
+def _project_step(algorithm: Algorithm) -> Step:
+    lead = algorithm.project_level.lead
+    share = _winning_share(algorithm)
+    by_count = [Branch("yes", "it is the winner"), Branch("no", _ACTION_TEXT["discuss"])]
+    if not lead:
+        return Step("The project", f"Does one option have {share}?", by_count)
     branches = [
-        _Branch("holds an option", "it is the winner, whatever the others say"),
-        _Branch("is split", "the others choose among its best-supported options, if they can"),
-        _Branch("abstains", f"does {question}", counting),
+        Branch("holds an option", "it is the winner, whatever the others say"),
+        Branch("is split", "the others choose among its best-supported options, if they can"),
+        Branch("abstains", f"does one option have {share}?", by_count),
     ]
-    return _Step("The project", f"Where does the lead panel, {level.lead}, stand?", branches)
+    return Step("The project", f"Where does the lead panel, {lead}, stand?", branches)
 
 
-def _electorate(algorithm: Algorithm) -> str:
+def _silence_step(algorithm: Algorithm) -> Step:
+    question = f"Is {_join_with_or(algorithm.required_panels())} wholly absent?"
+    branches = [Branch("yes", f"at least {_ACTION_TEXT['escalate']}"), Branch("no", "go on")]
+    return Step("Silence", question, branches)
+
+
+def _agreement_step(algorithm: Algorithm) -> Step:
+    question = "Which holds first?"
+    if any(row.preempts for row in algorithm.rows):
+        question += " (Skipped where a panel objects, below.)"
+    return Step("Agreement", question, _agreement_branches(algorithm))
+
+
+def _concerns_step(algorithm: Algorithm) -> Step:
+    # In the order that the judge tries them: policies come before the algorithm's own rows.
+    branches = [
+        *(_concern_branch(case, rule) for case, rule in _policy_rules(algorithm)),
+        Branch("violating a constitution's policy", "1 exchange, then its on_violation"),
+        *(_concern_branch(case, rule) for case, rule in _row_rules(algorithm)),
+        Branch("any other", _ACTION_TEXT["document"]),
+    ]
+    return Step("Concerns", "Which row does each concern against the winner match first?", branches)
+
+
+def _concern_branch(case: str, rule: ConcernRule) -> Branch:
+    action = _ACTION_TEXT[rule.then]
+    if not rule.exchanges:
+        return Branch(case, action)
+    settled = Branch(_SETTLED_BY_TEXT[rule.settled_by], "settled, as a condition")
+    return Branch(case, _describe_exchanges(rule), [settled, Branch("otherwise", action)])
+
+
+def _unresolved_step(algorithm: Algorithm) -> Step:
+    question = "How many rounds in a row are unresolved?"
+    return Step("Unresolved", question, _unresolved_branches(algorithm))
+
+
+# Wording that both forms share.
+
+
+def _winning_share(algorithm: Algorithm) -> str:
+    threshold = describe_threshold(algorithm.project_level.threshold)
     weights = [f"{panel} {weight:g}" for panel, weight in algorithm.weights.items() if weight != 1]
-    return f"the panels' weight ({', '.join(weights)}, others 1)" if weights else "the panels"
+    if weights:
+        return f"{threshold} of the panels' weight ({', '.join(weights)}, others 1)"
+    return f"{threshold} of the panels"
 
 
-def _agreements(algorithm: Algorithm) -> list[_Branch]:
+def _agreement_branches(algorithm: Algorithm) -> list[Branch]:
     return [
-        _Branch(case, _REACTIONS[algorithm.agreement[rule]])
-        for rule, case in _AGREEMENTS.items()
-        if rule in algorithm.agreement
+        Branch(case, _REACTION_TEXT[algorithm.agreement[agreement]])
+        for agreement, case in _AGREEMENT_TEXT.items()
+        if agreement in algorithm.agreement
     ]
 
 
-def _unresolved(algorithm: Algorithm) -> list[_Branch]:
+def _unresolved_branches(algorithm: Algorithm) -> list[Branch]:
     level = algorithm.project_level
     limit = level.unresolved_rounds
-    moderated = min(level.moderate_from or limit, limit)
-    spans = [
-        (1, moderated - 1, "the seats vote again"),
-        (moderated, limit - 1, "the moderator adds a compromise, and the seats vote again"),
-        (limit, limit, _ENDINGS[level.otherwise]),
-    ]
+    first_moderated = min(level.moderate_from or limit, limit)
     branches = []
-    for first, last, result in spans:
-        rounds = pluralize(last, "round") if first == last else f"{first} to {last} rounds"
-        case = f"{rounds}, or if all abstain" if last == limit else rounds
-        branches += [_Branch(case, result)] if first <= last else []
-    return branches
+    if first_moderated > 1:
+        branches.append(Branch(_format_round_range(1, first_moderated - 1), "the seats vote again"))
+    if first_moderated < limit:
+        result = "the moderator adds a compromise, and the seats vote again"
+        branches.append(Branch(_format_round_range(first_moderated, limit - 1), result))
+    last_case = f"{pluralize(limit, 'round')}, or if all abstain"
+    return [*branches, Branch(last_case, _ACTION_TEXT[level.otherwise])]
 
 
-def _rows(algorithm: Algorithm) -> Iterator[tuple[str, ConcernRule]]:
-    """Every row in the order that the judge tries them, with words for what it matches."""
-    for policy in algorithm.policies:
-        if policy.rule:
-            yield f"violating the policy {policy.id}", ConcernRule.for_policy(policy)
+def _format_round_range(first: int, last: int) -> str:
+    return pluralize(last, "round") if first == last else f"{first} to {last} rounds"
+
+
+def _policy_rules(algorithm: Algorithm) -> list[tuple[str, ConcernRule]]:
+    """Pair the rule of each binding policy with a description of the concerns that it matches."""
+    return [
+        (f"violating the policy {policy.id}", ConcernRule.for_policy(policy))
+        for policy in algorithm.policies
+        if policy.rule
+    ]
+
+
+def _row_rules(algorithm: Algorithm) -> list[tuple[str, ConcernRule]]:
+    """Pair each of the algorithm's rows with a description of the concerns that it matches."""
+    rules = []
     for row in algorithm.rows:
-        levels = SEVERITIES[SEVERITIES.index(row.severity) : SEVERITIES.index(row.up_to) + 1]
-        violating = ", violating a constraint" if row.violates else ""
-        yield f"from {_either(row.panels) or 'any panel'}, {_either(levels)}{violating}", row
+        severities = SEVERITIES[SEVERITIES.index(row.severity) : SEVERITIES.index(row.up_to) + 1]
+        case = f"from {_join_with_or(row.panels) or 'any panel'}, {_join_with_or(severities)}"
+        if row.violates:
+            case += ", violating a constraint"
+        rules.append((case, row))
+    return rules
 
 
-def _exchanges(row: ConcernRule) -> str:
-    return pluralize(row.exchanges, "exchange") + (
-        f" with {row.answered_by}" if row.answered_by else ""
-    )
+def _describe_exchanges(rule: ConcernRule) -> str:
+    exchanges = pluralize(rule.exchanges, "exchange")
+    return f"{exchanges} with {rule.answered_by}" if rule.answered_by else exchanges
 
 
-def _row_branch(case: str, row: ConcernRule) -> _Branch:
-    if not row.exchanges:
-        return _Branch(case, _ENDINGS[row.then])
-    settled = _Branch(_SETTLED_BY[row.settled_by], "settled, as a condition")
-    return _Branch(case, _exchanges(row), [settled, _Branch("otherwise", _ENDINGS[row.then])])
-
-
-def _row_in_words(case: str, row: ConcernRule) -> str:
-    start, ending = case[0].upper() + case[1:], _calm(_ENDINGS[row.then])
-    if not row.exchanges:
-        return f"{start}: no exchange; {ending}."
-    settles = "a mitigation" if row.settled_by == "mitigation" else "the raiser's acceptance"
-    return f"{start}: {_exchanges(row)}, settled by {settles}; otherwise {ending}."
-
-
-def _policy_in_words(policy: Policy) -> str:
-    notes = [] if policy.rule else ["guidance"]
-    for label, value in (
-        ("shown to", policy.trigger),
-        ("applies to", policy.applies_to),
-        ("enforced by", policy.enforced_by),
-    ):
-        notes += [f"{label} {value}"] if value else []
-    text = " ".join((policy.rule or policy.description or "").split())
-    return f"{policy.id} ({', '.join(notes)}): {text}" if notes else f"{policy.id}: {text}"
-
-
-def _sentence(branch: _Branch, opening: str) -> str:
-    return f"{opening}{branch.case}: {_calm(branch.result)}."
-
-
-def _calm(ending: str) -> str:
-    """An ending as it reads inside a sentence."""
-    outcome, colon, rest = ending.partition(": ")
-    return f"{outcome.lower()}, and {rest}" if colon else ending.lower()
-
-
-def _either(names: Sequence[str]) -> str:
-    return " or ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
-
-
-def _draw(branches: Sequence[_Branch], indent: str, width: int, continues: bool) -> Iterator[str]:
-    for index, branch in enumerate(branches):
-        last = index == len(branches) - 1 and not continues
-        fork, stem = ("└─ ", "   ") if last else ("├─ ", "│  ")
-        first, *rest = _wrap(f"{branch.case} ─▶ {branch.result}", width - len(indent) - 5)
-        yield indent + fork + first
-        yield from (f"{indent}{stem}  {line}" for line in rest)
-        yield from _draw(branch.branches, indent + stem, width, continues=False)
-
-
-def _wrap(text: str, width: int) -> list[str]:
-    """By cells, not characters: a panel may be named in a script that is twice as wide."""
-    lines: list[str] = []
-    for word in (piece for whole in text.split() for piece in chop_cells(whole, width)):
-        if lines and cell_len(f"{lines[-1]} {word}") <= width:
-            lines[-1] += f" {word}"
-        else:
-            lines.append(word)
-    return lines
+def _join_with_or(names: Sequence[str]) -> str:
+    """Join names as `a, b or c`."""
+    if len(names) < 2:
+        return "".join(names)
+    return f"{', '.join(names[:-1])} or {names[-1]}"

@@ -1,15 +1,16 @@
-"""A topic's count, round by round, as it was recorded."""
+"""Each seat's vote in each round of a topic, for the tables in exports."""
 
 from typing import NamedTuple
 
 from roundtable_tui.consensus.verdict import Verdict
-from roundtable_tui.session.state import Topic
+from roundtable_tui.session.state import VOTING_TASKS, Topic
 
-_WITHOUT_BALLOT = {None: "not asked", "failed": "failed", "finished": "replied"}
+# Why a seat has no ballot, by the status of its voting turn. None means that it had no turn.
+_NO_BALLOT_REASONS = {None: "not asked", "failed": "failed", "finished": "replied"}
 
 
-class Mark(NamedTuple):
-    """One seat in one round. A seat that was silent keeps the vote that it had, as carried."""
+class SeatVote(NamedTuple):
+    """One seat in one round. A seat that cast no ballot carries its earlier vote, if it has one."""
 
     vote: str | None
     # "changed", "carried", "failed", "failed, carried", "silent", "not asked" or "replied".
@@ -18,28 +19,39 @@ class Mark(NamedTuple):
 
 class Tally(NamedTuple):
     round: int
-    # None where the round was never judged.
+    # None if the round was never judged.
     verdict: Verdict | None
-    marks: dict[str, Mark]
+    # By seat name.
+    votes: dict[str, SeatVote]
 
 
-def tallies(topic: Topic) -> list[Tally]:
-    turns = (turn for turn in topic.turns.values() if turn.id.task in ("ballot", "reply"))
-    statuses = {(turn.id.round, turn.id.seat): turn.status for turn in turns}
-    signals: dict[str, str] = {}
-    counted = []
+def tally_rounds(topic: Topic) -> list[Tally]:
+    turn_statuses = {
+        (turn.id.round, turn.id.seat): turn.status
+        for turn in topic.turns.values()
+        if turn.id.task in VOTING_TASKS
+    }
+    previous_votes: dict[str, str] = {}
+    tallies = []
     for round in topic.rounds:
-        earlier = signals
-        signals = {} if round.clears_signals else dict(earlier)
-        signals |= {seat: ballot.vote for seat, ballot in round.ballots.items()}
-        marks = {}
-        for seat in (seat.name for seat in round.table.seats):
-            vote = signals.get(seat)
-            if seat in round.ballots:
-                remarks = ["changed"] * (earlier.get(seat, vote) != vote)
+        current_votes = {} if round.clears_signals else dict(previous_votes)
+        current_votes |= {seat: ballot.vote for seat, ballot in round.ballots.items()}
+        seat_votes = {}
+        for seat in round.table.seats:
+            vote = current_votes.get(seat.name)
+            if seat.name not in round.ballots:
+                remark = _no_ballot_remark(turn_statuses.get((round.number, seat.name)), vote)
+            elif previous_votes.get(seat.name, vote) != vote:
+                remark = "changed"
             else:
-                why = _WITHOUT_BALLOT.get(statuses.get((round.number, seat)), "silent")
-                remarks = [why] * (why == "failed" or not vote) + ["carried"] * bool(vote)
-            marks[seat] = Mark(vote, ", ".join(remarks))
-        counted.append(Tally(round.number, round.verdict, marks))
-    return counted
+                remark = ""
+            seat_votes[seat.name] = SeatVote(vote, remark)
+        tallies.append(Tally(round.number, round.verdict, seat_votes))
+        previous_votes = current_votes
+    return tallies
+
+
+def _no_ballot_remark(turn_status: str | None, carried_vote: str | None) -> str:
+    if not carried_vote:
+        return _NO_BALLOT_REASONS.get(turn_status, "silent")
+    return "failed, carried" if turn_status == "failed" else "carried"

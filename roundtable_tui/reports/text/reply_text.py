@@ -1,0 +1,142 @@
+"""Describe a seat's finished turn: what it did, and its reply without the JSON."""
+
+from collections.abc import Iterable
+from typing import assert_never
+
+from roundtable_tui.consensus.facts import ABSTAIN, Concern
+from roundtable_tui.markdown import bullet_list, join_paragraphs
+from roundtable_tui.replies.prose import extract_prose, strip_thinking
+from roundtable_tui.reports.text.builds import format_plan
+from roundtable_tui.session.events import Task, TurnId
+from roundtable_tui.session.parsed_replies import (
+    Answer,
+    Ballot,
+    Change,
+    Likeness,
+    ParsedReply,
+    Plan,
+    Proposal,
+    Proposals,
+    Questions,
+    Review,
+)
+from roundtable_tui.session.state import Topic
+from roundtable_tui.text import one_line
+
+
+def describe_action(topic: Topic, turn: TurnId, reply: ParsedReply | None) -> str:
+    """Return the verb phrase that follows the seat's name, such as `votes A · Kafka`."""
+    concern = topic.concerns.get(turn.concern)
+    match reply:
+        case Ballot():
+            return _describe_vote(topic, reply)
+        case Questions():
+            return "has questions for you"
+        case Answer() if concern:
+            return _describe_answer(reply, concern)
+        case Review():
+            verb = "accepts" if reply.accepted else "refuses"
+            return f"{verb} the answer" if concern else f"{verb} the change"
+        case Change():
+            return _describe_change(turn, reply)
+        case Answer() | Proposals() | Likeness() | Plan() | None:
+            return _describe_task(turn.task)
+        case _:
+            assert_never(reply)
+
+
+def _describe_vote(topic: Topic, ballot: Ballot) -> str:
+    if ballot.vote == ABSTAIN:
+        return "abstains"
+    option = topic.options.get(ballot.vote)
+    title = one_line(option.title, 80) if option else ""
+    action = f"votes {ballot.vote} · {title}"
+    if ballot.confidence:
+        action += f" ({ballot.confidence})"
+    return action
+
+
+def _describe_answer(answer: Answer, concern: Concern) -> str:
+    subject = f"{concern.panel}'s concern about {concern.option}"
+    if answer.response == "objection":
+        return f"objects to {subject}"
+    return f"offers a {answer.response} for {subject}"
+
+
+def _describe_change(turn: TurnId, change: Change) -> str:
+    # A job's subject is "BUILD/STEP".
+    _, _, step = turn.subject.partition("/")
+    if change.before == change.after:
+        return f"changes nothing in step {step}"
+    return f"commits step {step} ({change.after[:8]})"
+
+
+def _describe_task(task: Task) -> str:
+    match task:
+        case "draft":
+            return "drafts"
+        case "framing":
+            return "frames the options"
+        case "proposal":
+            return "proposes"
+        case "compromise":
+            return "adds a compromise"
+        case "alternative":
+            return "proposes an alternative"
+        case "likeness":
+            return "compares the replies"
+        case "synthesis":
+            return "merges the replies"
+        case "plan":
+            return "writes the plan"
+        case "ballot" | "exchange" | "review" | "reply" | "job" | "diff_review":
+            return "replies"
+        case _:
+            assert_never(task)
+
+
+def format_reply_body(text: str, reply: ParsedReply | None) -> str:
+    """Format a reply for reading: its prose, and then its JSON block written out as text."""
+    if reply is None or isinstance(reply, Change):
+        # Neither was read from a block, so the whole text is prose.
+        return strip_thinking(text).strip()
+    prose = extract_prose(text)
+    match reply:
+        case Ballot():
+            block = _format_ballot(reply, prose)
+        case Proposals():
+            block = one_line_bullets([_format_proposal(option) for option in reply.options])
+        case Questions():
+            block = one_line_bullets(reply.questions)
+        case Likeness():
+            scores = [f"{first} and {second}: {score:g}" for first, second, score in reply.scores]
+            block = one_line_bullets([*scores, *reply.differences])
+        case Plan():
+            block = format_plan(reply)
+        case Answer() | Review():
+            block = _unless_repeated(reply.text, prose)
+        case _:
+            assert_never(reply)
+    return join_paragraphs(prose, block)
+
+
+def one_line_bullets(items: Iterable[str]) -> str:
+    return bullet_list(one_line(item) for item in items)
+
+
+def _format_ballot(ballot: Ballot, prose: str) -> str:
+    items = []
+    if ballot.proposal:
+        items.append(f"New option: {_format_proposal(ballot.proposal)}")
+    for concern in ballot.concerns:
+        items.append(f"{concern.severity} concern about {concern.option}: {concern.text}")
+    return join_paragraphs(_unless_repeated(ballot.reasoning, prose), one_line_bullets(items))
+
+
+def _format_proposal(proposal: Proposal) -> str:
+    details = (f"{label}: {text}" for label, text in proposal.details.items())
+    return " — ".join(part for part in (proposal.title, proposal.description, *details) if part)
+
+
+def _unless_repeated(text: str, prose: str) -> str:
+    return "" if text in prose else text
