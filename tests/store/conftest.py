@@ -6,5 +6,5 @@ from roundtable_tui.store.sessions import Store
 
 @pytest.fixture
 async def store():
-    async with Store(database_file()) as opened:
-        yield opened
+    async with Store(database_file()) as open_store:
+        yield open_store

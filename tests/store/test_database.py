@@ -21,8 +21,8 @@ from tests.support.records import Record, mitigated
 """
 
 
-def start(body):
-    """Another process, which runs `body` as a coroutine."""
+def start_process(body):
+    """Start another Python process, which runs `body` as a coroutine."""
     code = f"{PRELUDE}\nasync def main():{body}\nasyncio.run(main())"
     env = {**os.environ, "PYTHONPATH": str(Path(__file__).parents[2])}
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
@@ -34,8 +34,8 @@ def run_sql(statement):
         return sql.execute(statement).fetchall()
 
 
-async def refusal():
-    """The message for a file that cannot be used, which must be left as it was."""
+async def open_and_get_error():
+    """Open an unusable database, check that it is left unchanged, and return the error."""
     before = database_file().read_bytes()
     with pytest.raises(RoundtableError) as raised:
         async with Store(database_file()) as store:
@@ -48,9 +48,9 @@ async def refusal():
 async def test_only_the_owner_can_read_the_files(tmp_path):
     async with Store(tmp_path / "new" / "sessions.db") as store:
         with store.claim(await mitigated().keep(store)):
-            made = [tmp_path / "new", *(tmp_path / "new").rglob("*")]
-            assert len(made) == 6
-            assert not [path for path in made if path.stat().st_mode & 0o077]
+            created = [tmp_path / "new", *(tmp_path / "new").rglob("*")]
+            assert len(created) == 6
+            assert not [path for path in created if path.stat().st_mode & 0o077]
 
 
 async def test_a_new_file_has_format_1_and_a_write_ahead_log(store):
@@ -60,12 +60,13 @@ async def test_a_new_file_has_format_1_and_a_write_ahead_log(store):
 async def test_processes_that_create_the_file_at_once_all_work():
     body = """
     record = mitigated()
-    print(flush=True), input()
+    print(flush=True)
+    input()  # Wait until every process is ready.
     async with Store(database_file()) as store:
         for _ in range(10):
             await record.keep(store)
     """
-    processes = [start(body) for _ in range(3)]
+    processes = [start_process(body) for _ in range(3)]
     for process in processes:
         process.stdout.readline()
     for process in processes:
@@ -78,10 +79,11 @@ async def test_processes_that_create_the_file_at_once_all_work():
 
 
 async def test_a_killed_process_loses_its_claim_and_nothing_that_it_stored(store):
-    with start("""
+    with start_process("""
     async with Store(database_file()) as store:
         with store.claim("k3f9a2"):
-            print(await mitigated().keep(store, "k3f9a2"), flush=True), input()
+            print(await mitigated().keep(store, "k3f9a2"), flush=True)
+            input()
     """) as process:
         process.stdout.readline()
         with pytest.raises(InputError, match="open elsewhere"), store.claim("k3f9a2"):
@@ -92,7 +94,7 @@ async def test_a_killed_process_loses_its_claim_and_nothing_that_it_stored(store
 
 
 async def test_a_full_disk_is_explained_and_keeps_what_was_saved():
-    said, _ = start("""
+    output, _ = start_process("""
     async with Store(database_file()) as store:
         await mitigated().keep(store, "kept")
         resource.setrlimit(resource.RLIMIT_FSIZE, (400_000, 400_000))
@@ -102,7 +104,7 @@ async def test_a_full_disk_is_explained_and_keeps_what_was_saved():
             print(error)
         await Record().keep(store, "small")
     """).communicate()
-    assert "disk may be full" in said
+    assert "disk may be full" in output
     async with Store(database_file()) as store:
         assert [row.session for row in await store.listing()] == ["kept", "small"]
 
@@ -112,16 +114,16 @@ async def test_a_read_only_folder_is_explained(home):
         await mitigated().keep(store)
     before = database_file().read_bytes()
     home.chmod(0o500)
-    said, _ = start("""
+    output, _ = start_process("""
     if os.geteuid() == 0:
-        os.setuid(65534)  # Modes do not bind root.
+        os.setuid(65534)  # Root ignores file modes.
     try:
         await Store(database_file()).open()
     except RoundtableError as error:
         print(error)
     """).communicate()
     home.chmod(0o700)
-    assert "writable" in said
+    assert "writable" in output
     assert database_file().read_bytes() == before
 
 
@@ -133,21 +135,21 @@ async def test_a_damaged_file_is_left_alone(damage):
     async with Store(database_file()) as store:
         await mitigated().keep(store)
     database_file().write_bytes(damage(database_file().read_bytes()))
-    assert "damaged" in await refusal()
+    assert "damaged" in await open_and_get_error()
 
 
 async def test_another_programs_database_is_left_alone():
     run_sql("CREATE TABLE recipes (name)")
-    assert "another program's" in await refusal()
+    assert "another program's" in await open_and_get_error()
 
 
 async def test_a_newer_format_is_left_alone():
     async with Store(database_file()):
         run_sql("PRAGMA user_version = 99")
-    assert "format 99" in await refusal()
+    assert "format 99" in await open_and_get_error()
 
 
-async def test_one_unreadable_session_does_not_spoil_the_others(store):
+async def test_one_unreadable_session_does_not_affect_the_others(store):
     bad = await Record().ask().keep(store)
     run_sql("""UPDATE events SET body = '{"kind": "from_the_future"}' WHERE sequence = 1""")
     good = await mitigated().keep(store)

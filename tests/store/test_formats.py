@@ -1,4 +1,4 @@
-"""What people stored with an earlier release opens whole. Each N.db was written in format N."""
+"""Databases from earlier releases open with nothing lost. Each N.db was written in format N."""
 
 import json
 import shutil
@@ -16,23 +16,25 @@ from roundtable_tui.store.sessions import Store
 from roundtable_tui.workflows import user_actions
 from tests.support.table import act
 
-FORMATS = Path(__file__).with_name("formats")
+FIXTURES_FOLDER = Path(__file__).with_name("formats")
 
 
 @pytest.fixture(params=range(1, FORMAT + 1))
 def recorded(request):
-    """Puts that format's database in place, and gives what was recorded of its sessions."""
-    shutil.copyfile(FORMATS / f"{request.param}.db", database_file())
-    return json.loads((FORMATS / f"{request.param}.json").read_text())
+    """Install one format's database, and return the expected data for each of its sessions."""
+    shutil.copyfile(FIXTURES_FOLDER / f"{request.param}.db", database_file())
+    return json.loads((FIXTURES_FOLDER / f"{request.param}.json").read_text())
 
 
-def holds(now, then):
-    """Keys may have been added since; nothing may be lost or changed."""
-    if isinstance(then, dict):
-        return all(key in now and holds(now[key], value) for key, value in then.items())
-    if isinstance(then, list):
-        return len(now) == len(then) and all(map(holds, now, then))
-    return now == then
+def is_superset(actual, expected):
+    """Compare JSON data, allowing `actual` to have extra keys at any depth."""
+    if isinstance(expected, dict):
+        return all(
+            key in actual and is_superset(actual[key], value) for key, value in expected.items()
+        )
+    if isinstance(expected, list):
+        return len(actual) == len(expected) and all(map(is_superset, actual, expected))
+    return actual == expected
 
 
 async def test_every_session_opens_with_its_events_text_and_result(recorded):
@@ -41,14 +43,15 @@ async def test_every_session_opens_with_its_events_text_and_result(recorded):
             "SELECT id, body FROM events JOIN sessions ON session = number ORDER BY sequence"
         ).fetchall()
     async with Store(database_file()) as store:
-        assert {each.session for each in await store.listing()} == set(recorded)
-        for id, then in recorded.items():
-            session, pieces = await store.load(id), await store.pieces(id)
+        assert {listing.session for listing in await store.listing()} == set(recorded)
+        for id, expected in recorded.items():
+            session = await store.load(id)
+            deltas = await store.pieces(id)
             events = [event.model_dump(mode="json") for event in session.log]
-            assert holds(events, [json.loads(body) for owner, body in rows if owner == id])
-            assert holds(session_result(id, session), then["result"])
-            assert sum(len(piece.text) for piece in pieces) == then["streamed"]
-            assert then["result"]["question"][:20] in render_export(id, session, "markdown")
+            assert is_superset(events, [json.loads(body) for owner, body in rows if owner == id])
+            assert is_superset(session_result(id, session), expected["result"])
+            assert sum(len(delta.text) for delta in deltas) == expected["streamed"]
+            assert expected["result"]["question"][:20] in render_export(id, session, "markdown")
 
 
 async def test_a_stored_escalation_is_found_and_can_be_decided(recorded):

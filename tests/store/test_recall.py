@@ -21,7 +21,7 @@ async def test_a_decision_is_recalled_with_its_conditions(store):
 
 
 @pytest.mark.parametrize(
-    ("earlier", "asked", "bears"),
+    ("earlier", "asked", "is_relevant"),
     [
         ("Which database should we use?", "Which font should we use?", False),
         ("What is the best way to do this?", "What is the best way to do this?", False),
@@ -31,9 +31,9 @@ async def test_a_decision_is_recalled_with_its_conditions(store):
         ("我们应该使用哪个数据库？", "我们应该使用哪个字体？", False),
     ],
 )
-async def test_only_what_bears_on_the_question_is_recalled(store, earlier, asked, bears):
+async def test_only_relevant_decisions_are_recalled(store, earlier, asked, is_relevant):
     await Record().ask(earlier).round().keep(store)
-    assert bool(await store.recall("", asked)) == bears
+    assert bool(await store.recall("", asked)) == is_relevant
 
 
 async def test_scripted_undecided_and_reopened_topics_are_not_recalled(store):
@@ -41,7 +41,7 @@ async def test_scripted_undecided_and_reopened_topics_are_not_recalled(store):
     await Record().ask().round("AABB").keep(store)
     record = mitigated()
     id = await record.keep(store)
-    assert [each.session for each in await store.recall("", QUESTION)] == [id]
+    assert [decision.session for decision in await store.recall("", QUESTION)] == [id]
     record.add(e.TopicReopened())
     await store.append(id, record.session, record.session.log[-1:], [])
     assert await store.recall("", QUESTION) == ()
@@ -54,5 +54,5 @@ async def test_recall_is_bounded_and_prefers_the_newest(store):
         record.ask(f"Auth tokens, part {number}? " + "Long. " * 5000, ["x" * 5000])
         ids.append(await record.round().keep(store))
     recalled = await store.recall("", QUESTION)
-    assert [each.session for each in recalled] == [ids[4], ids[2], ids[1]]
-    assert all(len(each.question + each.answer) <= 600 for each in recalled)
+    assert [decision.session for decision in recalled] == [ids[4], ids[2], ids[1]]
+    assert all(len(decision.question + decision.answer) <= 600 for decision in recalled)

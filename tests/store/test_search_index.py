@@ -20,9 +20,9 @@ async def test_a_session_is_found_by_its_question_options_and_replies(store, wor
     assert [hit.listing.session for hit in await store.search(words)] == [id]
 
 
-async def test_hits_are_one_a_session_newest_first_with_the_words_around_the_match(store):
-    says = "Before. " * 50 + "The sharding 分片键 is wrong. " + "After. " * 50
-    ids = [await Record().ask().round(says=says).keep(store) for _ in range(3)]
+async def test_each_session_has_one_hit_newest_first_with_the_text_around_the_match(store):
+    reply = "Before. " * 50 + "The sharding 分片键 is wrong. " + "After. " * 50
+    ids = [await Record().ask().round(says=reply).keep(store) for _ in range(3)]
     hits = await store.search("shard", limit=2)
     assert [hit.listing.session for hit in hits] == [ids[2], ids[1]]
     assert hits[0].snippet.startswith("…Before.")

@@ -10,7 +10,7 @@ from roundtable_tui.workflows.registry import session_from_log
 from tests.support.records import START, Record, mitigated
 
 
-async def test_a_session_stored_event_by_event_loads_as_it_stood(store):
+async def test_a_session_stored_event_by_event_loads_with_the_same_state(store):
     first, *rest = mitigated().session.log
     live = session_from_log([first])
     await store.append("a1", live, [first], [])
@@ -23,7 +23,8 @@ async def test_a_session_stored_event_by_event_loads_as_it_stood(store):
 
 async def test_appends_in_flight_keep_their_order_and_outlive_their_callers(store):
     first, *rest = mitigated().session.log
-    live, callers = session_from_log([first]), []
+    live = session_from_log([first])
+    callers = []
     await store.append("a1", live, [first], [])
     for event in rest:
         apply(live, event)
@@ -35,7 +36,7 @@ async def test_appends_in_flight_keep_their_order_and_outlive_their_callers(stor
     assert await store.load("a1") == live
 
 
-async def test_a_log_with_a_gap_or_a_second_author_is_refused(store):
+async def test_a_log_with_a_gap_or_a_second_writer_is_refused(store):
     record = Record().ask()
     id = await record.keep(store)
     kept = list(record.session.log)
@@ -46,19 +47,19 @@ async def test_a_log_with_a_gap_or_a_second_author_is_refused(store):
     assert await store.events(id) == kept
 
 
-async def test_pieces_keep_their_text_kind_and_exact_time(store):
+async def test_deltas_keep_their_text_kind_and_exact_time(store):
     record = Record().ask()
     id = await record.keep(store)
-    pieces = [
+    deltas = [
         e.StreamDelta(2, START + 0.123456, "thinking", "Hm 🤔"),
         e.StreamDelta(1, START + 0.2, "text", "a\0b"),
         e.StreamDelta(2, START + 0.3, "activity", ""),
         e.StreamDelta(2, START - 60, "text", "the clock went back"),
     ]
-    await store.append(id, record.session, [], pieces[:3])
-    await store.append(id, record.session, [], pieces[3:])
-    assert await store.pieces(id) == pieces
-    assert await store.pieces(id, [1]) == pieces[1:2]
+    await store.append(id, record.session, [], deltas[:3])
+    await store.append(id, record.session, [], deltas[3:])
+    assert await store.pieces(id) == deltas
+    assert await store.pieces(id, [1]) == deltas[1:2]
     assert await store.pieces(id, []) == []
 
 
@@ -66,9 +67,8 @@ async def test_the_listing_is_newest_first_and_says_where_each_stands(store):
     await mitigated(project="/shop", scripted=True).keep(store, "old")
     await Record(at=START + 999).ask("Which\nqueue?").keep(store, "new")
     new, old = await store.listing()
-    assert (new.session, new.outcome, new.question, new.answer) == (
-        "new", "paused", "Which queue?", None,
-    )  # fmt: skip
+    assert (new.session, new.outcome) == ("new", "paused")
+    assert (new.question, new.answer) == ("Which queue?", None)
     assert (old.outcome, old.answer, old.created) == ("decided", "localStorage", START)
     assert old.scripted is True
     assert await store.listing(project="/shop") == [old]
@@ -89,7 +89,7 @@ async def test_an_id_may_be_a_prefix_or_last(store):
             await store.resolve(text)
 
 
-async def test_a_fork_has_the_start_of_the_log_with_its_pieces(store):
+async def test_a_fork_has_the_start_of_the_log_with_its_deltas(store):
     record = mitigated()
     id = await record.keep(store)
     length = length_at_round(record.session.log, 1)
@@ -111,10 +111,11 @@ async def test_a_fork_in_mid_turn_has_none_of_the_text_that_came_later(store):
 
 def test_a_round_ends_at_its_last_verdict_in_the_latest_topic_that_has_it():
     record = mitigated()
-    second = len(record.session.log)
-    first = len(record.ask("And the queue?").round("AABB").session.log)
+    end_of_round_2 = len(record.session.log)
+    end_of_round_1 = len(record.ask("And the queue?").round("AABB").session.log)
     log = record.rule("B").session.log
-    assert (length_at_round(log, 1), length_at_round(log, 2)) == (first, second)
+    assert length_at_round(log, 1) == end_of_round_1
+    assert length_at_round(log, 2) == end_of_round_2
     with pytest.raises(InputError, match="Choose from: 1, 2"):
         length_at_round(log, 3)
 
@@ -144,8 +145,9 @@ async def test_a_claimed_session_cannot_be_claimed_again_or_deleted(store):
         pass
 
 
-async def test_adopting_keeps_a_free_id_and_never_doubles_or_overwrites(store):
-    mine, theirs = Record().ask("Mine?"), mitigated()
+async def test_importing_keeps_a_free_id_and_never_duplicates_or_overwrites(store):
+    mine = Record().ask("Mine?")
+    theirs = mitigated()
     assert await store.import_session("k3f9a2", mine.session, []) == ("k3f9a2", True)
     id, is_new = await store.import_session("k3f9a2", theirs.session, theirs.pieces)
     assert is_new

@@ -16,20 +16,24 @@ from roundtable_tui.store.sessions import Store
 from tests.support.records import hostile, mitigated
 
 
-def exported(record):
+def export_json(record):
     return render_archive("k3f9a2", record.session, record.pieces)
 
 
-def read(content):
-    Path("in.json").write_bytes(content if isinstance(content, bytes) else content.encode())
+def import_json(content):
+    if isinstance(content, str):
+        content = content.encode()
+    Path("in.json").write_bytes(content)
     return read_archive(Path("in.json"))
 
 
-def edited(text, keys, value):
-    data = inner = json.loads(text)
+def replace_value(text, keys, value):
+    """Return the JSON text with another value at this path of keys."""
+    data = json.loads(text)
+    parent = data
     for key in keys[:-1]:
-        inner = inner[key]
-    inner[keys[-1]] = value
+        parent = parent[key]
+    parent[keys[-1]] = value
     return json.dumps(data)
 
 
@@ -38,19 +42,21 @@ async def test_export_import_export_changes_nothing(encoding, tmp_path):
     attached = e.Attachment(path="a.txt", content="exact\r\n\x1b[0m\x9b 缓存")
     record = mitigated().add(e.PersonSpoke(text="More 🤔", attachments=(attached,)))
     record.add(e.BuildRequested(crew=Crew())).add(e.Inspected(diff="+a line\r\n"))
-    first = exported(record)
+    first = export_json(record)
     async with Store(tmp_path / "elsewhere.db") as store:
-        id, _ = await store.import_session(*read(first.replace("\n", "\r\n").encode(encoding)))
+        id, _ = await store.import_session(
+            *import_json(first.replace("\n", "\r\n").encode(encoding))
+        )
         assert await store.load(id) == record.session
         assert render_archive(id, await store.load(id), await store.pieces(id)) == first
     assert first.isascii()
 
 
-def test_control_characters_are_cleaned_on_the_way_in():
-    _, session, pieces = read(exported(hostile("a\x1b]0;x\x07\u202e")))
+def test_control_characters_are_cleaned_on_import():
+    _, session, deltas = import_json(export_json(hostile("a\x1b]0;x\x07\u202e")))
     assert session.topic.question == "a␛]0;x␇"
-    # The one that is left is an attached file's, which is kept exactly.
-    assert render_archive("k3", session, pieces).count("\\u001b") == 1
+    # The one that remains is in an attached file, which is kept byte for byte.
+    assert render_archive("k3", session, deltas).count("\\u001b") == 1
 
 
 @pytest.mark.parametrize(
@@ -73,39 +79,42 @@ def test_control_characters_are_cleaned_on_the_way_in():
 )
 def test_a_bad_file_is_refused_with_the_cause(keys, value, message):
     with pytest.raises(InputError, match=message):
-        read(edited(exported(mitigated()), keys, value))
+        import_json(replace_value(export_json(mitigated()), keys, value))
 
 
 @pytest.mark.parametrize("content", [b"", b"\xff\x00\xfe", b"[" * 10**5, b'{"a": NaN}', b'{"a": '])
 def test_what_is_not_json_is_refused(content):
     with pytest.raises(InputError, match="not JSON"):
-        read(content)
+        import_json(content)
 
 
 def test_a_file_past_the_limit_or_missing_is_refused(monkeypatch):
     monkeypatch.setattr(archive, "MAX_BYTES", 100)
     with pytest.raises(InputError, match="over the limit"):
-        read(exported(mitigated()))
+        import_json(export_json(mitigated()))
     with pytest.raises(InputError, match="Cannot read"):
         read_archive(Path("gone.json"))
 
 
-def places(value, keys=()):
-    if isinstance(value, dict | list):
-        for key in value if isinstance(value, dict) else range(len(value)):
+def key_paths(value, keys=()):
+    """Yield the path to every value nested in some JSON data."""
+    if isinstance(value, list):
+        value = dict(enumerate(value))
+    if isinstance(value, dict):
+        for key, child in value.items():
             yield (*keys, key)
-            yield from places(value[key], (*keys, key))
+            yield from key_paths(child, (*keys, key))
 
 
-SOUND = exported(mitigated())
-ODD = [None, -1, 0, 7, 0.5, "", "Z", "nan", "inf", "1e999", [], {}, {"Z": "Z"}, True]
+VALID_ARCHIVE = export_json(mitigated())
+ODD_VALUES = [None, -1, 0, 7, 0.5, "", "Z", "nan", "inf", "1e999", [], {}, {"Z": "Z"}, True]
 
 
-@given(st.sampled_from(list(places(json.loads(SOUND)))), st.sampled_from(ODD))
+@given(st.sampled_from(list(key_paths(json.loads(VALID_ARCHIVE)))), st.sampled_from(ODD_VALUES))
 def test_whatever_is_changed_the_file_is_refused_or_fully_usable(keys, value):
-    archived = None
+    imported = None
     with suppress(InputError):
-        archived = read(edited(SOUND, keys, value))
-    if archived:
-        assert all(render_export(archived.id, archived.session, format) for format in FORMATS)
-        assert read(render_archive(*archived)) == archived
+        imported = import_json(replace_value(VALID_ARCHIVE, keys, value))
+    if imported:
+        assert all(render_export(imported.id, imported.session, format) for format in FORMATS)
+        assert import_json(render_archive(*imported)) == imported

@@ -10,12 +10,12 @@ from markdown_it import MarkdownIt
 from roundtable_tui.errors import InputError
 from roundtable_tui.reports.export.formats import FORMATS, render_export, write_export
 from roundtable_tui.reports.export.spec import render_living_spec
-from roundtable_tui.reports.text.tallies import tallies
+from roundtable_tui.reports.text.tallies import tally_rounds
 from roundtable_tui.session import events as e
 from roundtable_tui.workflows.registry import session_from_log
 from tests.support.records import Record, hostile, mitigated
 
-DOCUMENTS = ("markdown", "adr", "html")
+DOCUMENT_FORMATS = ("markdown", "adr", "html")
 ATTACKS = (
     '"><script>alert(1)</script></style></title><img src=x onerror=alert(1)>',
     "[a](javascript:alert(1)) ![b](https://example.org/b.png) <javascript:alert(1)>",
@@ -24,10 +24,13 @@ ATTACKS = (
 )
 
 
-class Page(HTMLParser):
+class ParsedHtml(HTMLParser):
     def __init__(self, html):
         super().__init__()
-        self.tags, self.attributes, self.links, self.text = set(), {}, [], ""
+        self.tags = set()
+        self.attributes = {}
+        self.links = []
+        self.text = ""
         self.feed(html)
 
     def handle_starttag(self, tag, attributes):
@@ -39,38 +42,38 @@ class Page(HTMLParser):
         self.text += data
 
 
-def rendered(markdown):
-    reader = MarkdownIt("commonmark").enable("table")
-    reader.validateLink = lambda url: True
-    return reader.render(markdown)
+def render_permissively(markdown):
+    """Render Markdown as the most trusting viewer would, with raw HTML and any link."""
+    parser = MarkdownIt("commonmark").enable("table")
+    parser.validateLink = lambda url: True
+    return parser.render(markdown)
 
 
-@pytest.mark.parametrize("format", [*DOCUMENTS, "spec"])
+@pytest.mark.parametrize("format", [*DOCUMENT_FORMATS, "spec"])
 @pytest.mark.parametrize("attack", ATTACKS)
-def test_outside_text_is_inert(format, attack):
+def test_untrusted_text_cannot_run_or_load_anything(format, attack):
     session = hostile(attack).session
-    written = (
-        render_living_spec(attack, {"k3": session})
-        if format == "spec"
-        else render_export("k3", session, format)
-    )
-    page = Page(written if format == "html" else rendered(written))
+    if format == "spec":
+        document = render_living_spec(attack, {"k3": session})
+    else:
+        document = render_export("k3", session, format)
+    page = ParsedHtml(document if format == "html" else render_permissively(document))
     assert page.tags.isdisjoint({"script", "img", "iframe", "link"})
     assert page.attributes.keys().isdisjoint({"src", "onerror", "onmouseover"})
     assert all(link.startswith("https://") for link in page.links)
     assert "alert(1)" in page.text
-    assert "\x1b" not in written
+    assert "\x1b" not in document
 
 
-@pytest.mark.parametrize("format", DOCUMENTS)
+@pytest.mark.parametrize("format", DOCUMENT_FORMATS)
 def test_dissent_conditions_failed_seats_and_a_script_are_all_named(format):
     record = Record(scripted=True).ask().round("AAA-", concern="Injection").mitigate("Add a CSP")
-    written = render_export("k3", record.session, format)
-    for words in ("Pat: 401: invalid key", "Add a CSP", "Scripted session"):
-        assert words in written
-    written = render_export("k3", mitigated().session, format)
-    assert "Sam (security) holds B" in written
-    assert "Scripted" not in written
+    document = render_export("k3", record.session, format)
+    for expected in ("Pat: 401: invalid key", "Add a CSP", "Scripted session"):
+        assert expected in document
+    document = render_export("k3", mitigated().session, format)
+    assert "Sam (security) holds B" in document
+    assert "Scripted" not in document
 
 
 @pytest.mark.parametrize("format", FORMATS)
@@ -80,17 +83,17 @@ def test_a_session_exports_from_any_moment(format):
         assert "auth tokens" in render_export("k3", session_from_log(log[:length]), format)
 
 
-def test_the_transcript_gives_the_result_then_the_votes_then_what_was_said():
-    written = render_export("k3", mitigated().session, "markdown")
-    marks = ("**Decided: A", "| Morgan | B | A (changed) |", "#### Round 1", "> That is simplest.")
-    places = [written.index(mark) for mark in marks]
-    assert places == sorted(places)
+def test_the_transcript_gives_the_result_then_the_votes_then_the_replies():
+    document = render_export("k3", mitigated().session, "markdown")
+    texts = ("**Decided: A", "| Morgan | B | A (changed) |", "#### Round 1", "> That is simplest.")
+    offsets = [document.index(text) for text in texts]
+    assert offsets == sorted(offsets)
 
 
 def test_the_tally_marks_changed_carried_and_failed_seats():
     record = Record().ask().round("AAB-").round("B-B-").add(e.PersonSpoke(text="New facts"))
-    rounds = tallies(record.round("B-BB").session.topic)
-    assert [list(each.marks.values()) for each in rounds[1:]] == [
+    tallies = tally_rounds(record.round("B-BB").session.topic)
+    assert [list(tally.votes.values()) for tally in tallies[1:]] == [
         [("B", "changed"), ("A", "failed, carried"), ("B", ""), (None, "failed")],
         [("B", ""), (None, "failed"), ("B", ""), ("B", "")],
     ]
@@ -100,9 +103,9 @@ def test_an_adr_has_the_madr_layout_and_records_the_last_decision():
     record = mitigated()
     record.at += 3 * 86_400
     session = record.ask("And the queue?").round("AABB").session
-    _, front, body = render_export("k3", session, "adr").split("---\n", 2)
-    assert yaml.safe_load(front)["status"] == "accepted"
-    assert "date: 2026-09-21" in front
+    _, front_matter, body = render_export("k3", session, "adr").split("---\n", 2)
+    assert yaml.safe_load(front_matter)["status"] == "accepted"
+    assert "date: 2026-09-21" in front_matter
     assert re.findall(r"(?m)^##? (.*)", body) == [
         "Where should auth tokens live?",
         "Context and Problem Statement",
@@ -128,8 +131,8 @@ def test_the_page_allows_only_its_own_style_and_shows_each_round():
 
 
 def test_the_page_renders_a_replys_markdown():
-    says = "**Bold** and [docs](https://example.org/)"
-    page = Page(render_export("k3", Record().ask().round(says=says).session, "html"))
+    reply = "**Bold** and [docs](https://example.org/)"
+    page = ParsedHtml(render_export("k3", Record().ask().round(says=reply).session, "html"))
     assert "strong" in page.tags
     assert set(page.links) == {"https://example.org/"}
 

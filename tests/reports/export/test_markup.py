@@ -5,21 +5,23 @@ from markdown_it import MarkdownIt
 
 from roundtable_tui.reports.export import markup
 
-# A reader that allows raw HTML and any link, as the worst that an export may meet.
-READER = MarkdownIt("commonmark").enable("table")
-READER.validateLink = lambda url: True
+# It allows raw HTML and any link, which is the worst case for an export.
+PERMISSIVE_PARSER = MarkdownIt("commonmark").enable("table")
+PERMISSIVE_PARSER.validateLink = lambda url: True
 
 FRAGMENTS = [
     *'`|\\[]()!:<>*~"\n\t ',
     *("``", "```", "~~~", "\n\n", "    ", "- ", "> ", "# ", "|-|-|\n", "[x]", "](", "[x]: "),
     *("<script>", "<!--", "<img src=x>", "javascript:alert(1)", "https://example.org/", "a@b.c"),
 ]
-hostile = st.lists(st.sampled_from(FRAGMENTS), max_size=25).map("".join)
+hostile_markdown = st.lists(st.sampled_from(FRAGMENTS), max_size=25).map("".join)
 
 
-def active(document):
-    """Whatever in the document would run, load or lead anywhere but the web."""
-    tokens = [each for block in READER.parse(document) for each in (block, *(block.children or ()))]
+def unsafe_tokens(document):
+    """Return the tokens that would run or load something, or link to anything but the web."""
+    tokens = []
+    for block in PERMISSIVE_PARSER.parse(document):
+        tokens += [block, *(block.children or ())]
     return [
         token
         for token in tokens
@@ -29,18 +31,18 @@ def active(document):
 
 
 @settings(max_examples=150)
-@given(hostile)
+@given(hostile_markdown)
 @example("[x](javascript:alert(1)) <javascript:alert(1)> ![x](https://example.org/)")
 @example("[x]\n\n[x]:\njavascript:alert(1)")
 @example('[x](https://example.org/ "`") <script> `')
 @example("a|b\n-|-\n`a|<script>`")
 @example("- ```\n<script>\n```\n<script>")
-def test_no_text_is_active_or_swallows_what_follows(text):
+def test_no_text_is_unsafe_or_swallows_what_follows(text):
     blocks = (markup.quote(text), markup.line(text), markup.bullets([text, text]))
     table = markup.table([text, "b"], [[text, text]])
     document = markup.document(markup.heading(1, text), *blocks, table, markup.heading(2, "End"))
-    assert active(document) == []
-    assert READER.render(document).endswith("<h2>End</h2>\n")
+    assert unsafe_tokens(document) == []
+    assert PERMISSIVE_PARSER.render(document).endswith("<h2>End</h2>\n")
 
 
 @pytest.mark.parametrize(
@@ -55,6 +57,6 @@ def test_ordinary_formatting_is_untouched(text):
     assert markup.quote(text) == "\n".join(f"> {line}" for line in text.split("\n"))
 
 
-def test_what_is_disarmed_still_reads_as_it_was_written():
-    shown = READER.render(markup.line("<b>x</b> [a](javascript:b) \x1b[0m"))
-    assert shown == "<p>&lt;b&gt;x&lt;/b&gt; [a](javascript:b) ␛[0m</p>\n"
+def test_escaped_text_still_reads_as_it_was_written():
+    html = PERMISSIVE_PARSER.render(markup.line("<b>x</b> [a](javascript:b) \x1b[0m"))
+    assert html == "<p>&lt;b&gt;x&lt;/b&gt; [a](javascript:b) ␛[0m</p>\n"

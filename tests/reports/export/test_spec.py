@@ -6,44 +6,45 @@ from tests.support.records import START, Record, mitigated
 VETO = load_algorithm("security_first_veto")
 
 
-def sections(document):
+def sections_by_title(document):
     return {part.split("\n")[0]: part for part in document.split("\n## ")}
 
 
-def test_it_holds_decisions_conditions_dissent_overrides_and_open_questions():
+def test_the_spec_lists_decisions_conditions_dissent_overrides_and_open_questions():
     ruled = Record(at=START + 99).ask("Which queue?", ["SQS", "Kafka"]).round("AABB")
     ruled.rule("B", "We run it already").ask("Which font?").round("AAB-")
     document = render_living_spec("Shop", {"one": mitigated().session, "two": ruled.session})
-    parts = sections(document)
+    sections = sections_by_title(document)
     assert "2 decisions and 1 open question, from 2 sessions." in document
-    for words in ("A · localStorage", "strict content security", "Sam (security) holds B", "Kafka"):
-        assert words in parts["Decisions"]
-    assert "We run it already (session two)" in parts["Overrides"]
-    assert "Which font?" in parts["Open questions"]
-    assert "Pat: 401" in parts["Open questions"]
+    for expected in (
+        "A · localStorage",
+        "strict content security",
+        "Sam (security) holds B",
+        "Kafka",
+    ):
+        assert expected in sections["Decisions"]
+    assert "We run it already (session two)" in sections["Overrides"]
+    assert "Which font?" in sections["Open questions"]
+    assert "Pat: 401" in sections["Open questions"]
 
 
 def test_a_fork_repeats_nothing_and_a_reopened_decision_is_open():
+    forked = {"a": mitigated().session, "b": mitigated().session}
+    assert "1 decision and" in render_living_spec("Shop", forked)
     reopened = mitigated().add(e.TopicReopened()).session
-    assert "1 decision and" in render_living_spec(
-        "Shop", {"a": mitigated().session, "b": mitigated().session}
-    )
     assert "0 decisions and 1 open" in render_living_spec("Shop", {"a": reopened})
 
 
 def test_a_change_of_algorithm_sets_old_and_new_side_by_side():
     record = Record().ask("Which font?").round()
     record.ask().round("BAAA", concern="Injection").mitigate("Add a CSP")
-    assert "Nothing is affected" in render_living_spec(
-        "Shop", {"a": record.session}, highlight=True
-    )
-    for_project = render_living_spec(
-        "Shop", {"a": record.session}, highlight=True, project_algorithm=VETO
-    )
+    sessions = {"a": record.session}
+    assert "Nothing is affected" in render_living_spec("Shop", sessions, highlight=True)
+    for_project = render_living_spec("Shop", sessions, highlight=True, project_algorithm=VETO)
     record.add(e.AlgorithmSwitched(algorithm=VETO))
-    assert render_living_spec("Shop", {"a": record.session}, highlight=True) == for_project
-    affected = sections(for_project)["Affected by a change of algorithm"]
+    assert render_living_spec("Shop", sessions, highlight=True) == for_project
+    affected = sections_by_title(for_project)["Affected by a change of algorithm"]
     assert "1 of 2 results would change" in affected
     assert "| Recorded: democratic_majority | Under security_first_veto |" in affected
     assert affected.index("**Changed.** It would need a review") < affected.index("Which font?")
-    assert "Affected" not in render_living_spec("Shop", {"a": record.session})
+    assert "Affected" not in render_living_spec("Shop", sessions)

@@ -6,7 +6,7 @@ from roundtable_tui.session import events as e
 from tests.support.records import Record, mitigated
 
 
-def test_a_fact_that_was_never_asked_for_is_said_to_be_missing():
+def test_a_fact_that_was_never_asked_for_is_reported_as_missing():
     session = mitigated().session
     before = deepcopy(session)
     comparison = compare_with_algorithm(session, load_algorithm("security_first_veto"))
@@ -40,10 +40,9 @@ def test_neither_a_veto_nor_a_ruling_carries_over():
 
 
 def test_an_earlier_topic_and_a_session_without_ballots_can_be_compared():
-    session, strict = mitigated().ask("And the queue?").session, load_algorithm("consensus_first")
-    assert (
-        compare_with_algorithm(session, strict, session.topics[0]).upshot
-        == "It would need another vote."
-    )
+    session = mitigated().ask("And the queue?").session
+    strict = load_algorithm("consensus_first")
+    first_topic = compare_with_algorithm(session, strict, session.topics[0])
+    assert first_topic.upshot == "It would need another vote."
     assert compare_with_algorithm(session, strict).upshot == "There is no ballot to judge."
     assert compare_with_algorithm(Record().session, strict).upshot == "There is no ballot to judge."
