@@ -11,7 +11,7 @@ from typing import Literal
 from roundtable_tui.config import paths
 from roundtable_tui.config.algorithms.load import check_roster
 from roundtable_tui.config.constitution.load import Constitution, load_constitution, project_folder
-from roundtable_tui.config.constitution.seating import split_persona
+from roundtable_tui.config.constitution.seating import read_seat_ref
 from roundtable_tui.config.settings import Settings, load_settings
 from roundtable_tui.config.themes import load_theme
 from roundtable_tui.consensus.threshold import parse_threshold
@@ -210,7 +210,7 @@ async def _check_seats(
     seats = []
     for reference in dict.fromkeys(references):
         try:
-            seats.append(split_persona(reference, settings)[0])
+            seats.append(read_seat_ref(reference, settings).without_persona)
         except InputError as error:
             failures.append(Check("seat", "failed", str(error)))
     routes = Routes(settings.endpoints, settings.harnesses, paths.cache_folder(), project_folder())
