@@ -125,7 +125,10 @@ def _topic_result(session: Session, topic: Topic, verdict: Verdict) -> VerdictRe
 
 
 def _unasked_seats(topic: Topic, verdict: Verdict) -> list[str]:
-    return topic.unasked_seats(verdict.absent) if topic.signals() else []
+    """List the seats that were skipped because the ballots so far had settled the result."""
+    if not topic.signals():
+        return []
+    return topic.unasked_seats(verdict.absent)
 
 
 def _absent_seats(topic: Topic, verdict: Verdict) -> list[SeatError]:

@@ -20,4 +20,5 @@ def pair_with_topics(
     for event in events:
         if isinstance(event, TopicOpened):
             earlier.topics.append(session.topics[len(earlier.topics)])
-        yield event, earlier.topic_of(event) if earlier.topics else None
+        topic = earlier.topic_of(event) if earlier.topics else None
+        yield event, topic

@@ -52,13 +52,18 @@ def truncate_headline(text: str) -> str:
 
 
 def make_listing(id: str, session: Session) -> Listing:
-    decision = session.topic.decision if session.topic else None
+    question = ""
+    answer = None
+    if session.topic:
+        question = truncate_headline(session.topics[0].question)
+        if session.topic.decision:
+            answer = truncate_headline(session.topic.decision.title)
     return Listing(
         session=id,
         outcome=session.outcome,
         workflow=session.start.workflow,
-        question=truncate_headline(session.topics[0].question) if session.topics else "",
-        answer=truncate_headline(decision.title) if decision else None,
+        question=question,
+        answer=answer,
         algorithm=session.algorithm.name,
         project=clean(session.start.project),
         created=session.start.at,

@@ -80,7 +80,8 @@ def _parse_json(content: bytes) -> dict[str, Any]:
     if len(content) > MAX_BYTES:
         raise ValueError(f"it is over the limit of {MAX_BYTES // 1_000_000} MB.")
     try:
-        # A shell on Windows saves redirected output as UTF-16.
+        # A shell on Windows saves redirected output as UTF-16. JSON is always Unicode, so any
+        # other encoding is refused and not guessed at.
         data = from_json(content.decode(json.detect_encoding(content)), allow_inf_nan=False)
     except ValueError as error:
         raise ValueError(f"it is not JSON ({error}). {fix}") from None

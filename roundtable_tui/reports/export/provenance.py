@@ -12,7 +12,9 @@ SCRIPTED_CAVEAT = "Scripted session: its replies were written in advance, and no
 
 
 def session_title(id: str, session: Session) -> str:
-    return one_line(session.topics[0].question, 120) if session.topics else f"Session {id}"
+    if session.topics:
+        return one_line(session.topics[0].question, 120)
+    return f"Session {id}"
 
 
 def session_byline(id: str, session: Session) -> str:

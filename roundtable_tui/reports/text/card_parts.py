@@ -124,7 +124,9 @@ def _list_unasked(session: Session, topic: Topic, verdict: Verdict) -> list[str]
     if verdict.ruled or not session.traits.may_skip_seats:
         return []
     seats = topic.unasked_seats(verdict.absent)
-    return [f"{', '.join(seats)}: the result was already certain"] if seats else []
+    if not seats:
+        return []
+    return [f"{', '.join(seats)}: the result was already certain"]
 
 
 def option_backers(session: Session, topic: Topic, option: str) -> list[str]:
@@ -153,7 +155,9 @@ def best_argument(topic: Topic, option: str) -> tuple[str, str] | None:
 def seat_label(session: Session, name: str) -> str:
     """Return a seat's name, with its panel if the workflow has several panels."""
     panel = next((seat.panel for seat in session.table.seats if seat.name == name), "")
-    return f"{name} ({panel})" if panel and session.traits.has_panels else name
+    if panel and session.traits.has_panels:
+        return f"{name} ({panel})"
+    return name
 
 
 def format_concern(concern: Concern, raisers: str = "") -> str:

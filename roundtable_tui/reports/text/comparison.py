@@ -108,7 +108,9 @@ def _describe_difference(topic: Topic, verdict: Verdict) -> str:
     if topic.verdict and not _has_changed(topic.verdict, verdict):
         if verdict.conditions != topic.verdict.conditions:
             return "The same result, with other conditions."
-        return "The same decision." if verdict.outcome == "decided" else "The same result."
+        if verdict.outcome == "decided":
+            return "The same decision."
+        return "The same result."
     if verdict.outcome == "decided" and verdict.option:
         return f"It would decide {verdict.option} · {topic.options[verdict.option].title}."
     return _OUTCOME_SENTENCES[verdict.outcome]

@@ -121,7 +121,9 @@ def _as_sentences(conjunction: str, branches: list[Branch]) -> list[str]:
 def _as_clause(result: str) -> str:
     """Reword `ESCALATED: you choose` as `escalated, and you choose`."""
     outcome, colon, explanation = result.partition(": ")
-    return f"{outcome.lower()}, and {explanation}" if colon else result.lower()
+    if colon:
+        return f"{outcome.lower()}, and {explanation}"
+    return result.lower()
 
 
 # The algorithm as a decision tree.
@@ -241,7 +243,9 @@ def _unresolved_branches(algorithm: Algorithm) -> list[Branch]:
 
 
 def _format_round_range(first: int, last: int) -> str:
-    return pluralize(last, "round") if first == last else f"{first} to {last} rounds"
+    if first == last:
+        return pluralize(last, "round")
+    return f"{first} to {last} rounds"
 
 
 def _policy_rules(algorithm: Algorithm) -> list[tuple[str, ConcernRule]]:
@@ -267,7 +271,9 @@ def _row_rules(algorithm: Algorithm) -> list[tuple[str, ConcernRule]]:
 
 def _describe_exchanges(rule: ConcernRule) -> str:
     exchanges = pluralize(rule.exchanges, "exchange")
-    return f"{exchanges} with {rule.answered_by}" if rule.answered_by else exchanges
+    if rule.answered_by:
+        return f"{exchanges} with {rule.answered_by}"
+    return exchanges
 
 
 def _join_with_or(names: Sequence[str]) -> str:

@@ -87,9 +87,10 @@ def narrate_event(session: Session, event: e.Event) -> Entry | None:  # noqa: C9
             return _verdict_entry(session, event)
         case e.Noted():
             return Entry("note", one_line(event.text))
+        case e.Stopped(cause="failed"):
+            return Entry("failure", f"Stopped. {event.detail}".strip())
         case e.Stopped():
-            kind: EntryKind = "failure" if event.cause == "failed" else "note"
-            return Entry(kind, f"Stopped. {event.detail}".strip())
+            return Entry("note", f"Stopped. {event.detail}".strip())
         case e.ApprovalSet():
             return _approval_entry(session, event)
         case e.BranchOpened():

@@ -35,8 +35,7 @@ def describe_action(topic: Topic, turn: TurnId, reply: ParsedReply | None) -> st
         case Answer() if concern:
             return _describe_answer(reply, concern)
         case Review():
-            verb = "accepts" if reply.accepted else "refuses"
-            return f"{verb} the answer" if concern else f"{verb} the change"
+            return _describe_review(reply, concern)
         case Change():
             return _describe_change(turn, reply)
         case Answer() | Proposals() | Likeness() | Plan() | None:
@@ -61,6 +60,13 @@ def _describe_answer(answer: Answer, concern: Concern) -> str:
     if answer.response == "objection":
         return f"objects to {subject}"
     return f"offers a {answer.response} for {subject}"
+
+
+def _describe_review(review: Review, concern: Concern | None) -> str:
+    verb = "accepts" if review.accepted else "refuses"
+    if concern:
+        return f"{verb} the answer"
+    return f"{verb} the change"
 
 
 def _describe_change(turn: TurnId, change: Change) -> str:

@@ -184,7 +184,10 @@ def format_usage(usage: Usage) -> str:
 
 def _format_cost(usage: Usage) -> str:
     if usage.cost_usd is None:
-        return f"over ${usage.priced_usd:.2f}" if usage.priced_usd >= 0.01 else "cost unknown"
+        # Some calls have no known price, so the priced ones are a lower bound.
+        if usage.priced_usd >= 0.01:
+            return f"over ${usage.priced_usd:.2f}"
+        return "cost unknown"
     if 0 < usage.cost_usd < 0.005:
         return "under $0.01"
     return f"${usage.cost_usd:.2f}"
