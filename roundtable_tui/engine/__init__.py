@@ -1,1 +1,1 @@
-"""The one executor: it runs a workflow's steps and records what comes of them."""
+"""Run the steps that a workflow asks for, and record what comes of them."""

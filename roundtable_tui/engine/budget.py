@@ -1,4 +1,4 @@
-"""Holds a session to its budget, counting the calls in flight."""
+"""Keep a session within its budget, counting the calls in flight."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -9,25 +9,28 @@ from roundtable_tui.providers.base import Price, TokenUsage
 from roundtable_tui.session.events import Usage
 from roundtable_tui.session.state import Session
 
-_CHARACTERS_PER_TOKEN = 4
-_USUAL_REPLY_TOKENS = 500
+_CHARS_PER_TOKEN = 4
+_TYPICAL_REPLY_CHARS = 2000
 
 
 class BudgetReached(Exception):
-    """The next call would pass the budget, and no call is in flight."""
+    """The next call would exceed the budget, and no call is in flight."""
 
 
-def estimate(prompt_length: int, reply_length: int = _USUAL_REPLY_TOKENS * 4) -> TokenUsage:
-    """Tokens from characters, before a call or where a provider reports none."""
-    return TokenUsage(prompt_length // _CHARACTERS_PER_TOKEN, reply_length // _CHARACTERS_PER_TOKEN)
+def estimate_tokens(prompt_chars: int, reply_chars: int = _TYPICAL_REPLY_CHARS) -> TokenUsage:
+    """Estimate a call's tokens, before it is made or if its provider reports none."""
+    return TokenUsage(prompt_chars // _CHARS_PER_TOKEN, reply_chars // _CHARS_PER_TOKEN)
 
 
-def usage_of(spent: TokenUsage, price: Price | None) -> Usage:
-    cost = spent.cost_usd
-    if cost is None and price:
-        cost = spent.prompt_tokens * price.prompt + spent.reply_tokens * price.reply
-    tokens = spent.prompt_tokens + spent.reply_tokens
-    return Usage(calls=1, tokens=tokens, priced_usd=cost or 0, unpriced=int(cost is None))
+def price_call(tokens: TokenUsage, price: Price | None) -> Usage:
+    """Return one call's usage. The provider's own figure for the cost comes before the price."""
+    total = tokens.prompt_tokens + tokens.reply_tokens
+    if tokens.cost_usd is not None:
+        return Usage(calls=1, tokens=total, priced_usd=tokens.cost_usd)
+    if price is None:
+        return Usage(calls=1, tokens=total, unpriced=1)
+    cost = tokens.prompt_tokens * price.prompt + tokens.reply_tokens * price.reply
+    return Usage(calls=1, tokens=total, priced_usd=cost)
 
 
 class Budget:
@@ -35,32 +38,37 @@ class Budget:
         self._session = session
         self._limits = limits
         self._in_flight: list[Usage] = []
-        self._landed = asyncio.Event()
+        self._call_ended = asyncio.Event()
 
     @asynccontextmanager
     async def reserve(self, expected: Usage) -> AsyncIterator[None]:
-        """Set aside a call's expected usage. Its real usage must be recorded before leaving."""
-        while excess := self._excess(expected):
+        """Set aside a call's expected usage. Record its real usage before leaving the block."""
+        while problem := self._check_limits(expected):
             if not self._in_flight:
-                raise BudgetReached(excess)
-            # The calls in flight may turn out cheaper than was set aside for them.
-            self._landed.clear()
-            await self._landed.wait()
+                raise BudgetReached(problem)
+            # The calls in flight may turn out cheaper than what was set aside for them.
+            self._call_ended.clear()
+            await self._call_ended.wait()
         self._in_flight.append(expected)
         try:
             yield
         finally:
             self._in_flight.remove(expected)
-            self._landed.set()
+            self._call_ended.set()
 
-    def _excess(self, expected: Usage) -> str | None:
-        session, limits = self._session, self._limits
-        usd = limits.budget_usd if session.budget_usd is None else session.budget_usd
-        tokens = limits.budget_tokens if session.budget_tokens is None else session.budget_tokens
+    def _check_limits(self, expected: Usage) -> str | None:
+        """Say which limit one more call would exceed, if any."""
+        session = self._session
         calls = [session.usage, *self._in_flight, expected]
+
+        usd = self._limits.budget_usd if session.budget_usd is None else session.budget_usd
         if usd is not None and sum(call.priced_usd for call in calls) > usd:
             spent = session.usage.priced_usd
             return f"The next call would pass the budget of ${usd:g} (${spent:.2f} is spent)."
+
+        tokens = session.budget_tokens
+        if tokens is None:
+            tokens = self._limits.budget_tokens
         if tokens is not None and sum(call.tokens for call in calls) > tokens:
             used = session.usage.tokens
             return f"The next call would pass the budget of {tokens:,} tokens ({used:,} are used)."

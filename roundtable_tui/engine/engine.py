@@ -1,4 +1,4 @@
-"""The store and the models of one process, and the sessions that it drives with them."""
+"""The engine: it holds a process's store and models, and starts or reopens sessions."""
 
 import asyncio
 import time
@@ -20,14 +20,14 @@ from roundtable_tui.setup.run_options import Question
 from roundtable_tui.store.sessions import Store
 from roundtable_tui.workflows import user_actions
 from roundtable_tui.workflows.registry import session_from_log
-from roundtable_tui.workspace.attachments import find_mentions, read_attachments
+from roundtable_tui.workspace.attachments import AttachedFiles, find_mentions, read_attachments
 
 if TYPE_CHECKING:
     from roundtable_tui.providers.discovery import SeatOffer
 
 
 class Engine:
-    """Use it with `async with`: leaving ends every connection and child process."""
+    """Use it with `async with`. Leaving the block closes every connection and child process."""
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -51,18 +51,19 @@ class Engine:
     async def start(
         self, events: Sequence[Event], listener: Listener, route: Route | None = None
     ) -> AsyncIterator[Executor]:
-        """Drive a new session. It is stored, and heard, from the first submission on."""
+        """Start a session. Nothing is stored or sent to the listener until the first submission."""
         id = await self.store.new_id()
         session = session_from_log(event.model_copy(update={"at": time.time()}) for event in events)
         with self.store.claim(id):
-            async with self._driving(Journal(self.store, id, session, 0, listener), route) as run:
-                yield run
+            journal = Journal(self.store, id, session, 0, listener)
+            async with self._executor_for(journal, route) as executor:
+                yield executor
 
     @asynccontextmanager
     async def reopen(self, name: str, listener: Listener) -> AsyncIterator[Executor]:
-        """Drive a stored session. The listener hears its whole log first.
+        """Reopen a stored session. The listener receives its whole log first.
 
-        Nothing runs until `person.resume`, or another action, is submitted.
+        Nothing runs until `user_actions.resume`, or another action, is submitted.
         """
         id = await self.store.resolve(name)
         with self.store.claim(id):
@@ -71,17 +72,18 @@ class Engine:
                 listener.on_event(event)
             journal = Journal(self.store, id, session, len(session.log), listener)
             await journal.record(*user_actions.recover(session))
-            async with self._driving(journal, None) as run:
-                yield run
+            async with self._executor_for(journal, None) as executor:
+                yield executor
 
     @asynccontextmanager
-    async def _driving(self, journal: Journal, route: Route | None) -> AsyncIterator[Executor]:
+    async def _executor_for(self, journal: Journal, route: Route | None) -> AsyncIterator[Executor]:
         start = journal.session.start
         if start.scripted and route is None:
             from roundtable_tui.setup.demo import demo_route
 
             route = demo_route(start.workflow)
-        executor = Executor(journal, Models(route) if route else self._models, self.settings)
+        models = Models(route) if route else self._models
+        executor = Executor(journal, models, self.settings)
         try:
             yield executor
         finally:
@@ -90,23 +92,30 @@ class Engine:
     async def message_events(
         self, executor: Executor, question: Question, *, new_topic: bool = False
     ) -> list[Event]:
-        """The events for a message from the person, with its files and its `@path` mentions."""
-        session, here = executor.session, Path.cwd()
-        text, files, options = question.text, question.files, question.options
-        attached = await asyncio.to_thread(
-            lambda: read_attachments([*files, *find_mentions(text, here)], here)
-        )
+        """Return the events for a user's message, after reading its files and `@path` mentions."""
+        session = executor.session
+        attached = await asyncio.to_thread(_read_files, question)
         notes = [Noted(text=note) for note in attached.notes]
-        if not (new_topic or user_actions.starts_new_topic(session)):
-            return [*user_actions.add_message(session, text, attached.files), *notes]
+        if not new_topic and not user_actions.starts_new_topic(session):
+            return [*user_actions.add_message(session, question.text, attached.files), *notes]
+
         recalled: Sequence[Recollection] = ()
         if self.settings.recall and not session.start.scripted:
-            recalled = await self.store.recall(session.start.project, text, exclude=executor.id)
-        return [*user_actions.open_topic(session, text, options, attached.files, recalled), *notes]
+            project = session.start.project
+            recalled = await self.store.recall(project, question.text, exclude=executor.id)
+        events = user_actions.open_topic(
+            session, question.text, question.options, attached.files, recalled
+        )
+        return [*events, *notes]
 
     async def discover_models(self) -> "list[SeatOffer]":
-        """The models that this machine could seat. Nothing is spent or downloaded."""
+        """List the models that this machine could use. Nothing is spent or downloaded."""
         from roundtable_tui.providers.discovery import discover_seats
 
         settings = self.settings
         return await discover_seats(settings.endpoints, settings.harnesses, paths.cache_folder())
+
+
+def _read_files(question: Question) -> AttachedFiles:
+    folder = Path.cwd()
+    return read_attachments([*question.files, *find_mentions(question.text, folder)], folder)

@@ -1,37 +1,40 @@
-"""Keeps what is running equal to what the workflow wants, until it wants nothing."""
+"""Run a session: start the steps that its workflow wants, and cancel those it no longer wants."""
 
 import asyncio
 from collections.abc import Iterable, Sequence
+from typing import assert_never
 
 from roundtable_tui.config.settings import Settings
 from roundtable_tui.engine.budget import Budget, BudgetReached
 from roundtable_tui.engine.build_runner import BuildRunner, JobRunner
-from roundtable_tui.engine.journal import Journal, heed
+from roundtable_tui.engine.journal import Journal, mark_error_seen
 from roundtable_tui.engine.models import Models
 from roundtable_tui.engine.turn.runner import TurnContext, TurnRunner
 from roundtable_tui.errors import RoundtableError
 from roundtable_tui.reports.text.summary import session_summary
-from roundtable_tui.session.events import Event, SessionEnded, Stopped, TurnId
+from roundtable_tui.session.events import BaseEvent, Event, SessionEnded, Stopped, TurnId
 from roundtable_tui.session.state import Session
 from roundtable_tui.text import clean
 from roundtable_tui.workflows import user_actions
 from roundtable_tui.workflows.schedule import next_steps
-from roundtable_tui.workflows.steps import Ask, RepoStep
+from roundtable_tui.workflows.steps import Ask, RepoStep, Step
 
-_Key = TurnId | RepoStep
+# A step that takes time runs as a task, which is found again by its key.
+_Work = Ask | RepoStep
+_WorkKey = TurnId | RepoStep
 
 
 class Executor:
-    """Drives one session. To stop is an event like any other, after which nothing is wanted."""
+    """Runs one session. Stopping is an ordinary event, after which the workflow wants no steps."""
 
     def __init__(self, journal: Journal, models: Models, settings: Settings) -> None:
         self._journal = journal
-        limits = settings.limits
-        self._means = TurnContext(journal, models, Budget(journal.session, limits), limits)
-        self._site = BuildRunner(journal, settings)
-        self._running: dict[_Key, asyncio.Task[None]] = {}
-        self._driver: asyncio.Task[None] | None = None
-        self._changed = asyncio.Event()
+        budget = Budget(journal.session, settings.limits)
+        self._context = TurnContext(journal, models, budget, settings.limits)
+        self._builds = BuildRunner(journal, settings)
+        self._tasks: dict[_WorkKey, asyncio.Task[None]] = {}
+        self._main_loop: asyncio.Task[None] | None = None
+        self._state_changed = asyncio.Event()
 
     @property
     def id(self) -> str:
@@ -39,30 +42,30 @@ class Executor:
 
     @property
     def session(self) -> Session:
-        """The newest state, for deciding on actions. It may be ahead of what is committed."""
+        """The newest state, for choosing actions. It may be ahead of what is committed."""
         return self._journal.session
 
     @property
     def busy(self) -> bool:
-        return self._driver is not None and not self._driver.done()
+        return self._main_loop is not None and not self._main_loop.done()
 
     async def submit(self, events: Sequence[Event]) -> None:
-        """Record what the person did, and start on whatever follows from it."""
+        """Record a user's action, and start whatever follows from it."""
         try:
             await self._journal.record(*events)
         finally:
-            # The state has changed even where the commit failed or the caller was cancelled.
-            self._changed.set()
+            # The state has changed even if the commit failed or the caller was cancelled.
+            self._state_changed.set()
         if not self.busy:
-            self._driver = asyncio.create_task(self._drive())
+            self._main_loop = asyncio.create_task(self._run_until_idle())
 
     async def wait_until_idle(self) -> None:
-        """Wait until the session needs the person. Raises what broke the run, if anything did."""
-        if self._driver:
-            await asyncio.shield(self._driver)
+        """Wait until the session needs the user. Raises the error that ended the run, if any."""
+        if self._main_loop:
+            await asyncio.shield(self._main_loop)
 
     async def stop(self) -> None:
-        """Stop what is under way, keeping all that was said."""
+        """Stop whatever is running, and keep everything said so far."""
         if self.busy:
             try:
                 await self.submit(user_actions.interrupt(self.session))
@@ -70,97 +73,122 @@ class Executor:
                 await self.wait_until_idle()
 
     async def end(self) -> str:
-        """`/done`: stop at once, record what is undecided as such, and give the summary."""
+        """Stop at once, record an unfinished topic as undecided, and return the summary."""
         await self.stop()
         if self.session.topics and self.session.summary is None:
-            await self._journal.record(
-                *user_actions.abandon_topic(self.session, "You ended the session")
-            )
+            events = user_actions.abandon_topic(self.session, "You ended the session")
+            await self._journal.record(*events)
             await self._journal.record(SessionEnded(summary=session_summary(self.session)))
         return self.session.summary or ""
 
-    async def _drive(self) -> None:
-        keeper = asyncio.create_task(self._journal.keep_streams())
-        keeper.add_done_callback(self._notice)
+    async def _run_until_idle(self) -> None:
+        flusher = asyncio.create_task(self._journal.flush_periodically())
+        flusher.add_done_callback(self._on_task_done)
         try:
             while await self._advance():
-                if keeper.done():
-                    keeper.result()
+                if flusher.done():
+                    flusher.result()
         except BaseException:
-            await self._abandon()
+            await self._clean_up_after_error()
             raise
         finally:
-            # Nothing is awaited here, as a new submission would go unnoticed meanwhile.
-            keeper.cancel()
-
-    async def _abandon(self) -> None:
-        """Leave nothing behind after an error, though the store may take no word of it."""
-        try:
-            await self._cancel(list(self._running))
-        finally:
-            if self._site.worktree.is_open:
-                await self._site.worktree.remove()
+            # Await nothing here: a submission made meanwhile would find us busy, and be missed.
+            flusher.cancel()
 
     async def _advance(self) -> bool:
-        """Do one thing that the state calls for; False once it calls for nothing."""
-        self._changed.clear()
-        for key in [key for key, task in self._running.items() if task.done()]:
-            if not (task := self._running.pop(key)).cancelled():
-                task.result()
-        steps = next_steps(self.session)
-        wanted = {_key(step): step for step in steps if isinstance(step, Ask | RepoStep)}
-        if events := [step for step in steps if not isinstance(step, Ask | RepoStep)]:
+        """Do one thing that the state calls for. Returns False once there is nothing to do."""
+        self._state_changed.clear()
+        self._collect_finished_tasks()
+        events, wanted = _split_steps(next_steps(self.session))
+        unwanted = [key for key in self._tasks if key not in wanted]
+        # A turn that is over is only tidying up, and is left to finish.
+        to_cancel = [key for key in unwanted if not self._is_turn_over(key)]
+
+        if events:
             await self._journal.record(*events)
-        elif unwanted := {key for key in self._running.keys() - wanted if not self._is_over(key)}:
-            await self._cancel(unwanted)
-        elif wanted or self._running:
-            # What is over is only tidying up; what follows it waits for that.
-            if self._running.keys() <= wanted.keys():
-                self._launch(step for key, step in wanted.items() if key not in self._running)
-            await self._changed.wait()
-        elif self._site.worktree.is_open:
-            await self._site.worktree.remove()
+        elif to_cancel:
+            await self._cancel(to_cancel)
+        elif unwanted:
+            await self._state_changed.wait()
+        elif wanted:
+            self._start_missing(wanted)
+            await self._state_changed.wait()
+        elif self._builds.worktree.is_open:
+            await self._builds.worktree.remove()
         else:
             return False
         return True
 
-    def _is_over(self, key: _Key) -> bool:
+    def _collect_finished_tasks(self) -> None:
+        """Forget the tasks that are done, and raise the error of one that failed."""
+        for key, task in list(self._tasks.items()):
+            if task.done():
+                del self._tasks[key]
+                if not task.cancelled():
+                    task.result()
+
+    def _is_turn_over(self, key: _WorkKey) -> bool:
         turn = self.session.turn(key) if isinstance(key, TurnId) else None
         return turn is not None and turn.is_over
 
-    def _launch(self, steps: Iterable[Ask | RepoStep]) -> None:
-        for step in steps:
-            task = self._running[_key(step)] = asyncio.create_task(self._take(step))
-            task.add_done_callback(self._notice)
+    def _start_missing(self, wanted: dict[_WorkKey, _Work]) -> None:
+        for key, work in wanted.items():
+            if key not in self._tasks:
+                self._tasks[key] = asyncio.create_task(self._run(work))
+                self._tasks[key].add_done_callback(self._on_task_done)
 
-    def _notice(self, task: asyncio.Task[None]) -> None:
-        # When the store fails, many tasks fail alike, and only the first is asked why.
-        heed(task)
-        self._changed.set()
+    def _on_task_done(self, task: asyncio.Task[None]) -> None:
+        # When the store fails, many tasks fail alike, and only the first error is raised.
+        mark_error_seen(task)
+        self._state_changed.set()
 
-    async def _take(self, step: Ask | RepoStep) -> None:
+    async def _run(self, work: _Work) -> None:
         try:
-            if isinstance(step, RepoStep):
-                await self._site.do(step)
-            elif step.id.task == "job":
-                await JobRunner(step, self._means, self._site).take()
-            else:
-                await TurnRunner(step, self._means).take()
+            match work:
+                case RepoStep():
+                    await self._builds.run_step(work)
+                case Ask() if work.id.task == "job":
+                    await JobRunner(work, self._context, self._builds).run()
+                case Ask():
+                    await TurnRunner(work, self._context).run()
+                case _:
+                    assert_never(work)
         except BudgetReached as reached:
             if not self.session.stop:
                 await self._journal.record(Stopped(cause="budget", detail=str(reached)))
         except RoundtableError as error:
-            # If it is the store that failed, this fails too, and ends the run with its words.
+            # If it was the store that failed, this fails too, and ends the run with that error.
             await self._journal.record(Stopped(cause="failed", detail=clean(str(error))))
 
-    async def _cancel(self, keys: Iterable[_Key]) -> None:
-        tasks = [self._running.pop(key) for key in keys]
+    async def _cancel(self, keys: Iterable[_WorkKey]) -> None:
+        tasks = [self._tasks.pop(key) for key in keys]
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
-        # A task that was cancelled as it wrote may have left its commit unfinished.
+        # A task that was cancelled while it wrote may have left its commit unfinished.
         await self._journal.record()
 
+    async def _clean_up_after_error(self) -> None:
+        """Cancel every task and remove the worktree, even if the store can record none of it."""
+        try:
+            await self._cancel(list(self._tasks))
+        finally:
+            if self._builds.worktree.is_open:
+                await self._builds.worktree.remove()
 
-def _key(step: Ask | RepoStep) -> _Key:
-    return step.id if isinstance(step, Ask) else step
+
+def _split_steps(steps: Iterable[Step]) -> tuple[list[Event], dict[_WorkKey, _Work]]:
+    """Separate the events to record from the work to run."""
+    events: list[Event] = []
+    work: dict[_WorkKey, _Work] = {}
+    for step in steps:
+        match step:
+            case Ask():
+                work[step.id] = step
+            case RepoStep():
+                work[step] = step
+            case BaseEvent():
+                events.append(step)
+            case _:
+                assert_never(step)
+    return events, work

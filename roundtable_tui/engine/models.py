@@ -1,48 +1,74 @@
-"""The models behind the seats: each is made ready once, and takes as many calls as it can bear."""
+"""Prepare each model once, however many seats use it, and limit its concurrent calls."""
 
 import asyncio
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass
 
-from roundtable_tui.providers.base import Price, Progress, Provider
+from roundtable_tui.providers.base import (
+    Price,
+    Progress,
+    Provider,
+)
 from roundtable_tui.providers.errors import as_provider_error
 from roundtable_tui.providers.routes import Route
 
 __all__ = ["Model", "Models", "Route"]
 
+_ReportProgress = Callable[[Progress | None], None]
+
 
 @dataclass(slots=True)
 class Model:
+    """A model that is ready to be called."""
+
+    # What the user calls it, such as `lab/qwen`.
+    reference: str
     provider: Provider
+    # What the provider calls it, such as `qwen`.
     name: str
     price: Price | None
+    # Held for the length of a call. It is shared by all the models of one provider.
     queue: AbstractAsyncContextManager[object]
-    # The characters of background that its window has been found to hold; None until it overflows.
-    room: int | None = None
+    # How much shortenable text fits its context window. None until a prompt has overflowed it.
+    max_shortenable_chars: int | None = None
+
+    def limit_shortenable_chars(self, limit: int) -> None:
+        if self.max_shortenable_chars is None or limit < self.max_shortenable_chars:
+            self.max_shortenable_chars = limit
 
 
 class Models:
     def __init__(self, route: Route) -> None:
         self._route = route
-        self._preparing: dict[str, asyncio.Task[Model]] = {}
+        self._preparations: dict[str, asyncio.Task[Model]] = {}
         self._queues: dict[Provider, AbstractAsyncContextManager[object]] = {}
 
-    async def ready(self, seat: str, report: Callable[[Progress | None], None]) -> Model:
-        """Seats that share a model share its download and its failure. A later call tries anew."""
-        task = self._preparing.get(seat)
-        if task is None or (task.done() and (task.cancelled() or task.exception())):
-            task = self._preparing[seat] = asyncio.create_task(self._prepare(seat, report))
+    async def ready(self, reference: str, report: _ReportProgress) -> Model:
+        """Return the model, downloading or starting it first if need be.
+
+        Seats that ask at the same time share one preparation, and its failure. A later call
+        tries again.
+        """
+        task = self._preparations.get(reference)
+        if task is None or _has_failed(task):
+            task = asyncio.create_task(self._prepare(reference, report))
+            self._preparations[reference] = task
         return await task
 
-    async def _prepare(self, seat: str, report: Callable[[Progress | None], None]) -> Model:
+    async def _prepare(self, reference: str, report: _ReportProgress) -> Model:
         try:
-            provider, name = self._route(seat)
+            provider, name = self._route(reference)
             price = await provider.prepare(name, report)
         except Exception as error:
             raise as_provider_error(error) from None
         finally:
             report(None)
-        limit = provider.concurrency
-        queue = asyncio.Semaphore(limit) if limit else nullcontext()
-        return Model(provider, name, price, self._queues.setdefault(provider, queue))
+        if provider not in self._queues:
+            limit = provider.concurrency
+            self._queues[provider] = asyncio.Semaphore(limit) if limit else nullcontext()
+        return Model(reference, provider, name, price, self._queues[provider])
+
+
+def _has_failed(task: asyncio.Task[Model]) -> bool:
+    return task.done() and (task.cancelled() or task.exception() is not None)

@@ -1,4 +1,4 @@
-"""A listener for those who want a session's story, not its events."""
+"""A listener that turns each event into a readable transcript entry."""
 
 from abc import ABC, abstractmethod
 
@@ -11,7 +11,7 @@ from roundtable_tui.workflows.registry import session_from_log
 
 
 class Narrator(Listener, ABC):
-    """Folds its own state, so that each entry is told as things stood at its time."""
+    """Keeps its own copy of the state, so each entry describes the session as it was then."""
 
     _session: Session | None = None
 

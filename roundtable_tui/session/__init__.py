@@ -1,1 +1,1 @@
-"""A session is an append-only list of events; its state is their fold."""
+"""A session is an append-only log of events. Its state is computed by folding that log."""

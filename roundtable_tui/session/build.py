@@ -1,4 +1,4 @@
-"""The state of turning one decision into commits."""
+"""The state of a build, which turns one decision into commits."""
 
 import re
 from dataclasses import dataclass, field, replace
@@ -9,6 +9,7 @@ from roundtable_tui.session.parsed_replies import Change, Plan
 from roundtable_tui.session.table import Crew
 from roundtable_tui.text import one_line
 
+# Where a job came from: the plan, or whoever sent the work back.
 JobSource = Literal["plan", "check", "reviewers", "person"]
 _TITLES = {"check": "Make the check pass", "reviewers": "Make the changes that reviewers asked for"}
 
@@ -34,14 +35,14 @@ class Job:
 
 @dataclass(slots=True)
 class Build:
-    # Counts through the session. Its turns' subjects start with it.
+    # Counts up through the session.
     number: int
     crew: Crew
     plan: Plan | None = None
     jobs: list[Job] = field(default_factory=list)
     # The commit that it started from.
     base: str | None = None
-    # None until the last job's work has been looked at.
+    # None until the last job's work has been diffed and checked.
     inspection: Inspected | None = None
     escalation: BuildEscalated | None = None
     ending: BuildEnded | None = None
@@ -55,22 +56,42 @@ class Build:
     def jobs_done(self) -> int:
         return sum(job.change is not None for job in self.jobs)
 
+    @property
+    def is_done(self) -> bool:
+        """Whether it has ended in success."""
+        return self.ending is not None and self.ending.result == "done"
+
     def times_sent_back(self, source: JobSource) -> int:
         return sum(job.source == source for job in self.jobs)
 
-    def take_over(self, earlier: "Build") -> None:
-        """Go on from its work. The returns that it used up are given anew."""
-        self.plan, self.base = earlier.plan, earlier.base
-        kept = (job for job in earlier.jobs if job.source in ("plan", "person") or not job.change)
-        self.jobs = [replace(job) for job in kept]
+    def set_plan(self, plan: Plan) -> None:
+        """Make a job of each step, ahead of any that the user added during planning."""
+        self.plan = plan
+        self.jobs = [*(Job("plan", step) for step in plan.steps), *self.jobs]
+
+    def continue_from(self, earlier: "Build") -> None:
+        """Take over an earlier build's plan and jobs.
+
+        Finished jobs from the check and the reviewers are dropped, which resets their limits.
+        """
+        self.plan = earlier.plan
+        self.base = earlier.base
+        self.jobs = [
+            replace(job)
+            for job in earlier.jobs
+            if job.source in ("plan", "person") or job.change is None
+        ]
 
     def outcome(self, *, approved: bool) -> Literal["decided", "escalated", "failed", "paused"]:
-        """To stop at a plan that nobody has approved is a result; to stop halfway is not."""
+        """Return where the build stands when nothing is running."""
         if self.ending:
             return "decided" if self.ending.result in ("done", "planned") else "failed"
         if self.escalation:
             return "escalated"
-        return "decided" if self.plan and self.base is None and not approved else "paused"
+        # A plan that nobody has approved is a result in itself. Half-built work is not.
+        if self.plan and self.base is None and not approved:
+            return "decided"
+        return "paused"
 
 
 def changed_files(diff: str) -> list[str]:

@@ -1,4 +1,7 @@
-"""Everything that can happen in a session. These are the stored format: only ever add to them."""
+"""The events of a session's log.
+
+These classes are the stored format. Give a new field a default, and never rename or remove one.
+"""
 
 from functools import cache
 from typing import Annotated, Literal, NamedTuple
@@ -12,33 +15,35 @@ from roundtable_tui.session.parsed_replies import Commit, ParsedReply, Plan, Pro
 from roundtable_tui.session.table import Crew, QuorumRules, Seat, Table
 from roundtable_tui.session.traits import DEFAULT_WORKFLOW
 
+# What a seat can be asked to do.
 Task = Literal[
     "draft",
     "framing",
     "proposal",
     "ballot",
-    "exchange",
-    "review",
+    "exchange",  # answer a concern
+    "review",  # accept or refuse that answer
     "compromise",
     "alternative",
-    "reply",
-    "likeness",
+    "reply",  # answer a quorum's question
+    "likeness",  # score how alike its replies are
     "synthesis",
     "plan",
-    "job",
+    "job",  # make one commit of a build
     "diff_review",
 ]
 LossCause = Literal["error", "unreadable", "interrupted"]
 
 
 class TurnId(NamedTuple):
-    """Names one thing asked of one seat. The same state always yields the same ids."""
+    """Identifies one task asked of one seat. The same state always gives the same ids."""
 
     topic: int
     round: int
     task: Task
     seat: str
-    # Tells apart turns that are otherwise alike. For an exchange or review: "CONCERN/NUMBER".
+    # Tells apart turns that are otherwise alike. An exchange or a review has "CONCERN/NUMBER",
+    # and the turns of a build have "BUILD" or "BUILD/JOB".
     subject: str = ""
 
     @property
@@ -46,13 +51,17 @@ class TurnId(NamedTuple):
         return self.subject.partition("/")[0]
 
     @property
+    def build(self) -> str:
+        return self.subject.partition("/")[0]
+
+    @property
     def label(self) -> str:
-        """`1/2/ballot/Sam/`: the topic, round, task, seat and subject."""
+        """The topic, round, task, seat and subject, as in `1/2/ballot/Sam/`."""
         return "/".join(map(str, self))
 
 
 class StreamDelta(NamedTuple):
-    """Streamed text. It is stored beside the events, and state never depends on it."""
+    """A fragment of streamed text. It is stored beside the events, and no state depends on it."""
 
     attempt: int
     at: float
@@ -63,8 +72,9 @@ class StreamDelta(NamedTuple):
 class Usage(Frozen):
     calls: int = 0
     tokens: int = 0
-    # The cost of the calls whose price is known, and the number of those whose price is not.
+    # The cost of the calls whose price is known.
     priced_usd: float = 0
+    # The number of calls whose price is not.
     unpriced: int = 0
 
     @property
@@ -88,7 +98,7 @@ class Attachment(Frozen):
 
 
 class Recollection(Frozen):
-    """A decision from an earlier session that bears on the question."""
+    """A decision from an earlier session that is relevant to the question."""
 
     session: str
     question: str
@@ -96,22 +106,22 @@ class Recollection(Frozen):
     conditions: tuple[str, ...] = ()
 
 
-class _Event(Frozen):
+class BaseEvent(Frozen):
     # Seconds since the epoch, stamped when the event is recorded.
     at: float = 0
 
 
-class TopicEvent(_Event):
+class TopicEvent(BaseEvent):
     """An event about one topic. `Session.topic_of` finds it."""
 
     # The topic's number. None means the latest topic, and is not stored.
     topic: int | None = Field(default=None, ge=1, exclude_if=lambda number: number is None)
 
 
-# What the person does.
+# What the user does.
 
 
-class SessionStarted(_Event):
+class SessionStarted(BaseEvent):
     kind: Literal["session_started"] = "session_started"
     workflow: str = DEFAULT_WORKFLOW
     project: str = ""
@@ -126,7 +136,7 @@ class SessionStarted(_Event):
     cycles: int = 1
 
 
-class TopicOpened(_Event):
+class TopicOpened(BaseEvent):
     kind: Literal["topic_opened"] = "topic_opened"
     question: str
     options: tuple[Proposal, ...] = ()
@@ -135,7 +145,7 @@ class TopicOpened(_Event):
 
 
 class PersonSpoke(TopicEvent):
-    """New input. The seats hear it in the next round that opens."""
+    """A message from the user. The seats see it in the next round that opens."""
 
     kind: Literal["person_spoke"] = "person_spoke"
     text: str
@@ -160,19 +170,19 @@ class PersonRuled(TopicEvent):
     ruling: Ruling
 
 
-class AlgorithmSwitched(_Event):
+class AlgorithmSwitched(BaseEvent):
     kind: Literal["algorithm_switched"] = "algorithm_switched"
     algorithm: Algorithm
 
 
-class PanelSeated(_Event):
+class PanelSeated(BaseEvent):
     """Seats join, because an algorithm needs their panel. They vote from the next round."""
 
     kind: Literal["panel_seated"] = "panel_seated"
     seats: tuple[Seat, ...]
 
 
-class BudgetSet(_Event):
+class BudgetSet(BaseEvent):
     """A limit for this session, in place of the one in the settings."""
 
     kind: Literal["budget_set"] = "budget_set"
@@ -180,7 +190,7 @@ class BudgetSet(_Event):
     tokens: int | None = None
 
 
-class SessionEnded(_Event):
+class SessionEnded(BaseEvent):
     kind: Literal["session_ended"] = "session_ended"
     summary: str
 
@@ -188,9 +198,9 @@ class SessionEnded(_Event):
 # What the seats do.
 
 
-class TurnEvent(_Event):
+class TurnEvent(BaseEvent):
     turn: TurnId
-    # Counts up through the session. Word from any but a turn's latest attempt is dropped.
+    # Counts up through the session. Only a turn's latest attempt is counted.
     attempt: int
 
 
@@ -204,17 +214,18 @@ class _AttemptEnded(TurnEvent):
 
 
 class AttemptLost(_AttemptEnded):
-    """An attempt gave no reading, and the turn is still to be taken."""
+    """An attempt gave no usable reply, and the turn will be tried again."""
 
     kind: Literal["attempt_lost"] = "attempt_lost"
     cause: LossCause
     error: str = ""
+    # Seconds until the next attempt.
     wait: float = 0
 
 
 class TurnFinished(_AttemptEnded):
     kind: Literal["turn_finished"] = "turn_finished"
-    # None where the task asks for prose alone.
+    # The parsed block, or None if the task asks for prose alone.
     reading: ParsedReply | None = None
 
 
@@ -255,67 +266,67 @@ class RepliesGrouped(TopicEvent):
 class Judged(TopicEvent):
     kind: Literal["judged"] = "judged"
     verdict: Verdict
-    # The seat whose reply was taken on a conflict. That is a preference, and no agreement.
+    # The seat whose reply was taken on a conflict. That is a preference, not agreement.
     preferred: str | None = None
 
 
-class Noted(_Event):
-    """Something that the person should know, such as a file that was left out."""
+class Noted(BaseEvent):
+    """Something that the user should know, such as a file that was left out."""
 
     kind: Literal["noted"] = "noted"
     text: str
 
 
-class Stopped(_Event):
+class Stopped(BaseEvent):
     kind: Literal["stopped"] = "stopped"
     cause: Literal["interrupted", "budget", "failed"]
     detail: str = ""
-    # The failed turns that resuming takes again.
+    # The failed turns that resuming will try again.
     retry: tuple[TurnId, ...] = ()
 
 
-class Resumed(_Event):
+class Resumed(BaseEvent):
     kind: Literal["resumed"] = "resumed"
 
 
 # From a decision to a branch.
 
 
-class BuildRequested(_Event):
+class BuildRequested(BaseEvent):
     kind: Literal["build_requested"] = "build_requested"
     crew: Crew
-    # Given where the decision is its own plan.
+    # Given if no planning is needed: the decision is its own plan, or an earlier one is reused.
     plan: Plan | None = None
-    # It goes on from the topic's last build, whose finished steps are not done again.
+    # Continue the topic's last build, without repeating its finished steps.
     continues: bool = False
 
 
-class ApprovalSet(_Event):
+class ApprovalSet(BaseEvent):
     """Whether the implementer may write: for this plan, for every plan of this run, or not."""
 
     kind: Literal["approval_set"] = "approval_set"
     scope: Literal["plan", "run"] | None
 
 
-class BranchOpened(_Event):
+class BranchOpened(BaseEvent):
     kind: Literal["branch_opened"] = "branch_opened"
     branch: str
     commit: Commit
-    # The person has uncommitted work, which the branch does not have.
+    # The user has uncommitted work, which the branch does not have.
     dirty: bool = False
 
 
-class Inspected(_Event):
-    """The build's whole diff so far, and what the check made of it."""
+class Inspected(BaseEvent):
+    """The build's whole diff so far, and the result of the check."""
 
     kind: Literal["inspected"] = "inspected"
     diff: str
-    # None where the check was not run: there is none, or no change to check.
+    # None if the check was not run, because none is set or nothing changed.
     passed: bool | None = None
     output: str = ""
 
 
-class SentBack(_Event):
+class SentBack(BaseEvent):
     """More work for the implementer."""
 
     kind: Literal["sent_back"] = "sent_back"
@@ -323,13 +334,13 @@ class SentBack(_Event):
     text: str
 
 
-class BuildEscalated(_Event):
+class BuildEscalated(BaseEvent):
     kind: Literal["build_escalated"] = "build_escalated"
     reason: str
     objections: tuple[str, ...] = ()
 
 
-class BuildEnded(_Event):
+class BuildEnded(BaseEvent):
     kind: Literal["build_ended"] = "build_ended"
     result: Literal["done", "planned", "unchanged", "failed"]
     detail: str
@@ -370,5 +381,5 @@ Event = (
 
 @cache
 def event_reader() -> TypeAdapter[Event]:
-    """Validates a stored event of any kind."""
+    """Return the validator for a stored event of any kind."""
     return TypeAdapter(Annotated[Event, Field(discriminator="kind")])

@@ -1,4 +1,4 @@
-"""What code read from a seat's reply."""
+"""The parsed form of each kind of reply. These are stored inside `TurnFinished` events."""
 
 from typing import Annotated, Literal
 
@@ -16,7 +16,7 @@ class RaisedConcern(Frozen):
     severity: Severity
     text: str
     violates: str | None = None
-    # The id of the seat's own earlier concern that this one says again.
+    # The id of the seat's own earlier concern that this one repeats.
     repeats: str | None = None
 
 
@@ -35,7 +35,7 @@ class Ballot(Frozen):
     confidence: Literal["high", "medium", "low"] | None = None
     reasoning: str = ""
     concerns: tuple[RaisedConcern, ...] = ()
-    # An option that the seat adds as it votes, where the workflow lets it.
+    # An option that the seat adds as it votes, if the workflow allows that.
     proposal: Proposal | None = None
 
 
@@ -68,9 +68,10 @@ class Review(Frozen):
 
 
 class Likeness(Frozen):
-    """A judge's scores, from 0 to 1, for whether two seats' replies mean the same."""
+    """Scores from 0 to 1 for whether two seats' replies mean the same."""
 
     kind: Literal["likeness"] = "likeness"
+    # Each is two seats' names and their score.
     scores: tuple[tuple[str, str, float], ...]
     differences: tuple[str, ...] = ()
 
@@ -86,7 +87,7 @@ class Plan(Frozen):
 
 
 class Change(Frozen):
-    """What an implementer did. It is read from git, never from the implementer's own account."""
+    """The commits that an implementer made. They come from git, never from its own report."""
 
     kind: Literal["change"] = "change"
     branch: str

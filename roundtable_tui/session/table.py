@@ -1,4 +1,7 @@
-"""Who sits at the table, and what binds them."""
+"""The seats of a session, and the rules and roles that it was set up with."""
+
+from collections.abc import Iterable
+from typing import Self
 
 from roundtable_tui.consensus.facts import Constraint, Frozen, Policy
 
@@ -15,7 +18,7 @@ class Seat(Frozen):
 
 
 class Table(Frozen):
-    """A constitution with every blank filled in."""
+    """The seats and their rules: a constitution with all its defaults filled in."""
 
     name: str = ""
     seats: tuple[Seat, ...]
@@ -25,23 +28,30 @@ class Table(Frozen):
 
     @property
     def panels(self) -> dict[str, tuple[Seat, ...]]:
+        """Each panel's seats, in seating order."""
         names = dict.fromkeys(seat.panel for seat in self.seats)
         return {name: tuple(seat for seat in self.seats if seat.panel == name) for name in names}
 
     @property
     def is_one_model(self) -> bool:
-        """Agreement means less when it is one model that agrees with itself."""
+        """Whether several seats all use one model, which makes their agreement mean less."""
         return len(self.seats) > 1 and len({seat.model for seat in self.seats}) == 1
+
+    def with_seats(self, new_seats: Iterable[Seat]) -> Self:
+        return self.model_copy(update={"seats": (*self.seats, *new_seats)})
 
 
 class QuorumRules(Frozen):
     """How a quorum groups its replies, and what it does about a conflict."""
 
-    # Scores whether two replies mean the same. Without one, their text is compared.
+    # The scorer: a model that rates whether two replies mean the same.
+    # Without one, their text is compared.
     judge: Seat | None = None
+    # The lowest score at which two replies are grouped.
     similarity: float = 0.8
-    # Merges the replies, in place of counting them.
+    # Merges the replies, instead of counting them.
     synthesizer: Seat | None = None
+    # Ask one seat at a time, and stop once the result is certain.
     cost_mode: bool = False
     # The name of the seat whose reply is taken on a conflict.
     prefer: str | None = None

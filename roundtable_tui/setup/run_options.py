@@ -1,15 +1,19 @@
-"""What the person asks for when a session starts."""
+"""The options and the question that a user starts a session with."""
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from roundtable_tui.config.settings import Settings
 from roundtable_tui.session.traits import DEFAULT_WORKFLOW
+
+if TYPE_CHECKING:
+    # Not imported at run time, so that a command can parse its options without pydantic.
+    from roundtable_tui.config.settings import Settings
 
 
 @dataclass(frozen=True)
 class RunOptions:
-    """How a new session is set up. What is left out comes from the settings and constitution."""
+    """How to set up a session. Anything left out comes from the settings and constitution."""
 
     workflow: str = DEFAULT_WORKFLOW
     model: str | None = None
@@ -17,14 +21,16 @@ class RunOptions:
     constitution: Path | None = None
     budget: float | None = None
     no_recall: bool = False
-    # For every workflow but the debate, whose seats are the constitution's.
+    # Seat references. A workflow with panels ignores them, and seats the constitution's.
     seats: tuple[str, ...] = ()
 
+    # For workflows that build.
     implementer: str | None = None
     check: str | None = None
     yes: bool = False
     cycles: int = 1
 
+    # For workflows that group replies.
     strategy: str | None = None
     synthesize: bool = False
     judge: str | None = None
@@ -33,14 +39,16 @@ class RunOptions:
     prefer: str | None = None
     escalate: bool = False
 
-    def apply_to(self, settings: Settings) -> Settings:
-        model, recall = self.model or settings.model, settings.recall and not self.no_recall
+    def apply_to(self, settings: "Settings") -> "Settings":
+        """Return the settings with these options laid over them."""
+        model = self.model or settings.model
+        recall = settings.recall and not self.no_recall
         return settings.model_copy(update={"model": model, "recall": recall})
 
 
 @dataclass(frozen=True)
 class Question:
-    """A message from the person. Options count only where it opens a topic."""
+    """A message from the user. Its options are used only if it opens a topic."""
 
     text: str = ""
     files: tuple[str, ...] = ()

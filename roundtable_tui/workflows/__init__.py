@@ -1,1 +1,1 @@
-"""What happens next. Each workflow is a pure function from a session to steps."""
+"""The workflows. Each is a pure function from a session's state to its next steps."""

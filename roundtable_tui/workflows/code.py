@@ -1,8 +1,7 @@
 """The code workflow: one seat proposes three approaches, and all must agree on one."""
 
-from collections import Counter
 from collections.abc import Sequence
-from functools import partial
+from statistics import multimode
 
 from roundtable_tui.consensus.algorithm import Algorithm, ProjectLevel, WithinPanel
 from roundtable_tui.consensus.facts import ABSTAIN
@@ -10,13 +9,18 @@ from roundtable_tui.replies import formats
 from roundtable_tui.session.state import Session, Topic
 from roundtable_tui.session.table import Seat
 from roundtable_tui.session.traits import Traits
-from roundtable_tui.workflows.prompts import briefing
+from roundtable_tui.workflows.prompts import discussion
+from roundtable_tui.workflows.prompts.background import background_sections, system_prompt
+from roundtable_tui.workflows.prompts.ballot import ballot_prompt, open_ballot_prompt
 from roundtable_tui.workflows.prompts.prompt import Prompt, Section
-from roundtable_tui.workflows.shared.rounds import ballot_after_others, deliberate, opening_options
+from roundtable_tui.workflows.shared.rounds import (
+    deliberate,
+    propose_options,
+)
 from roundtable_tui.workflows.spec import WorkflowSpec
-from roundtable_tui.workflows.steps import Ask, Step, outstanding
+from roundtable_tui.workflows.steps import Ask, Step, ask_seat, outstanding
 
-ALGORITHM = Algorithm(
+_ALGORITHM = Algorithm(
     name="code_unanimous",
     description="Every seat must agree, within five ballots.",
     within_panel=WithinPanel(threshold="unanimous"),
@@ -37,53 +41,59 @@ _ALTERNATIVE = (
 )
 
 
-def next_steps(session: Session, topic: Topic) -> Sequence[Step]:
+def _next_steps(session: Session, topic: Topic) -> Sequence[Step]:
     if not topic.options:
-        return opening_options(session, topic, _PROPOSE, formats.proposals(3, 3, _DETAILS))
-    return deliberate(
-        session,
-        topic,
-        ballots=lambda: _ballots(session, topic),
-        before_revote=lambda _: outstanding(topic, _alternatives(session, topic)),
-    )
+        return propose_options(session, topic, _PROPOSE, formats.proposals(3, 3, _DETAILS))
+    return deliberate(session, topic, ballots=_ballot_asks, before_revote=_alternative_asks)
 
 
-def _ballots(session: Session, topic: Topic) -> list[Ask]:
-    """The others vote at once and blind; then the proposer, having read them."""
+def _ballot_asks(session: Session, topic: Topic) -> list[Ask]:
+    """Have the others vote at once and blind. The proposer votes last, having read them."""
     proposer, *others = topic.rounds[-1].table.seats
-    blind = [ballot_after_others(session, topic, seat, hears=False) for seat in others]
-    last = ballot_after_others(session, topic, proposer, hears=True)
-    return outstanding(topic, blind) or outstanding(topic, [last])
+    blind = [ask_seat(session, topic, "ballot", seat, ballot_prompt) for seat in others]
+    last = [ask_seat(session, topic, "ballot", proposer, open_ballot_prompt)]
+    return outstanding(topic, blind) or outstanding(topic, last)
 
 
-def _alternatives(session: Session, topic: Topic) -> list[Ask]:
-    votes = {seat: b.vote for seat, b in topic.signals().items() if b.vote != ABSTAIN}
-    (leader, most), *rest = Counter(votes.values()).most_common(2) or [("", 0)]
-    leads = not rest or rest[0][1] < most
+def _alternative_asks(session: Session, topic: Topic) -> list[Ask]:
+    seats = _dissenting_seats(session, topic)
+    asks = [ask_seat(session, topic, "alternative", seat, _alternative_prompt) for seat in seats]
+    return outstanding(topic, asks)
+
+
+def _dissenting_seats(session: Session, topic: Topic) -> list[Seat]:
+    """List the seats that voted against the leading option, or every seat if the lead is tied."""
+    votes = {
+        name: ballot.vote for name, ballot in topic.signals().items() if ballot.vote != ABSTAIN
+    }
+    leaders = multimode(votes.values())
+    if len(leaders) > 1:
+        return list(session.table.seats)
     return [
-        Ask(topic.turn_id("alternative", seat.name), seat, partial(_prompt, session, topic, seat))
+        seat
         for seat in session.table.seats
-        if not leads or votes.get(seat.name, leader) != leader
+        if seat.name in votes and votes[seat.name] not in leaders
     ]
 
 
-def _prompt(session: Session, topic: Topic, seat: Seat) -> Prompt:
-    signals = topic.signals()
-    own = signals.pop(seat.name, None)
+def _alternative_prompt(session: Session, topic: Topic, seat: Seat) -> Prompt:
+    ballots = topic.signals()
+    own_ballot = ballots.pop(seat.name, None)
+    arguments = discussion.list_arguments(session, topic, seat, ballots)
     sections = [
-        *briefing.background(session, topic, seat),
-        briefing.options(session, topic, seat),
-        Section("Your ballot", briefing.ballot_line(own) if own else ""),
-        Section("The others argued", briefing.arguments(session, topic, seat, signals), True),
-        Section("Concerns", briefing.concerns(topic.concerns.values()), elastic=True),
+        *background_sections(session, topic, seat),
+        discussion.options_section(session, topic, seat),
+        Section("Your ballot", discussion.format_ballot(own_ballot) if own_ballot else ""),
+        Section("The others argued", arguments, can_shorten=True),
+        Section("Concerns", discussion.list_concerns(topic.concerns.values()), can_shorten=True),
     ]
-    return Prompt(briefing.system(seat), sections, _ALTERNATIVE, formats.proposals(1, 1, _DETAILS))
+    return Prompt(system_prompt(seat), sections, _ALTERNATIVE, formats.proposals(1, 1, _DETAILS))
 
 
 SPEC = WorkflowSpec(
     summary="Three seats agree on an approach, then build it",
     traits=Traits(may_skip_seats=True, builds_decision=True),
-    decide=next_steps,
-    algorithm=ALGORITHM,
+    decide=_next_steps,
+    algorithm=_ALGORITHM,
     personas=("systems-architect", "skeptic", "operator"),
 )

@@ -10,14 +10,20 @@ from roundtable_tui.session.events import Judged, TurnId
 from roundtable_tui.session.state import Session, Topic, Turn
 from roundtable_tui.session.table import Seat
 from roundtable_tui.session.traits import Traits
-from roundtable_tui.workflows.prompts import briefing
+from roundtable_tui.workflows.prompts import discussion
+from roundtable_tui.workflows.prompts.background import background_sections, system_prompt
+from roundtable_tui.workflows.prompts.ballot import ballot_prompt
 from roundtable_tui.workflows.prompts.prompt import Prompt, Section, clip
-from roundtable_tui.workflows.shared.rounds import ballot_prompt, deliberate, stand_ins
+from roundtable_tui.workflows.shared.rounds import (
+    ask_with_stand_ins,
+    deliberate,
+)
 from roundtable_tui.workflows.spec import WorkflowSpec
 from roundtable_tui.workflows.steps import (
     Ask,
     Step,
-    finished,
+    ask_seat,
+    finished_turns,
     give_up,
     outstanding,
     until_one_answers,
@@ -44,107 +50,112 @@ _COMPROMISE = (
     "new option that meets both: a definite design that could be built, not a list of everything "
     "and not a delay. It goes to the vote beside the others; you do not decide."
 )
-# All the drafts together may take this many characters of the moderator's prompt.
-_DRAFTS_ROOM = 60_000
+# The drafts share this many characters of the moderator's prompt.
+_MAX_DRAFTS_CHARS = 60_000
+_MAX_OWN_DRAFT_CHARS = 3000
 
 
-def next_steps(session: Session, topic: Topic) -> Sequence[Step]:
-    if not topic.options:
-        return _find_options(session, topic)
-    return deliberate(
-        session,
-        topic,
-        ballots=lambda: outstanding(topic, _ballots(session, topic)),
-        before_revote=lambda verdict: _moderate(session, topic, verdict),
-    )
-
-
-def _find_options(session: Session, topic: Topic) -> Sequence[Step]:
+def _next_steps(session: Session, topic: Topic) -> Sequence[Step]:
+    if topic.options:
+        return deliberate(session, topic, ballots=_ballot_asks, before_revote=_seek_compromise)
     if topic.unjudged:
-        reason = "The moderator needs answers before it can frame the options."
-        asked = Verdict(
-            algorithm=session.algorithm.name, outcome="escalated", reason=reason, trace=(reason,)
-        )
-        return [Judged(verdict=asked)]
-    if not topic.wants_round:
-        return []
-    asks = [
+        # With no options yet, the only thing to judge is that the moderator has questions.
+        return [_escalate_questions(session)]
+    if topic.wants_round:
+        return _draft_and_frame(session, topic)
+    return []
+
+
+def _escalate_questions(session: Session) -> Judged:
+    reason = "The moderator needs answers before it can frame the options."
+    verdict = Verdict(
+        algorithm=session.algorithm.name, outcome="escalated", reason=reason, trace=(reason,)
+    )
+    return Judged(verdict=verdict)
+
+
+def _draft_and_frame(session: Session, topic: Topic) -> Sequence[Step]:
+    draft_asks = [
         Ask(_draft_id(topic, seat), seat, partial(_draft_prompt, session, topic, seat))
         for seat in session.table.seats
     ]
-    if waiting := outstanding(topic, asks):
+    if waiting := outstanding(topic, draft_asks):
         return waiting
-    if not (drafts := finished(topic, asks)):
-        return [give_up([ask.id for ask in asks], "No seat answered.")]
-    subject = f"{topic.redrafts}{'/asked' if topic.questions else ''}"
+    drafts = finished_turns(topic, draft_asks)
+    if not drafts:
+        return [give_up(draft_asks, "No seat answered.")]
+
+    subject = str(topic.redrafts)
+    if topic.questions:
+        subject += "/asked"
     prompt = partial(_framing_prompt, session, topic, drafts)
-    framers = stand_ins(session, topic, session.table.moderator, "framing", prompt, subject)
-    failed = give_up([ask.id for ask in framers], "No model could frame the options.")
-    return until_one_answers(topic, framers) or [failed]
+    asks = ask_with_stand_ins(session, topic, session.table.moderator, "framing", prompt, subject)
+    return until_one_answers(topic, asks) or [give_up(asks, "No model could frame the options.")]
+
+
+def _ballot_asks(session: Session, topic: Topic) -> list[Ask]:
+    seats = topic.rounds[-1].table.seats
+    asks = [ask_seat(session, topic, "ballot", seat, _ballot_prompt) for seat in seats]
+    return outstanding(topic, asks)
+
+
+def _seek_compromise(session: Session, topic: Topic) -> list[Ask]:
+    """Ask for a compromise option. If no model can write one, the vote goes ahead without it."""
+    if topic.verdict is None or topic.verdict.next != "moderate":
+        return []
+    prompt = partial(_compromise_prompt, session, topic)
+    asks = ask_with_stand_ins(session, topic, session.table.moderator, "compromise", prompt)
+    return until_one_answers(topic, asks)
 
 
 def _draft_id(topic: Topic, seat: Seat) -> TurnId:
     return TurnId(topic.number, 0, "draft", seat.name, str(topic.redrafts))
 
 
+def _draft_text(draft: Turn, max_chars: int) -> str:
+    return clip(strip_thinking(draft.text).strip(), max_chars)
+
+
 def _draft_prompt(session: Session, topic: Topic, seat: Seat) -> Prompt:
-    return Prompt(briefing.system(seat), briefing.background(session, topic, seat), _DRAFT)
+    return Prompt(system_prompt(seat), background_sections(session, topic, seat), _DRAFT)
 
 
 def _framing_prompt(session: Session, topic: Topic, drafts: list[Turn]) -> Prompt:
-    moderator, room = session.table.moderator, _DRAFTS_ROOM // len(drafts)
-    sections = [
-        Section(f"Draft {number}", clip(strip_thinking(draft.text).strip(), room), elastic=True)
-        for number, draft in enumerate(briefing.shuffled(session, topic, moderator, drafts), 1)
-    ]
+    moderator = session.table.moderator
+    max_chars = _MAX_DRAFTS_CHARS // len(drafts)
+    sections = background_sections(session, topic, moderator)
+    for number, draft in enumerate(discussion.shuffle_for(session, topic, moderator, drafts), 1):
+        sections.append(Section(f"Draft {number}", _draft_text(draft, max_chars), can_shorten=True))
+
+    # The moderator may put questions to the user once for each topic.
     may_ask = not topic.questions
-    return Prompt(
-        briefing.system(moderator),
-        [*briefing.background(session, topic, moderator), *sections],
-        _FRAME + (_MAY_ASK if may_ask else ""),
-        formats.proposals(1, 5, may_ask=may_ask),
-    )
+    task = _FRAME + _MAY_ASK if may_ask else _FRAME
+    reply_format = formats.proposals(1, 5, may_ask=may_ask)
+    return Prompt(system_prompt(moderator), sections, task, reply_format)
 
 
-def _ballots(session: Session, topic: Topic) -> list[Ask]:
-    def prompt(seat: Seat) -> Prompt:
-        draft = topic.turns.get(_draft_id(topic, seat))
-        text = strip_thinking(draft.text).strip() if draft and draft.status == "finished" else ""
-        return ballot_prompt(session, topic, seat, Section("Your draft", clip(text, 3000), True))
-
-    return [
-        Ask(topic.turn_id("ballot", seat.name), seat, partial(prompt, seat))
-        for seat in topic.rounds[-1].table.seats
-    ]
-
-
-def _moderate(session: Session, topic: Topic, verdict: Verdict) -> list[Ask]:
-    """A compromise before the vote. If no model can write one, the vote goes ahead without."""
-    if verdict.next != "moderate":
-        return []
-    prompt = partial(_compromise_prompt, session, topic)
-    asks = stand_ins(session, topic, session.table.moderator, "compromise", prompt)
-    return until_one_answers(topic, asks)
+def _ballot_prompt(session: Session, topic: Topic, seat: Seat) -> Prompt:
+    draft = topic.turns.get(_draft_id(topic, seat))
+    text = ""
+    if draft and draft.status == "finished":
+        text = _draft_text(draft, _MAX_OWN_DRAFT_CHARS)
+    return ballot_prompt(session, topic, seat, Section("Your draft", text, can_shorten=True))
 
 
 def _compromise_prompt(session: Session, topic: Topic) -> Prompt:
     moderator = session.table.moderator
-    arguments = briefing.arguments(session, topic, moderator, topic.signals(), each=4)
-    return Prompt(
-        briefing.system(moderator),
-        [
-            *briefing.background(session, topic, moderator),
-            briefing.options(session, topic, moderator),
-            Section("Arguments", arguments, elastic=True),
-            Section("Concerns", briefing.concerns(topic.concerns.values()), elastic=True),
-        ],
-        _COMPROMISE,
-        formats.proposals(1, 1),
-    )
+    arguments = discussion.list_arguments(session, topic, moderator, topic.signals(), per_option=4)
+    sections = [
+        *background_sections(session, topic, moderator),
+        discussion.options_section(session, topic, moderator),
+        Section("Arguments", arguments, can_shorten=True),
+        Section("Concerns", discussion.list_concerns(topic.concerns.values()), can_shorten=True),
+    ]
+    return Prompt(system_prompt(moderator), sections, _COMPROMISE, formats.proposals(1, 1))
 
 
 SPEC = WorkflowSpec(
     summary="Panels argue a design question to a verdict",
     traits=Traits(has_panels=True),
-    decide=next_steps,
+    decide=_next_steps,
 )

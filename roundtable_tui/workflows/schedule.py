@@ -21,5 +21,5 @@ def next_steps(session: Session) -> Sequence[Step]:
     if topic.build:
         return workflow.after_build(session, topic)
     if session.traits.builds_decision:
-        return [building.request(session, topic.decision, session.crew)]
+        return [building.request_build(session, topic.decision, session.crew)]
     return []

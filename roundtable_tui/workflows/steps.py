@@ -1,18 +1,19 @@
-"""What a workflow can want done. An event is a step too: it asks to be recorded."""
+"""The steps that a workflow can return, and helpers for tracking its asks."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal, NamedTuple
 
-from roundtable_tui.session.events import Event, Stopped, TurnId
-from roundtable_tui.session.state import Topic, Turn
+from roundtable_tui.session.events import Event, Stopped, Task, TurnId
+from roundtable_tui.session.state import Session, Topic, Turn
 from roundtable_tui.session.table import Seat
 from roundtable_tui.workflows.prompts.prompt import Prompt
 
 
 @dataclass(frozen=True, slots=True)
 class Ask:
-    """One turn for one seat. Its prompt is only built if the turn is really taken."""
+    """Have one seat take one turn. The prompt is built only if the turn really runs."""
 
     id: TurnId
     seat: Seat
@@ -20,31 +21,45 @@ class Ask:
 
 
 class RepoStep(NamedTuple):
-    """Work in the repository that needs no model."""
+    """Do work in the repository that needs no model."""
 
     name: Literal["open_branch", "inspect"]
     build: int
 
 
+# An event as a step means: record this event.
 Step = Event | Ask | RepoStep
 
 
+def ask_seat(
+    session: Session,
+    topic: Topic,
+    task: Task,
+    seat: Seat,
+    build_prompt: Callable[[Session, Topic, Seat], Prompt],
+) -> Ask:
+    """Return the ask for a task that a seat does once in the current round."""
+    return Ask(topic.turn_id(task, seat.name), seat, partial(build_prompt, session, topic, seat))
+
+
 def outstanding(topic: Topic, asks: Iterable[Ask]) -> list[Ask]:
-    """The asks that have neither finished nor failed."""
-    return [ask for ask in asks if not ((turn := topic.turns.get(ask.id)) and turn.is_over)]
+    """Return the asks that have neither finished nor failed."""
+    return [ask for ask in asks if ask.id not in topic.turns or not topic.turns[ask.id].is_over]
 
 
-def finished(topic: Topic, asks: Iterable[Ask]) -> list[Turn]:
-    """The turns of the asks that were answered."""
-    turns = (topic.turns.get(ask.id) for ask in asks)
-    return [turn for turn in turns if turn and turn.status == "finished"]
+def finished_turns(topic: Topic, asks: Iterable[Ask]) -> list[Turn]:
+    """Return the turns of the asks that were answered."""
+    turns = [topic.turns[ask.id] for ask in asks if ask.id in topic.turns]
+    return [turn for turn in turns if turn.status == "finished"]
 
 
 def until_one_answers(topic: Topic, asks: Sequence[Ask]) -> list[Ask]:
-    """The next of these stand-ins to try; nothing once one has answered or all have failed."""
-    return [] if finished(topic, asks) else outstanding(topic, asks)[:1]
+    """Try the asks one at a time. Returns nothing once one is answered or all have failed."""
+    if finished_turns(topic, asks):
+        return []
+    return outstanding(topic, asks)[:1]
 
 
-def give_up(turns: Iterable[TurnId], detail: str) -> Stopped:
+def give_up(failed: Iterable[Ask | Turn], detail: str) -> Stopped:
     """Stop the run because all of these failed. Resuming asks them again."""
-    return Stopped(cause="failed", detail=detail, retry=tuple(turns))
+    return Stopped(cause="failed", detail=detail, retry=tuple(each.id for each in failed))

@@ -5,29 +5,27 @@ from dataclasses import replace
 
 from roundtable_tui.consensus.algorithm import Algorithm, WithinPanel
 from roundtable_tui.replies import formats
-from roundtable_tui.session.events import TopicOpened
 from roundtable_tui.session.state import Session, Topic
 from roundtable_tui.session.table import Seat
 from roundtable_tui.session.traits import Traits
-from roundtable_tui.workflows.prompts import briefing
-from roundtable_tui.workflows.prompts.prompt import Prompt
-from roundtable_tui.workflows.shared.rounds import (
-    ballot_after_others,
-    deliberate,
-    judged,
-    opening_options,
+from roundtable_tui.workflows.prompts.background import (
+    rule_names,
 )
+from roundtable_tui.workflows.prompts.ballot import open_ballot_prompt
+from roundtable_tui.workflows.prompts.prompt import Prompt
+from roundtable_tui.workflows.shared.building import next_cycle
+from roundtable_tui.workflows.shared.rounds import deliberate, judge_topic, propose_options
 from roundtable_tui.workflows.spec import WorkflowSpec
-from roundtable_tui.workflows.steps import Ask, Step, outstanding
+from roundtable_tui.workflows.steps import Ask, Step, ask_seat, outstanding
 
-ALGORITHM = Algorithm(
+_ALGORITHM = Algorithm(
     name="team_consensus",
     description="The signals of 80% of all seats.",
     within_panel=WithinPanel(threshold="80%", abstainers="stay"),
     rows=(),
 )
 # The lead, then those who review for safety and tests, architecture, usability and scope.
-PERSONAS = ("tech-lead", "test-engineer", "systems-architect", "user-advocate", "product-lead")
+_PERSONAS = ("tech-lead", "test-engineer", "systems-architect", "user-advocate", "product-lead")
 
 _OPEN = (
     "Open the discussion of what to build next towards this goal. Offer two or three candidates, "
@@ -40,46 +38,43 @@ _MAY_ADD = (
 )
 
 
-def next_steps(session: Session, topic: Topic) -> Sequence[Step]:
+def _next_steps(session: Session, topic: Topic) -> Sequence[Step]:
     if not topic.options:
-        return opening_options(session, topic, _OPEN, formats.proposals(1, 4))
-    return deliberate(
-        session, topic, ballots=lambda: _next_speaker(session, topic), before_revote=lambda _: []
-    )
+        return propose_options(session, topic, _OPEN, formats.proposals(1, 4))
+    return deliberate(session, topic, ballots=_ask_next_speaker)
 
 
-def next_cycle(session: Session, topic: Topic) -> Sequence[Step]:
-    """A completed build opens the next discussion, whose signals start empty."""
-    ending = topic.build.ending if topic.build else None
-    if ending and ending.result == "done" and topic.number < session.start.cycles:
-        return [TopicOpened(question=topic.question, attachments=tuple(topic.attachments))]
+def _continue_if_built(session: Session, topic: Topic) -> Sequence[Step]:
+    if topic.build and topic.build.is_done:
+        return next_cycle(session, topic)
     return []
 
 
-def _next_speaker(session: Session, topic: Topic) -> list[Ask]:
-    """The pass ends the moment that there is a winner, so nobody can then undo it."""
-    seats = topic.rounds[-1].table.seats
-    asks = outstanding(topic, (_speech(session, topic, seat) for seat in seats))
-    # A round that the person asked for is heard in full: its signals already agree.
-    is_settling = topic.rounds[-1].ballots and not _was_agreed(topic)
-    return [] if is_settling and judged(session, topic).verdict.option else asks[:1]
+def _ask_next_speaker(session: Session, topic: Topic) -> list[Ask]:
+    """Ask the seats one at a time, and stop at a winner so that no later speaker can undo it."""
+    round = topic.rounds[-1]
+    # If the user asks for a round after an agreement, the carried votes already make a winner.
+    # Every seat speaks in that round.
+    may_stop_early = round.ballots and not _previous_round_agreed(topic)
+    if may_stop_early and judge_topic(session, topic).option:
+        return []
+    asks = [ask_seat(session, topic, "ballot", seat, _speaker_prompt) for seat in round.table.seats]
+    return outstanding(topic, asks)[:1]
 
 
-def _was_agreed(topic: Topic) -> bool:
-    earlier = topic.live_rounds[-2:-1]
-    return any(round.verdict and round.verdict.option for round in earlier)
+def _previous_round_agreed(topic: Topic) -> bool:
+    rounds = topic.live_rounds
+    if len(rounds) < 2:
+        return False
+    verdict = rounds[-2].verdict
+    return verdict is not None and verdict.option is not None
 
 
-def _speech(session: Session, topic: Topic, seat: Seat) -> Ask:
-    ask = ballot_after_others(session, topic, seat, hears=True)
-
-    def prompt() -> Prompt:
-        usual = ask.prompt()
-        titles = {id: option.title for id, option in topic.options.items()}
-        form = formats.ballot_with_option(titles, briefing.rule_names(session, seat))
-        return replace(usual, task=usual.task + _MAY_ADD, form=form)
-
-    return replace(ask, prompt=prompt)
+def _speaker_prompt(session: Session, topic: Topic, seat: Seat) -> Prompt:
+    """Ask for a ballot that may also add an option."""
+    prompt = open_ballot_prompt(session, topic, seat)
+    reply_format = formats.ballot_with_option(topic.option_titles, rule_names(session, seat))
+    return replace(prompt, task=prompt.task + _MAY_ADD, reply_format=reply_format)
 
 
 SPEC = WorkflowSpec(
@@ -91,8 +86,8 @@ SPEC = WorkflowSpec(
         reviews_diff=True,
         has_cycles=True,
     ),
-    decide=next_steps,
-    after_build=next_cycle,
-    algorithm=ALGORITHM,
-    personas=PERSONAS,
+    decide=_next_steps,
+    after_build=_continue_if_built,
+    algorithm=_ALGORITHM,
+    personas=_PERSONAS,
 )

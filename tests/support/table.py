@@ -124,7 +124,7 @@ async def debate(question="Which database?", options=OPTIONS, files=(), **choice
 
 
 async def act(id, action, *args):
-    """Reopen a session, do one of `workflows.person`'s actions, and give the state at rest."""
+    """Reopen a session, do one of `user_actions`, and return its state once it is idle."""
     async with Engine(load_settings()) as engine, engine.reopen(id, Listener()) as executor:
         await executor.submit(action(executor.session, *args))
         await executor.wait_until_idle()
@@ -145,4 +145,5 @@ def roundtable(*args, input="", **environment):
         env=os.environ | environment,
     )
     assert "Traceback" not in done.stderr, done.stderr
+    assert "Roundtable itself failed" not in done.stderr, done.stderr
     return done

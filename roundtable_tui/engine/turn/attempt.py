@@ -1,13 +1,16 @@
-"""One call to one model, within the limits of time and size."""
+"""Make one call to one model, within the limits on time and size."""
 
 import asyncio
+import json
+import logging
 import time
 from collections.abc import Callable
 from contextlib import aclosing
-from typing import Literal
+from typing import Literal, assert_never
 
 from roundtable_tui.config.settings import Limits
-from roundtable_tui.engine.budget import estimate, usage_of
+from roundtable_tui.diagnostics import CALLS_LOGGER
+from roundtable_tui.engine.budget import estimate_tokens, price_call
 from roundtable_tui.engine.models import Model
 from roundtable_tui.providers.base import (
     Activity,
@@ -22,66 +25,122 @@ from roundtable_tui.providers.errors import as_provider_error
 from roundtable_tui.session.events import StreamDelta, Usage
 from roundtable_tui.text import clean
 
-_KINDS: dict[type, Literal["text", "thinking", "activity"]] = {
-    Text: "text",
-    Thinking: "thinking",
-    Activity: "activity",
-}
+_log = logging.getLogger(CALLS_LOGGER)
 
 
 class Attempt:
-    """Keeps what a call has given so far, so that a call that breaks off is still accounted for."""
+    """One call. It keeps what has arrived so far, so a call that breaks off is still counted."""
 
     def __init__(self, number: int, model: Model, request: Request) -> None:
         self.number = number
         self._model = model
         self._request = request
-        self._parts: list[str] = []
-        self._bytes = 0
-        self._spent: TokenUsage | None = None
+        self._text_parts: list[str] = []
+        self._bytes_received = 0
+        self._first_output_at: float | None = None
+        self._reported_tokens: TokenUsage | None = None
 
     @property
     def text(self) -> str:
-        return "".join(self._parts)
+        return "".join(self._text_parts)
 
     @property
     def usage(self) -> Usage:
-        asked = self._request.length
-        # A call that was refused outright is not billed.
-        guessed = estimate(asked, self._bytes) if self._bytes else TokenUsage(0, 0)
-        return usage_of(self._spent or guessed, self._model.price)
+        """The provider's own count or, if it gave none, an estimate."""
+        if self._reported_tokens:
+            tokens = self._reported_tokens
+        elif self._bytes_received:
+            tokens = estimate_tokens(self._request.length, self._bytes_received)
+        else:
+            # A call that was refused outright is not billed.
+            tokens = TokenUsage(0, 0)
+        return price_call(tokens, self._model.price)
 
     async def run(self, limits: Limits, emit: Callable[[StreamDelta], None]) -> None:
-        """Take the whole reply, or raise `ProviderError`."""
-        clock = asyncio.get_running_loop().time
-        end = clock() + limits.turn_seconds
-        deadline = asyncio.timeout_at(min(end, clock() + limits.idle_seconds))
+        """Stream the whole reply to `emit`, or raise `ProviderError`."""
+        self._log_request()
+        started_at = time.time()
+        ending = "was cancelled"
         try:
-            async with deadline, aclosing(self._model.provider.stream(self._request)) as stream:
-                async for chunk in stream:
-                    if not deadline.expired():
-                        deadline.reschedule(min(end, clock() + limits.idle_seconds))
-                    self._take(chunk, limits, emit)
-        except Exception as error:
-            if not deadline.expired():
-                raise as_provider_error(error) from None
-            raise ProviderError(
-                f"Still not finished after {limits.turn_seconds:g} s (limits.turn_seconds)."
-                if deadline.when() == end
-                else f"Nothing came for {limits.idle_seconds:g} s (limits.idle_seconds)."
-            ) from None
+            await self._stream_reply(limits, emit)
+            ending = "finished"
+        except ProviderError as error:
+            ending = f"failed ({error})"
+            raise
+        finally:
+            self._log_timing(ending, started_at)
 
-    def _take(self, chunk: Chunk, limits: Limits, emit: Callable[[StreamDelta], None]) -> None:
-        if isinstance(chunk, TokenUsage):
-            self._spent = chunk
+    async def _stream_reply(self, limits: Limits, emit: Callable[[StreamDelta], None]) -> None:
+        clock = asyncio.get_running_loop().time
+        turn_deadline = clock() + limits.turn_seconds
+        timeout = asyncio.timeout_at(min(turn_deadline, clock() + limits.idle_seconds))
+        try:
+            async with timeout, aclosing(self._model.provider.stream(self._request)) as stream:
+                async for chunk in stream:
+                    if not timeout.expired():
+                        timeout.reschedule(min(turn_deadline, clock() + limits.idle_seconds))
+                    if delta := self._receive(chunk, limits.reply_bytes):
+                        emit(delta)
+        except Exception as error:
+            if not timeout.expired():
+                raise as_provider_error(error) from None
+            if timeout.when() == turn_deadline:
+                message = (
+                    f"Still not finished after {limits.turn_seconds:g} s (limits.turn_seconds)."
+                )
+            else:
+                message = f"Nothing came for {limits.idle_seconds:g} s (limits.idle_seconds)."
+            raise ProviderError(message) from None
+
+    def _receive(self, chunk: Chunk, max_bytes: int) -> StreamDelta | None:
+        """Take in one chunk, and return the text to show for it, if any."""
+        kind: Literal["text", "thinking", "activity"]
+        match chunk:
+            case Text():
+                kind = "text"
+            case Thinking():
+                kind = "thinking"
+            case Activity():
+                kind = "activity"
+            case TokenUsage():
+                self._reported_tokens = chunk
+                return None
+            case _:
+                assert_never(chunk)
+
+        text = clean(chunk.text)
+        if not text:
+            return None
+        self._bytes_received += len(text.encode())
+        if self._bytes_received > max_bytes:
+            raise ProviderError(f"The reply passed {max_bytes:,} bytes (limits.reply_bytes).")
+        if kind == "text":
+            self._text_parts.append(text)
+        now = time.time()
+        self._first_output_at = self._first_output_at or now
+        return StreamDelta(self.number, now, kind, text)
+
+    def _log_request(self) -> None:
+        if not _log.isEnabledFor(logging.DEBUG):
             return
-        if not (text := clean(chunk.text)):
-            return
-        self._bytes += len(text.encode())
-        if self._bytes > limits.reply_bytes:
-            raise ProviderError(
-                f"The reply passed {limits.reply_bytes:,} bytes (limits.reply_bytes)."
-            )
-        if isinstance(chunk, Text):
-            self._parts.append(text)
-        emit(StreamDelta(self.number, time.time(), _KINDS[type(chunk)], text))
+        request = self._request
+        lines = [f"call {self.number} to {self._model.reference} starts: {request.label}"]
+        for message in request.messages:
+            lines += [f"--- {message.role}", message.content]
+        if request.schema:
+            lines += ["--- schema", json.dumps(request.schema)]
+        _log.debug("%s", "\n".join(lines))
+
+    def _log_timing(self, ending: str, started_at: float) -> None:
+        first_output = "no output"
+        if self._first_output_at:
+            first_output = f"first output after {self._first_output_at - started_at:.2f} s"
+        _log.debug(
+            "call %d to %s %s after %.2f s: %s, %d tokens",
+            self.number,
+            self._model.reference,
+            ending,
+            time.time() - started_at,
+            first_output,
+            self.usage.tokens,
+        )

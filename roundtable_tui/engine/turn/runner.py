@@ -1,33 +1,44 @@
-"""Takes one turn to its end: through retries, a window that is too small, and one repair."""
+"""Run one turn to its end, through retries, a context window that is too small, and one repair."""
 
 import asyncio
 import random
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from roundtable_tui.config.settings import Limits
-from roundtable_tui.engine.budget import Budget, estimate, usage_of
+from roundtable_tui.diagnostics import save_traceback
+from roundtable_tui.engine.budget import Budget, estimate_tokens, price_call
 from roundtable_tui.engine.journal import Journal
 from roundtable_tui.engine.models import Model, Models
 from roundtable_tui.engine.turn.attempt import Attempt
-from roundtable_tui.providers.base import Message, ProviderError, Request, WindowExceeded
-from roundtable_tui.replies.prose import UnreadableReply, strip_thinking
+from roundtable_tui.providers.base import (
+    Message,
+    ProviderError,
+    Request,
+    UnexpectedError,
+    WindowExceeded,
+)
+from roundtable_tui.replies.errors import UnreadableReply
+from roundtable_tui.replies.prose import strip_thinking
 from roundtable_tui.session.events import (
     AttemptLost,
-    Event,
     LossCause,
     Noted,
     TurnFailed,
     TurnFinished,
     TurnStarted,
 )
-from roundtable_tui.text import clean, mask_secrets, one_line
+from roundtable_tui.session.parsed_replies import ParsedReply
+from roundtable_tui.text import clean, one_line
 from roundtable_tui.workflows.prompts.prompt import Prompt
 from roundtable_tui.workflows.steps import Ask
+from roundtable_tui.workspace.secrets import mask_secrets
 
-_FIRST_WAIT = 0.5
-_LONGEST_WAIT = 120
-_LEAST_ROOM = 400
+AttemptEnding = AttemptLost | TurnFinished | TurnFailed
+
+_FIRST_RETRY_SECONDS = 0.5
+_MAX_RETRY_SECONDS = 120
+# Shortenable text of this size or less is dropped instead of being halved again.
+_MIN_SHORTENABLE_CHARS = 400
 
 
 class TurnContext(NamedTuple):
@@ -40,116 +51,150 @@ class TurnContext(NamedTuple):
 
 
 class TurnRunner:
-    """Everything but the count of retries is read from the log, so a resumed turn goes on."""
+    """Runs one ask. All its progress except the retry count is in the log, so it can resume."""
 
-    def __init__(self, ask: Ask, means: TurnContext) -> None:
+    def __init__(self, ask: Ask, context: TurnContext) -> None:
         self._ask = ask
-        self._journal, self._models, self._budget, self._limits = means
+        self._journal = context.journal
+        self._models = context.models
+        self._budget = context.budget
+        self._limits = context.limits
         self._retries = 0
 
-    async def take(self) -> None:
-        ask, journal = self._ask, self._journal
+    async def run(self) -> None:
+        ask = self._ask
         try:
-            model = await self._models.ready(ask.seat.model, journal.listener.on_progress)
+            model = await self._models.ready(ask.seat.model, self._journal.listener.on_progress)
         except ProviderError as error:
-            started = self._started()
-            failed = TurnFailed(turn=ask.id, attempt=started.attempt, error=_words(error))
-            await journal.record(started, failed)
+            started = self._next_attempt_started()
+            failed = TurnFailed(turn=ask.id, attempt=started.attempt, error=_format_error(error))
+            await self._journal.record(started, failed, *self._note_bug(error))
             return
-        whole = ask.prompt()
-        while isinstance(ending := await self._attempt(model, whole), AttemptLost):
+
+        prompt = ask.prompt()
+        while True:
+            ending = await self._make_attempt(model, prompt)
+            if not isinstance(ending, AttemptLost):
+                return
             await asyncio.sleep(ending.wait)
 
-    def _started(self) -> TurnStarted:
-        return TurnStarted(turn=self._ask.id, attempt=self._journal.session.attempts + 1)
-
-    async def _attempt(self, model: Model, whole: Prompt) -> Event:
-        """Make one call, and record how it ended. Time in our own queue is not limited."""
-        ask, journal = self._ask, self._journal
-        turn = journal.session.turn(ask.id)
+    async def _make_attempt(self, model: Model, prompt: Prompt) -> AttemptEnding:
+        """Make one call, and record how it ended. Time in the model's queue is not limited."""
+        turn = self._journal.session.turn(self._ask.id)
         unreadable = turn.unreadable if turn else None
+        is_repair = unreadable is not None
         if unreadable:
-            whole = whole.repairing(unreadable.text, unreadable.error)
+            prompt = prompt.for_repair(unreadable.text, unreadable.error)
+
         async with model.queue:
-            prompt, cut = (whole, []) if model.room is None else whole.fitted(model.room)
-            # A model that needs a schema is so small that it would copy the example.
-            text = prompt.text(with_example=not model.provider.needs_schema)
-            request = Request(
-                model.name,
-                (Message("system", prompt.system), Message("user", text)),
-                label=ask.id.label,
-            )
-            if prompt.form and (unreadable or model.provider.needs_schema):
-                request = replace(request, schema=prompt.form.schema)
-            request = await self._request(request)
-            expected = usage_of(estimate(request.length), model.price)
-            async with self._budget.reserve(expected):
-                started = self._started()
+            cut_titles: list[str] = []
+            if model.max_shortenable_chars is not None:
+                prompt, cut_titles = prompt.shorten_to(model.max_shortenable_chars)
+            notes: list[Noted] = []
+            request = await self._build_request(model, prompt, is_repair=is_repair)
+            async with self._budget.reserve(
+                price_call(estimate_tokens(request.length), model.price)
+            ):
+                started = self._next_attempt_started()
                 attempt = Attempt(started.attempt, model, request)
                 try:
-                    await journal.record(*self._cut_note(cut), started)
-                    await attempt.run(self._limits, journal.stream)
-                    ending = await self._read(attempt, prompt, may_repair=not unreadable)
+                    await self._journal.record(*self._note_cut_sections(cut_titles), started)
+                    await attempt.run(self._limits, self._journal.add_delta)
+                    ending = await self._parse_reply(attempt, prompt, is_repair=is_repair)
                 except ProviderError as error:
-                    ending = self._after_error(attempt, error, model, prompt)
+                    ending = self._handle_error(attempt, error, model, prompt)
+                    notes = self._note_bug(error)
                 except asyncio.CancelledError:
-                    await journal.record(self._lost(attempt, "interrupted"))
+                    await self._journal.record(self._attempt_lost(attempt, "interrupted"))
                     raise
-                await journal.record(ending)
+                await self._journal.record(ending, *notes)
         return ending
 
-    async def _request(self, request: Request) -> Request:
-        """The last word on a request, just before it is made."""
-        return request
+    async def _build_request(self, model: Model, prompt: Prompt, *, is_repair: bool) -> Request:
+        needs_schema = model.provider.needs_schema
+        schema = None
+        if prompt.reply_format and (is_repair or needs_schema):
+            schema = prompt.reply_format.schema
+        # A model that needs a schema is so small that it would copy the example.
+        text = prompt.render(with_example=not needs_schema)
+        messages = (Message("system", prompt.system), Message("user", text))
+        return Request(model.name, messages, schema=schema, label=self._ask.id.label)
 
-    async def _read(self, attempt: Attempt, prompt: Prompt, *, may_repair: bool) -> Event:
+    async def _parse_reply(
+        self, attempt: Attempt, prompt: Prompt, *, is_repair: bool
+    ) -> AttemptEnding:
         if not strip_thinking(attempt.text).strip():
-            return self._failed(attempt, "The model gave no reply, or only its thinking.")
+            return self._turn_failed(attempt, "The model gave no reply, or only its thinking.")
+        if prompt.reply_format is None:
+            return self._turn_finished(attempt, None)
         try:
-            reading = prompt.form.read(attempt.text) if prompt.form else None
+            return self._turn_finished(attempt, prompt.reply_format.read(attempt.text))
         except UnreadableReply as problem:
-            if may_repair:
-                return self._lost(attempt, "unreadable", str(problem))
-            return self._failed(attempt, f"The reply could not be read, twice: {problem}.")
-        return TurnFinished(**self._account(attempt), reading=reading)
+            if is_repair:
+                return self._turn_failed(attempt, f"The reply could not be read, twice: {problem}.")
+            return self._attempt_lost(attempt, "unreadable", str(problem))
 
-    def _after_error(
+    def _handle_error(
         self, attempt: Attempt, error: ProviderError, model: Model, prompt: Prompt
-    ) -> Event:
-        if isinstance(error, WindowExceeded) and (background := prompt.background()):
-            room = background // 2 if background > _LEAST_ROOM else 0
-            model.room = room if model.room is None else min(room, model.room)
-            return self._lost(attempt, "error", _words(error))
-        backed_off = _FIRST_WAIT * 2**self._retries * random.uniform(1, 1.5)
-        wait = min(backed_off, _LONGEST_WAIT) if error.retry_after is None else error.retry_after
-        if not error.retryable or self._retries >= self._limits.retries or wait > _LONGEST_WAIT:
-            return self._failed(attempt, _words(error))
-        self._retries += 1
-        return self._lost(attempt, "error", _words(error), wait)
+    ) -> AttemptEnding:
+        message = _format_error(error)
+        if isinstance(error, WindowExceeded) and prompt.shortenable_chars:
+            can_halve = prompt.shortenable_chars > _MIN_SHORTENABLE_CHARS
+            model.limit_shortenable_chars(prompt.shortenable_chars // 2 if can_halve else 0)
+            return self._attempt_lost(attempt, "error", message)
 
-    def _cut_note(self, titles: list[str]) -> list[Event]:
-        """Tells the person what a model did not see, once for each topic."""
+        wait = error.retry_after
+        if wait is None:
+            backoff = _FIRST_RETRY_SECONDS * 2**self._retries * random.uniform(1, 1.5)
+            wait = min(backoff, _MAX_RETRY_SECONDS)
+        has_retries_left = self._retries < self._limits.retries
+        if error.retryable and has_retries_left and wait <= _MAX_RETRY_SECONDS:
+            self._retries += 1
+            return self._attempt_lost(attempt, "error", message, wait)
+        return self._turn_failed(attempt, message)
+
+    def _note_cut_sections(self, titles: list[str]) -> list[Noted]:
+        """Tell the user what a model did not see, unless the same note is already in the log."""
+        if not titles:
+            return []
         text = (
             f"{self._ask.seat.model} has too small a window for all of topic {self._ask.id.topic}, "
             f"so these were shortened for it: {one_line('; '.join(titles), 600)}."
         )
         log = self._journal.session.log
-        if not titles or any(isinstance(each, Noted) and each.text == text for each in log):
+        if any(isinstance(event, Noted) and event.text == text for event in log):
             return []
         return [Noted(text=text)]
 
-    def _account(self, attempt: Attempt) -> dict[str, Any]:
-        number, text, usage = attempt.number, attempt.text, attempt.usage
-        return {"turn": self._ask.id, "attempt": number, "text": text, "usage": usage}
+    def _note_bug(self, error: ProviderError) -> list[Noted]:
+        """If the error is a bug and not a refusal, save its traceback and say where."""
+        if not isinstance(error, UnexpectedError):
+            return []
+        where = save_traceback(error.traceback)
+        return [Noted(text=f"{self._ask.seat.name} failed with an unexpected error. {where}")]
 
-    def _lost(
+    def _next_attempt_started(self) -> TurnStarted:
+        return TurnStarted(turn=self._ask.id, attempt=self._journal.session.attempts + 1)
+
+    def _turn_finished(self, attempt: Attempt, reply: ParsedReply | None) -> TurnFinished:
+        return TurnFinished(**self._ending_fields(attempt), reading=reply)
+
+    def _turn_failed(self, attempt: Attempt, error: str) -> TurnFailed:
+        return TurnFailed(**self._ending_fields(attempt), error=error)
+
+    def _attempt_lost(
         self, attempt: Attempt, cause: LossCause, error: str = "", wait: float = 0
     ) -> AttemptLost:
-        return AttemptLost(**self._account(attempt), cause=cause, error=error, wait=wait)
+        return AttemptLost(**self._ending_fields(attempt), cause=cause, error=error, wait=wait)
 
-    def _failed(self, attempt: Attempt, error: str) -> TurnFailed:
-        return TurnFailed(**self._account(attempt), error=error)
+    def _ending_fields(self, attempt: Attempt) -> dict[str, Any]:
+        return {
+            "turn": self._ask.id,
+            "attempt": attempt.number,
+            "text": attempt.text,
+            "usage": attempt.usage,
+        }
 
 
-def _words(error: ProviderError) -> str:
+def _format_error(error: ProviderError) -> str:
     return one_line(clean(mask_secrets(error.message)), 1000)

@@ -1,19 +1,22 @@
-"""A prompt, and how it is made to fit a model's window."""
+"""A prompt made of titled sections, which can be shortened to fit a model's context window."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
+from roundtable_tui.markdown import code_block
 from roundtable_tui.replies.formats import ReplyFormat
 
-_CUT = "\n[The rest was left out for length.]"
+_CUT_NOTICE = "\n[The rest was left out for length.]"
+_MAX_REPAIRED_REPLY_CHARS = 6000
 
 
 @dataclass(frozen=True, slots=True)
 class Section:
+    """One part of a prompt. It is left out if its body is empty."""
+
     title: str
     body: str
-    # Background, which may be shortened when the window is too small.
-    elastic: bool = False
+    can_shorten: bool = field(default=False, kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,48 +24,62 @@ class Prompt:
     system: str
     sections: Sequence[Section]
     task: str
-    form: ReplyFormat | None = None
+    # The block that the reply must end with, or None for prose alone.
+    reply_format: ReplyFormat | None = None
 
-    def text(self, *, with_example: bool = True) -> str:
+    def render(self, *, with_example: bool = True) -> str:
+        """Return the user message: the sections, the task, and an example of the block."""
         parts = [f"## {section.title}\n{section.body}" for section in self.sections if section.body]
         parts.append(f"## Your task\n{self.task}" if parts else self.task)
-        if self.form and with_example:
-            parts.append(
-                f"End with exactly one block like this:\n```json\n{self.form.example}\n```"
-            )
+        if self.reply_format and with_example:
+            example = code_block(self.reply_format.example, "json")
+            parts.append(f"End with exactly one block like this:\n{example}")
         return "\n\n".join(parts)
 
-    def background(self) -> int:
-        """How many characters could be left out."""
-        return sum(len(section.body) for section in self.sections if section.elastic)
+    @property
+    def shortenable_chars(self) -> int:
+        return sum(len(section.body) for section in self.sections if section.can_shorten)
 
-    def fitted(self, room: int) -> tuple["Prompt", list[str]]:
-        """The prompt with its background cut to `room` characters, and the titles that were cut.
+    def shorten_to(self, max_chars: int) -> tuple["Prompt", list[str]]:
+        """Cut the shortenable sections to `max_chars` in all. Also returns the titles of those cut.
 
-        Short sections stay whole, and the long ones share what is left.
+        Short sections stay whole, and the long ones share what is left equally.
         """
-        sections, cut = list(self.sections), []
-        elastic = [index for index, section in enumerate(sections) if section.elastic]
-        elastic.sort(key=lambda index: len(sections[index].body))
-        for place, index in enumerate(elastic):
-            section, share = sections[index], room // (len(elastic) - place)
-            room -= min(share, len(section.body))
+        sections = list(self.sections)
+        indexes = [index for index, section in enumerate(sections) if section.can_shorten]
+        indexes.sort(key=lambda index: len(sections[index].body))
+        cut_titles = []
+        for done, index in enumerate(indexes):
+            section = sections[index]
+            share = max_chars // (len(indexes) - done)
+            max_chars -= min(share, len(section.body))
             if len(section.body) > share:
-                kept = section.body[:share] + _CUT if share > len(_CUT) else ""
-                sections[index] = replace(section, body=kept)
-                cut.append(section.title)
-        return replace(self, sections=sections), cut
+                sections[index] = _cut_section(section, share)
+                cut_titles.append(section.title)
+        return replace(self, sections=sections), cut_titles
 
-    def repairing(self, reply: str, problem: str) -> "Prompt":
-        """The prompt for the one further call that an unreadable reply gets."""
-        earlier = Section("Your reply, which could not be read", clip(reply, 6000), elastic=True)
+    def for_repair(self, reply: str, problem: str) -> "Prompt":
+        """Return the prompt for the one further call that follows an unreadable reply."""
+        earlier_reply = Section(
+            "Your reply, which could not be read",
+            clip(reply, _MAX_REPAIRED_REPLY_CHARS),
+            can_shorten=True,
+        )
         task = (
             f"{self.task}\n\nYour reply could not be read: {problem}. "
             "Keep your position, write no prose this time, and give the block alone."
         )
-        return replace(self, sections=[*self.sections, earlier], task=task)
+        return replace(self, sections=[*self.sections, earlier_reply], task=task)
 
 
-def clip(text: str, limit: int) -> str:
-    """At most `limit` characters of the text, marked where it was cut."""
-    return text if len(text) <= limit else text[:limit].rstrip() + " […]"
+def clip(text: str, max_chars: int) -> str:
+    """Cut the text to `max_chars`, and mark the cut."""
+    if len(text) <= max_chars:
+        return text
+    return text[:max_chars].rstrip() + " […]"
+
+
+def _cut_section(section: Section, max_chars: int) -> Section:
+    if max_chars <= len(_CUT_NOTICE):
+        return replace(section, body="")
+    return replace(section, body=section.body[:max_chars] + _CUT_NOTICE)

@@ -1,6 +1,6 @@
-"""Whether two replies say the same, as far as their text can tell.
+"""Compare two replies by their text alone.
 
-There are no embeddings here: they rate "do not use X" as closest to "use X".
+Embeddings are not used, because they rate "do not use X" as closest to "use X".
 """
 
 import re
@@ -40,101 +40,133 @@ _NUMBER_WORDS = frozenset(
     "ninety dozen hundred thousand million billion half once twice".split()
 )
 _NEGATING_PREFIX = re.compile(r"^(?:un|in|im|ir|non|dis|de)(?=\w{4})")
-# Words past this count as different: what was not compared is never taken to agree.
-_WORDS_COMPARED = 5000
+# Words that can be dropped from a sentence without changing what it is about.
+_FILLERS = frozenset({"do", "does", "yes", "use", "using"})
+# Words past this limit count as different, so that uncompared text never counts as agreement.
+_MAX_WORDS_COMPARED = 5000
 
 
 def normalize_reply(reply: str) -> str:
-    """The reply without its thinking, case, spacing, Markdown and closing punctuation."""
+    """Strip a reply of its thinking, case, spacing, Markdown and closing punctuation."""
     text = unicodedata.normalize("NFC", strip_thinking(reply)).casefold().replace("’", "'")
-    text = _EMPHASIS.sub(r"\2", _FENCE_OR_BULLET.sub("", text))
+    text = _FENCE_OR_BULLET.sub("", text)
+    text = _EMPHASIS.sub(r"\2", text)
     return " ".join(text.split()).rstrip(".!。 \"'”").lstrip("\"'“")
 
 
 def first_sentence(reply: str) -> str:
-    """The first sentence."""
-    return _SENTENCE_END.split(_FENCE_OR_BULLET.sub("", reply).strip(), maxsplit=1)[0]
+    text = _FENCE_OR_BULLET.sub("", reply).strip()
+    return _SENTENCE_END.split(text, maxsplit=1)[0]
 
 
 def text_similarity(one: str, other: str) -> float:
-    """From 0 to 1, for normalised replies; below 0 where they differ in a negation or a number."""
-    a, b = _words(one), _words(other)
-    if _denials(a) != _denials(b) or _numbers(a) != _numbers(b) or _have_opposites(a, b):
-        return -1
+    """Score two normalized replies from 0 to 1.
+
+    Replies that differ in a negation, a number or a pair of opposites score -1, which is below
+    any threshold.
+    """
+    # Imported here, as only a quorum without a scorer needs it.
     from rapidfuzz.distance import LCSseq
 
-    shared = LCSseq.similarity(a[:_WORDS_COMPARED], b[:_WORDS_COMPARED])
-    return 2 * shared / (len(a) + len(b)) if shared else 0
+    a, b = _split_words(one), _split_words(other)
+    if _negated_words(a) != _negated_words(b):
+        return -1
+    if _numbers_in(a) != _numbers_in(b) or _have_opposites(a, b):
+        return -1
+    shared = LCSseq.similarity(a[:_MAX_WORDS_COMPARED], b[:_MAX_WORDS_COMPARED])
+    if not shared:
+        return 0
+    return 2 * shared / (len(a) + len(b))
 
 
 def are_contradictory(one: str, other: str) -> bool:
-    """Whether one reply, or its conclusion, only denies the other's. No score makes those agree."""
-    return _denies(one, other) or _denies(first_sentence(one), first_sentence(other))
-
-
-def _denies(one: str, other: str) -> bool:
-    # "No, do not use X" says "do not use X" once.
-    a, b = (
-        words[1:] if words[:1] == ["no"] and _denials(words[1:]) else words
-        for words in (_words(one), _words(other))
-    )
-    fillers = _NEGATIONS | {"do", "does", "yes", "use", "using"}
-    claims = [[word for word in words if word not in fillers] for words in (a, b)]
-    if claims[0] == claims[1]:
-        return _denied(a, fillers) != _denied(b, fillers)
-    changed = [(x, y) for x, y in zip(a, b, strict=False) if x != y]
-    return len(a) == len(b) and len(changed) == 1 and _have_opposites(a, b)
-
-
-def _denied(words: Sequence[str], fillers: frozenset[str]) -> list[int]:
-    """How many words of the claim come before each negation."""
-    claim = [word for word in words if word in _NEGATIONS or word not in fillers]
-    places = (at for at, word in enumerate(claim) if word in _NEGATIONS)
-    return [at - earlier for earlier, at in enumerate(places)]
+    """Tell whether one reply, or its first sentence, is just the negation of the other's."""
+    return _is_negation(one, other) or _is_negation(first_sentence(one), first_sentence(other))
 
 
 def group_seats(seats: Sequence[str], agree: Callable[[str, str], bool]) -> list[list[str]]:
-    """A seat joins the first group with all of whom it agrees, so likeness cannot chain."""
+    """Put each seat in the first group whose members it all agrees with.
+
+    Agreeing with one member is not enough, as A may be like B and B like C while A and C differ.
+    """
     groups: list[list[str]] = []
     for seat in seats:
-        home = next((each for each in groups if all(agree(mate, seat) for mate in each)), None)
-        if home is None:
-            groups.append([seat])
+        for group in groups:
+            if all(agree(member, seat) for member in group):
+                group.append(seat)
+                break
         else:
-            home.append(seat)
+            groups.append([seat])
     return groups
 
 
 def first_difference(one: str, other: str) -> tuple[str, str]:
-    """A few words of each normalised reply, from where they part."""
+    """Quote a few words of each normalized reply, from just before they start to differ."""
     a, b = one.split(), other.split()
-    pairs = enumerate(zip(a, b, strict=False))
-    parting = next((index for index, (x, y) in pairs if x != y), min(len(a), len(b)))
-    start = max(0, parting - 2)
-    return " ".join(a[start : parting + 8]), " ".join(b[start : parting + 8])
+    index = 0
+    while index < min(len(a), len(b)) and a[index] == b[index]:
+        index += 1
+    excerpt = slice(max(0, index - 2), index + 8)
+    return " ".join(a[excerpt]), " ".join(b[excerpt])
 
 
-def _words(text: str) -> list[str]:
-    for short, long in _CONTRACTIONS.items():
-        text = re.sub(short, long, text)
+def _is_negation(one: str, other: str) -> bool:
+    a = _drop_leading_no(_split_words(one))
+    b = _drop_leading_no(_split_words(other))
+    if _content_words(a) == _content_words(b):
+        return _negation_positions(a) != _negation_positions(b)
+    if len(a) != len(b):
+        return False
+    changed_words = sum(x != y for x, y in zip(a, b, strict=True))
+    return changed_words == 1 and _have_opposites(a, b)
+
+
+def _drop_leading_no(words: list[str]) -> list[str]:
+    """Count "No, do not use X" as one negation, not two."""
+    if words and words[0] == "no" and _negated_words(words[1:]):
+        return words[1:]
+    return words
+
+
+def _content_words(words: Sequence[str]) -> list[str]:
+    return [word for word in words if word not in _NEGATIONS and word not in _FILLERS]
+
+
+def _negation_positions(words: Sequence[str]) -> list[int]:
+    """Return, for each negation, how many content words come before it."""
+    positions = []
+    content_words = 0
+    for word in words:
+        if word in _NEGATIONS:
+            positions.append(content_words)
+        elif word not in _FILLERS:
+            content_words += 1
+    return positions
+
+
+def _split_words(text: str) -> list[str]:
+    for contraction, expansion in _CONTRACTIONS.items():
+        text = re.sub(contraction, expansion, text)
     return _WORD.findall(text)
 
 
-def _denials(words: Sequence[str]) -> list[Sequence[str]]:
-    """What each negation is about: "X, not Y" is the opposite of "Y, not X"."""
+def _negated_words(words: Sequence[str]) -> list[Sequence[str]]:
+    """Return the two words after each negation, which tell "X, not Y" from "Y, not X"."""
     return [words[at + 1 : at + 3] for at, word in enumerate(words) if word in _NEGATIONS]
 
 
-def _numbers(words: Sequence[str]) -> list[str]:
+def _numbers_in(words: Sequence[str]) -> list[str]:
     return [word for word in words if word in _NUMBER_WORDS or any(map(str.isdigit, word))]
 
 
 def _have_opposites(a: Sequence[str], b: Sequence[str]) -> bool:
-    """Such as safe and unsafe, or enable and disable."""
+    """Tell whether each side has one of a pair such as allow/deny, or enable/disable."""
     only_a, only_b = set(a) - set(b), set(b) - set(a)
+    for pair in _OPPOSITES:
+        if len(only_a.intersection(pair)) == 1 and len(only_b.intersection(pair)) == 1:
+            return True
+    return bool(_word_stems(only_a) & _word_stems(only_b))
 
-    def stems(words: set[str]) -> set[str]:
-        return {_NEGATING_PREFIX.sub("", word).removeprefix("en") for word in words}
 
-    listed = any(len(only_a & {*pair}) == len(only_b & {*pair}) == 1 for pair in _OPPOSITES)
-    return listed or bool(stems(only_a) & stems(only_b))
+def _word_stems(words: set[str]) -> set[str]:
+    return {_NEGATING_PREFIX.sub("", word).removeprefix("en") for word in words}

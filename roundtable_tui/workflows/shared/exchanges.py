@@ -1,16 +1,22 @@
-"""Concerns against the winner are answered by its backers, and reviewed by their raisers."""
+"""Have the leading option's backers answer its concerns, and the raisers review the answers."""
 
 from functools import partial
 
 from roundtable_tui.consensus.facts import Concern, Response
-from roundtable_tui.consensus.verdict import ConcernStanding, Verdict
+from roundtable_tui.consensus.verdict import Verdict
+from roundtable_tui.markdown import bullet_list
 from roundtable_tui.replies import formats
-from roundtable_tui.session.events import ExchangeLapsed, Task
+from roundtable_tui.session.events import ExchangeLapsed
 from roundtable_tui.session.state import Session, Topic
 from roundtable_tui.session.table import Seat
-from roundtable_tui.workflows.prompts import briefing
+from roundtable_tui.workflows.prompts import discussion
+from roundtable_tui.workflows.prompts.background import background_sections, system_prompt
 from roundtable_tui.workflows.prompts.prompt import Prompt, Section
-from roundtable_tui.workflows.steps import Ask, Step, until_one_answers
+from roundtable_tui.workflows.steps import (
+    Ask,
+    Step,
+    until_one_answers,
+)
 
 _ANSWER = (
     "You back this option, and the concern blocks it. In under 100 words, offer a {offer}: one "
@@ -26,80 +32,99 @@ _REVIEW = (
 
 
 def next_steps(session: Session, topic: Topic, verdict: Verdict) -> list[Step]:
-    """Everything that this verdict waits for, all at once."""
+    """Return every answer and review that the verdict waits for, to run at the same time."""
     if verdict.next not in ("mitigate", "review"):
         return []
     steps: list[Step] = []
-    for finding in verdict.findings:
-        concern = topic.concerns[finding.concern]
-        if finding.concern in topic.answered:
+    for status in verdict.findings:
+        concern = topic.concerns[status.concern]
+        if concern.id in topic.answered:
             continue
-        if finding.standing == "mitigate":
-            asks = [
-                _ask(session, topic, concern, "exchange", seat, finding)
-                for seat in _answerers(session, topic, concern, finding)
-            ]
+        if status.standing == "mitigate":
+            asks = _answer_asks(session, topic, concern, status.answered_by)
             steps += until_one_answers(topic, asks) or [ExchangeLapsed(concern=concern.id)]
-        elif finding.standing == "review":
-            raiser = next(seat for seat in session.table.seats if seat.name == concern.seat)
-            steps.append(_ask(session, topic, concern, "review", raiser, finding))
+        elif status.standing == "review":
+            steps.append(_review_ask(session, topic, concern))
     if topic.wants_round:
-        # The person has more to say: finish what is paid for, and start nothing else.
+        # The user has said more. Finish the calls that are paid for, and start no others.
         return [step for step in steps if isinstance(step, Ask) and step.id in topic.turns]
     return steps
 
 
-def _answerers(
-    session: Session, topic: Topic, concern: Concern, finding: ConcernStanding
+def _answer_asks(
+    session: Session, topic: Topic, concern: Concern, owner_panel: str | None
+) -> list[Ask]:
+    subject = f"{concern.id}/{len(concern.exchanges) + 1}"
+    return [
+        Ask(
+            topic.turn_id("exchange", seat.name, subject),
+            seat,
+            partial(_answer_prompt, session, topic, concern, seat, owner_panel),
+        )
+        for seat in _answering_seats(session, topic, concern, owner_panel)
+    ]
+
+
+def _review_ask(session: Session, topic: Topic, concern: Concern) -> Ask:
+    raiser = next(seat for seat in session.table.seats if seat.name == concern.seat)
+    turn = topic.turn_id("review", raiser.name, f"{concern.id}/{len(concern.exchanges)}")
+    return Ask(turn, raiser, partial(_review_prompt, session, topic, concern, raiser))
+
+
+def _answering_seats(
+    session: Session, topic: Topic, concern: Concern, owner_panel: str | None
 ) -> list[Seat]:
-    """Who may answer, in turn. The raiser comes last, and its own panel just before."""
-    signals = topic.signals()
-    seats = briefing.shuffled(session, topic, session.table.moderator, session.table.seats)
-    backers = [s for s in seats if s.name in signals and signals[s.name].vote == concern.option]
-    if finding.answered_by:
-        owners = [seat for seat in seats if seat.panel.lower() == finding.answered_by.lower()]
-        backers = sorted(owners, key=lambda seat: seat not in backers) or backers
-    # Concerns are dealt round the backers, so that no one seat answers them all.
-    first = list(topic.concerns).index(concern.id) % max(len(backers), 1)
-    dealt = backers if finding.answered_by else backers[first:] + backers[:first]
-    return sorted(dealt, key=lambda seat: (seat.name == concern.seat, seat.panel == concern.panel))
+    """List the seats that may answer a concern, in the order to try them.
+
+    They are the option's backers, unless the algorithm names an `owner_panel` that is seated.
+    The raiser comes last, and the rest of its panel just before.
+    """
+    votes = {name: ballot.vote for name, ballot in topic.signals().items()}
+    seats = discussion.shuffle_for(session, topic, session.table.moderator, session.table.seats)
+    backers = [seat for seat in seats if votes.get(seat.name) == concern.option]
+    if owner_panel:
+        owners = [seat for seat in seats if seat.panel.lower() == owner_panel.lower()]
+        candidates = sorted(owners, key=lambda seat: seat not in backers) or backers
+    else:
+        # Start from a different backer for each concern, so that no one seat answers them all.
+        first = list(topic.concerns).index(concern.id) % max(len(backers), 1)
+        candidates = backers[first:] + backers[:first]
+    return sorted(
+        candidates, key=lambda seat: (seat.name == concern.seat, seat.panel == concern.panel)
+    )
 
 
-def _ask(
-    session: Session,
-    topic: Topic,
-    concern: Concern,
-    task: Task,
-    seat: Seat,
-    finding: ConcernStanding,
-) -> Ask:
-    number = len(concern.exchanges) + (task == "exchange")
-    id = topic.turn_id(task, seat.name, f"{concern.id}/{number}")
-    return Ask(id, seat, partial(_prompt, session, topic, concern, task, seat, finding))
-
-
-def _prompt(
-    session: Session,
-    topic: Topic,
-    concern: Concern,
-    task: Task,
-    seat: Seat,
-    finding: ConcernStanding,
+def _answer_prompt(
+    session: Session, topic: Topic, concern: Concern, seat: Seat, owner_panel: str | None
 ) -> Prompt:
-    violates = f" It violates {concern.violates}." if concern.violates else ""
-    history = [
-        f"{each.response.capitalize()}: {each.text}"
-        + (f" Refused: {each.review}" if each.accepted is False else "")
-        for each in concern.exchanges
-    ]
-    sections = [
-        *briefing.background(session, topic, seat),
-        Section("The option", briefing.describe(topic.options[concern.option])),
-        Section(f"The concern ({concern.panel}, {concern.severity})", concern.text + violates),
-        Section("Answers so far", briefing.bullets(history)),
-    ]
-    if task == "review":
-        return Prompt(briefing.system(seat), sections, _REVIEW, formats.review())
     offer: Response = "compromise" if concern.exchanges else "mitigation"
-    instruction = _ANSWER.format(offer=offer) + (_SCOPE if finding.answered_by else "")
-    return Prompt(briefing.system(seat), sections, instruction, formats.answer(offer))
+    task = _ANSWER.format(offer=offer)
+    if owner_panel:
+        task += _SCOPE
+    sections = _concern_sections(session, topic, concern, seat)
+    return Prompt(system_prompt(seat), sections, task, formats.answer(offer))
+
+
+def _review_prompt(session: Session, topic: Topic, concern: Concern, seat: Seat) -> Prompt:
+    sections = _concern_sections(session, topic, concern, seat)
+    return Prompt(system_prompt(seat), sections, _REVIEW, formats.review())
+
+
+def _concern_sections(
+    session: Session, topic: Topic, concern: Concern, seat: Seat
+) -> list[Section]:
+    text = concern.text
+    if concern.violates:
+        text += f" It violates {concern.violates}."
+    answers = []
+    for exchange in concern.exchanges:
+        answer = f"{exchange.response.capitalize()}: {exchange.text}"
+        if exchange.accepted is False:
+            answer += f" Refused: {exchange.review}"
+        answers.append(answer)
+    return [
+        *background_sections(session, topic, seat),
+        Section("The option", discussion.format_option(topic.options[concern.option])),
+        Section(f"The concern ({concern.panel}, {concern.severity})", text),
+        Section("Answers so far", bullet_list(answers)),
+    ]

@@ -1,0 +1,1 @@
+"""How each event changes a session. `session.fold` calls these, and nothing else does."""

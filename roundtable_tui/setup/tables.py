@@ -1,0 +1,103 @@
+"""Seat the tables that do not come straight from a constitution."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from roundtable_tui.config.algorithms.load import check_roster
+from roundtable_tui.config.constitution.load import Constitution
+from roundtable_tui.config.constitution.seating import (
+    MAX_SEATS,
+    Agent,
+    NoModelError,
+    assign_seats,
+    make_seat,
+)
+from roundtable_tui.config.panel_names import find_intended_panel
+from roundtable_tui.config.settings import Settings
+from roundtable_tui.consensus.algorithm import Algorithm
+from roundtable_tui.consensus.judge import missing_panels
+from roundtable_tui.errors import InputError
+from roundtable_tui.session.table import Seat, Table
+from roundtable_tui.setup.run_options import RunOptions
+from roundtable_tui.text import clean
+from roundtable_tui.workflows.registry import get_workflow
+
+_QUORUM_PANEL = "quorum"
+_DEFAULT_PERSONA = "generalist"
+
+
+def one_panel_table(options: RunOptions, constitution: Constitution, settings: Settings) -> Table:
+    """Seat a workflow that has no panels. The constitution's policies still bind it."""
+    if len(options.seats) > MAX_SEATS:
+        raise InputError(f"A table takes at most {MAX_SEATS} seats. Name fewer.")
+    workflow = get_workflow(options.workflow)
+    panel = options.workflow
+    if workflow.traits.groups_replies:
+        seats = _quorum_seats(options.seats, settings)
+    elif workflow.traits.has_fixed_roles:
+        seats = _role_seats(options.seats, workflow.personas, panel, settings)
+    elif options.seats:
+        seats = _named_seats(options.seats, panel, _DEFAULT_PERSONA, settings)
+    else:
+        agents = [Agent(persona=persona) for persona in workflow.personas]
+        seats = assign_seats([(panel, agents)], settings)
+    return constitution.table_with_seats(seats, settings)
+
+
+def seats_for_missing_panels(
+    algorithm: Algorithm, table: Table, settings: Settings
+) -> tuple[Seat, ...]:
+    """Return one new seat for each panel that the algorithm needs and the table lacks.
+
+    A misspelt panel raises `InputError` instead of getting a seat.
+    """
+    missing = missing_panels(algorithm, table.panels)
+    new = [name for name in missing if not find_intended_panel(name, table.panels)]
+    check_roster(algorithm, [*table.panels, *new])
+    agent = Agent(model=settings.model or table.moderator.model)
+    taken = [seat.name for seat in table.seats]
+    return assign_seats([(panel, [agent]) for panel in missing], settings, taken=taken)
+
+
+def _quorum_seats(references: Sequence[str], settings: Settings) -> tuple[Seat, ...]:
+    references = references or settings.quorum.seats[:MAX_SEATS]
+    if not references:
+        raise InputError(
+            "A quorum needs seats. Name them with --harnesses A,B,C, or under quorum.seats in "
+            "the settings."
+        )
+    return _named_seats(references, _QUORUM_PANEL, "", settings)
+
+
+def _named_seats(
+    references: Sequence[str], panel: str, persona: str, settings: Settings
+) -> tuple[Seat, ...]:
+    """Name each seat by what the user typed, and number the repeats."""
+    times_seen: Counter[str] = Counter()
+    seats = []
+    for reference in references:
+        times_seen[reference] += 1
+        name = reference
+        if times_seen[reference] > 1:
+            name += f" #{times_seen[reference]}"
+        seats.append(make_seat(reference, clean(name), settings, persona, panel))
+    return tuple(seats)
+
+
+def _role_seats(
+    references: Sequence[str], personas: Sequence[str], panel: str, settings: Settings
+) -> tuple[Seat, ...]:
+    """Deal the models round the personas. Any models left over join as generalists."""
+    if not references:
+        if not settings.model:
+            raise NoModelError("No model is set.")
+        references = [settings.model]
+    roles = list(personas)
+    while len(roles) < len(references):
+        roles.append(_DEFAULT_PERSONA)
+    models = [references[index % len(references)] for index in range(len(roles))]
+    named = assign_seats([(panel, [Agent(model=model) for model in models])], settings)
+    return tuple(
+        make_seat(model, seat.name, settings, role, panel)
+        for seat, model, role in zip(named, models, roles, strict=True)
+    )
