@@ -33,7 +33,7 @@ SessionOutcome = Outcome | Literal["failed", "paused", "synthesized"]
 # docs/architecture.md has the table of these states, and of the events between them.
 TopicState = Literal[
     "preparing",  # waits for its options, or for a round to open
-    "voting",
+    "voting",  # waits for the first ballot of a round
     "counting",  # has facts that its verdict has not seen
     "unresolved",  # waits for an exchange, a compromise or another round
     "escalated",

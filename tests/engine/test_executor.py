@@ -1,8 +1,9 @@
-"""What the executor makes of failures that are not a model's: a provider's bug, or the store."""
+"""How the executor handles a bug in a provider, and a store that fails."""
 
 import asyncio
 import gc
 import threading
+from pathlib import Path
 
 import pytest
 
@@ -48,6 +49,10 @@ async def test_a_bug_in_a_provider_fails_its_seat_and_not_the_run(server, monkey
         "Early": "KeyError: '[redacted]'",
         "Late": "TimeoutError: no lock for [redacted]",
     }
+    notes = [event.text for event in executor.session.log if event.kind == "noted"]
+    [note] = [text for text in notes if text.startswith("Late failed")]
+    traceback = Path(note.rpartition(" is in ")[2]).read_text()
+    assert "in stream" in traceback and KEY not in traceback
 
 
 async def test_stopping_while_the_store_fails_leaves_nothing_running_or_printed(server, caplog):

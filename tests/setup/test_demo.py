@@ -1,4 +1,4 @@
-"""Each demo plays to its end through the real engine, and never in the person's project."""
+"""Each demo plays to its end through the real engine, and never in the user's project."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""What the executor makes of provider faults, through httpx and through litellm."""
+"""How a turn handles provider faults, through httpx and through litellm."""
 
 import asyncio
 import threading
