@@ -1,1 +1,1 @@
-"""One streaming interface to every kind of model. Nothing here knows of votes."""
+"""One streaming interface to every kind of model. This package knows nothing about votes."""

@@ -1,7 +1,6 @@
-"""What every provider takes and gives.
+"""The interface that every provider implements: a request in, a stream of chunks out.
 
-A provider makes one attempt and says how it went. Retries, time limits and the budget are the
-executor's.
+A provider makes a single attempt. The engine handles retries, time limits and the budget.
 """
 
 from abc import ABC, abstractmethod
@@ -13,6 +12,8 @@ from typing import Any, Literal
 
 @dataclass(frozen=True, slots=True)
 class Message:
+    """One turn of a conversation."""
+
     role: Literal["system", "user", "assistant"]
     content: str
 
@@ -23,11 +24,11 @@ class Request:
 
     model: str
     messages: tuple[Message, ...]
-    # A JSON schema that the reply should be held to, where the provider can do that.
+    # A JSON schema to constrain the reply with, if the provider supports that.
     schema: Mapping[str, Any] | None = None
     # The folder that an agent CLI may write in. Without one it only reads.
     write_in: Path | None = None
-    # Names the turn, for scripted seats. It is never sent anywhere.
+    # Identifies the turn, so that a scripted seat can pick its reply. It is never sent anywhere.
     label: str = ""
 
     @property
@@ -45,21 +46,21 @@ class Text:
 
 @dataclass(frozen=True, slots=True)
 class Thinking:
-    """A piece of the model's reasoning, which is no part of its reply."""
+    """A piece of the model's reasoning, which is not part of its reply."""
 
     text: str
 
 
 @dataclass(frozen=True, slots=True)
 class Activity:
-    """What an agent is doing, such as the file that it reads."""
+    """What an agent is doing, such as reading a file. Empty text only resets the idle timeout."""
 
     text: str
 
 
 @dataclass(frozen=True, slots=True)
 class TokenUsage:
-    """What the call used, as the provider counts it. The cost is None where it is unknown."""
+    """The tokens that a call used, as the provider counts them. An unknown cost is None."""
 
     prompt_tokens: int
     reply_tokens: int
@@ -79,7 +80,7 @@ class Price:
 
 @dataclass(frozen=True, slots=True)
 class Progress:
-    """How far a download or a start-up has come. `total` is None where it cannot be known."""
+    """The progress of a download or a start-up. `total` is None if it is unknown."""
 
     label: str
     done: int = 0
@@ -115,11 +116,11 @@ class Provider(ABC):
 
     # How many calls it takes at once; None for no limit.
     concurrency: int | None = None
-    # Its models cannot keep to a reply format unless a schema holds them to it.
+    # True if its models follow a reply format only when a schema constrains them.
     needs_schema: bool = False
 
     async def prepare(self, model: str, report: Callable[[Progress], None]) -> Price | None:
-        """Get ready to serve the model, and give its price if that is known.
+        """Get ready to serve the model, and return its price if that is known.
 
         It is called once for each model, before its first call, and has no time limit.
         """
@@ -127,9 +128,9 @@ class Provider(ABC):
 
     @abstractmethod
     def stream(self, request: Request) -> AsyncGenerator[Chunk, None]:
-        """The reply as it arrives.
+        """Yield the reply as it arrives.
 
-        The stream ends normally only when the reply is whole; otherwise it raises
+        The stream ends normally only when the reply is complete; otherwise it raises
         `ProviderError`. Keep-alives yield nothing. Closing it frees the connection or process.
         """
 

@@ -1,4 +1,4 @@
-"""What a provider's refusal means: whether to try again, and what the person should change."""
+"""Turn failures into `ProviderError`s that say whether to retry and what the user should change."""
 
 import json
 import re
@@ -8,16 +8,20 @@ from datetime import UTC, datetime
 from typing import Any
 
 from roundtable_tui.providers.base import ProviderError, UnexpectedError, WindowExceeded
-from roundtable_tui.providers.masking import keys_in_environment
-from roundtable_tui.text import clean, mask_secrets, one_line
+from roundtable_tui.text import clean, one_line
+from roundtable_tui.workspace.secrets import keys_in_environment, mask_secrets
 
-INCOMPLETE = {
+# Keyed by OpenAI's finish reason.
+INCOMPLETE_REPLY_MESSAGES = {
     "length": "The reply is incomplete: it reached the model's length limit.",
     "content_filter": "The reply is incomplete: the provider's content filter stopped it.",
 }
-_WORDS_READ = 16_384
-_WORDS_SHOWN = 400
-_WINDOW = re.compile(
+_MAX_CHARS_SCANNED = 16_384
+_MAX_CHARS_SHOWN = 400
+_MAX_CHAIN_LENGTH = 10
+_MAX_BODY_DEPTH = 5
+_MESSAGE_KEYS = ("error", "message", "detail", "msg")
+_WINDOW_EXCEEDED = re.compile(
     r"context[ _-]?(?:length|window|size|limit)|(?:prompt|input) is too long|maximum context"
     r"|exceeds the maximum number of tokens|too many (?:input )?tokens|max_model_len",
     re.IGNORECASE,
@@ -25,19 +29,25 @@ _WINDOW = re.compile(
 _NO_CREDIT = re.compile(r"insufficient_quota|credit balance", re.IGNORECASE)
 _BAD_KEY = re.compile(r"api[ _-]?key", re.IGNORECASE)
 _BAD_MODEL = re.compile(
-    r"(?:invalid|unknown|valid) model|model.{0,80}(?:not found|not exist)", re.I
+    r"(?:invalid|unknown|valid) model|model.{0,80}(?:not found|not exist)", re.IGNORECASE
 )
-_OPTIONAL = {
+# The request parameters that a call can do without, and how servers refer to each in an error.
+_OPTIONAL_PARAMETERS = {
     "response_format": re.compile(
-        r"response_?format|schema|structured output|grammar|output_(?:format|config)", re.I
+        r"response_?format|schema|structured output|grammar|output_(?:format|config)", re.IGNORECASE
     ),
-    "stream_options": re.compile(r"stream_options|include_usage", re.I),
+    "stream_options": re.compile(r"stream_options|include_usage", re.IGNORECASE),
 }
-_UNNAMED = re.compile(
+_UNKNOWN_PARAMETER = re.compile(
     r"(?:unknown|unrecognized|unsupported|unexpected|extra) (?:request )?"
     r"(?:field|param|argument|input|key)",
     re.IGNORECASE,
 )
+
+
+def permanent_error(message: str, advice: str) -> ProviderError:
+    """Make an error that is not worth retrying, followed by what to change."""
+    return ProviderError(f"{message.rstrip('.')}. {advice}")
 
 
 def truncated_reply_error() -> ProviderError:
@@ -55,46 +65,6 @@ def as_provider_error(error: Exception) -> ProviderError:
     )
 
 
-def sanitize(words: str, secrets: Iterable[str] = ()) -> str:
-    """Outside words as they may stand in an error: one short line, with no key."""
-    return one_line(clean(mask_secrets(words, secrets)[:_WORDS_READ]), _WORDS_SHOWN)
-
-
-def exception_chain(error: BaseException | None) -> Iterator[BaseException]:
-    """A library's error and those that it wraps."""
-    for _ in range(10):
-        if error is None:
-            return
-        yield error
-        error = getattr(error, "original_exception", None) or error.__cause__ or error.__context__
-
-
-def root_cause_message(error: BaseException) -> str:
-    """The words of the innermost error, which are the ones that say what happened."""
-    return next(filter(None, map(str, reversed([*exception_chain(error)]))), type(error).__name__)
-
-
-def extract_message(body: Any) -> str:
-    """The message in an error body, be that JSON, a web page or plain text."""
-    if isinstance(body, str):
-        try:
-            body = json.loads(body)
-        except (ValueError, RecursionError):
-            is_page = body.lstrip().startswith("<")
-            return re.sub(r"<[^<>]*>", " ", body) if is_page else body
-    for _ in range(5):
-        if isinstance(body, list) and body:
-            body = body[0]
-        elif isinstance(body, dict):
-            keys = ("error", "message", "detail", "msg")
-            found = [body[key] for key in keys if body.get(key)]
-            if not found:
-                break
-            # Some servers put only the status's name under "error".
-            body = found[1] if len(found) > 1 and isinstance(found[0], str) else found[0]
-    return str(body)
-
-
 def error_from_response(
     status: int | None,
     body: Any,
@@ -103,47 +73,99 @@ def error_from_response(
     secrets: Iterable[str] = (),
     retry_after: str | None = None,
 ) -> ProviderError:
-    """The error for an HTTP status and its body. An error within a stream may have no status."""
-    whole = str(body)[:_WORDS_READ]
-    words = sanitize(extract_message(body), secrets) or "no reason given"
-    message = f"{status}: {words}" if status else words
-    if status == 413 or (status not in (401, 403, 429) and _WINDOW.search(whole)):
+    """Classify an HTTP error by its status and body. An error in mid-stream may have no status."""
+    body_text = str(body)[:_MAX_CHARS_SCANNED]
+    message = sanitize(extract_message(body), secrets) or "no reason given"
+    if status:
+        message = f"{status}: {message}"
+    if status == 413 or (status not in (401, 403, 429) and _WINDOW_EXCEEDED.search(body_text)):
         return WindowExceeded(message)
-    if status == 402 or _NO_CREDIT.search(whole):
+    if status == 402 or _NO_CREDIT.search(body_text):
         return permanent_error(message, "Check the account's credit.")
-    if status in (401, 403) or (status == 400 and _BAD_KEY.search(whole)):
+    if status in (401, 403) or (status == 400 and _BAD_KEY.search(body_text)):
         return permanent_error(message, key_advice)
-    if status == 404 or (status == 400 and _BAD_MODEL.search(whole)):
+    if status == 404 or (status == 400 and _BAD_MODEL.search(body_text)):
         return permanent_error(message, "Check the model's name and the server's address.")
-    passing = status in (408, 409, 425, 429) or (500 <= (status or 0) < 600 and status != 501)
-    return ProviderError(message, retryable=passing, retry_after=_seconds(retry_after))
-
-
-def permanent_error(message: str, advice: str) -> ProviderError:
-    """A lasting failure, followed by what to change."""
-    return ProviderError(f"{message.rstrip('.')}. {advice}")
+    return ProviderError(
+        message, retryable=_is_transient(status), retry_after=_parse_retry_after(retry_after)
+    )
 
 
 def rejected_parameters(status: int | None, body: str, sent: Iterable[str]) -> set[str]:
-    """Those of the optional parameters that were sent which this refusal objects to."""
+    """Return the optional parameters, among those sent, that an error response objects to."""
     if status not in (400, 404, 422, 500, 501):
         return set()
-    body = body[:_WORDS_READ]
-    optional = _OPTIONAL.keys() & set(sent)
-    named = {name for name in optional if _OPTIONAL[name].search(body)}
-    return named or (optional if _UNNAMED.search(body) else set())
+    body = body[:_MAX_CHARS_SCANNED]
+    optional = _OPTIONAL_PARAMETERS.keys() & set(sent)
+    named = {name for name in optional if _OPTIONAL_PARAMETERS[name].search(body)}
+    if not named and _UNKNOWN_PARAMETER.search(body):
+        return optional
+    return named
 
 
-def _seconds(retry_after: str | None) -> float | None:
-    """A Retry-After header, which holds seconds or a date."""
-    if not retry_after:
+def sanitize(text: str, secrets: Iterable[str] = ()) -> str:
+    """Make untrusted text fit for an error message: one short line, with keys masked."""
+    masked = mask_secrets(text, secrets)
+    return one_line(clean(masked[:_MAX_CHARS_SCANNED]), _MAX_CHARS_SHOWN)
+
+
+def extract_message(body: Any) -> str:
+    """Find the message in an error body, which may be JSON, a web page or plain text."""
+    if isinstance(body, str):
+        try:
+            body = json.loads(body)
+        except (ValueError, RecursionError):
+            is_page = body.lstrip().startswith("<")
+            return re.sub(r"<[^<>]*>", " ", body) if is_page else body
+    for _ in range(_MAX_BODY_DEPTH):
+        if isinstance(body, list) and body:
+            body = body[0]
+        elif isinstance(body, dict):
+            candidates = [body[key] for key in _MESSAGE_KEYS if body.get(key)]
+            if not candidates:
+                break
+            body = candidates[0]
+            # Some servers put only the status's name under "error".
+            if isinstance(body, str) and len(candidates) > 1:
+                body = candidates[1]
+    return str(body)
+
+
+def exception_chain(error: BaseException | None) -> Iterator[BaseException]:
+    """Yield an exception and then those that it wraps, outermost first."""
+    for _ in range(_MAX_CHAIN_LENGTH):
+        if error is None:
+            return
+        yield error
+        error = getattr(error, "original_exception", None) or error.__cause__ or error.__context__
+
+
+def root_cause_message(error: BaseException) -> str:
+    """Return the innermost message in the chain, which is the one that says what happened."""
+    for cause in reversed(list(exception_chain(error))):
+        if str(cause):
+            return str(cause)
+    return type(error).__name__
+
+
+def _is_transient(status: int | None) -> bool:
+    if status is None:
+        return False
+    return status in (408, 409, 425, 429) or (500 <= status < 600 and status != 501)
+
+
+def _parse_retry_after(header: str | None) -> float | None:
+    """Convert a Retry-After header, which holds seconds or a date, to seconds."""
+    if not header:
         return None
-    if re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", retry_after.strip()):
-        return float(retry_after)
+    if re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", header.strip()):
+        return float(header)
     from email.utils import parsedate_to_datetime
 
     try:
-        when = parsedate_to_datetime(retry_after)
+        retry_at = parsedate_to_datetime(header)
     except (ValueError, OverflowError):
         return None
-    return max(0.0, (when.replace(tzinfo=when.tzinfo or UTC) - datetime.now(UTC)).total_seconds())
+    if retry_at.tzinfo is None:
+        retry_at = retry_at.replace(tzinfo=UTC)
+    return max(0.0, (retry_at - datetime.now(UTC)).total_seconds())

@@ -1,4 +1,4 @@
-"""Bytes that arrive in any pieces, as lines."""
+"""Split a byte stream into lines, however it is chunked."""
 
 from roundtable_tui.providers.base import ProviderError
 
@@ -6,23 +6,23 @@ MAX_LINE_BYTES = 16 * 2**20
 
 
 class LineSplitter:
-    """Looks at each byte once, and holds one line at most."""
+    """Splits at `\\n` only. It scans each byte once and buffers at most one line."""
 
     def __init__(self) -> None:
-        self._open = bytearray()
+        self._partial_line = bytearray()
 
     def feed(self, data: bytes) -> list[bytes]:
-        """The lines that these bytes complete."""
-        *whole, rest = data.split(b"\n")
-        if whole and self._open:
-            whole[0] = self.rest() + whole[0]
-        self._open += rest
-        if len(self._open) > MAX_LINE_BYTES:
+        """Return the lines that `data` completes."""
+        *lines, remainder = data.split(b"\n")
+        if lines and self._partial_line:
+            lines[0] = self.flush() + lines[0]
+        self._partial_line += remainder
+        if len(self._partial_line) > MAX_LINE_BYTES:
             raise ProviderError(f"The reply holds a line of over {MAX_LINE_BYTES >> 20} MiB.")
-        return whole
+        return lines
 
-    def rest(self) -> bytes:
-        """Take the line that has no end yet."""
-        rest = bytes(self._open)
-        self._open.clear()
-        return rest
+    def flush(self) -> bytes:
+        """Remove and return the unterminated last line."""
+        line = bytes(self._partial_line)
+        self._partial_line.clear()
+        return line

@@ -1,4 +1,4 @@
-"""Seats that read from a script, for the labelled demo. No seat name routes here."""
+"""A provider that plays back a script, for the labelled demo. No seat reference routes here."""
 
 import asyncio
 import random
@@ -21,36 +21,43 @@ from roundtable_tui.providers.base import (
 
 
 class ScriptedReply(NamedTuple):
+    # Streamed word by word.
     prose: str
+    # The structured block that ends the reply, sent in one piece.
     block: str
     # What an implementer writes, by file name.
     files: Mapping[str, str]
 
 
 class ScriptedProvider(Provider):
-    """Gives the first line of the script whose pattern matches the request's label."""
+    """Streams the first reply in the script whose glob pattern matches the request's label."""
 
     def __init__(self, script: Mapping[str, ScriptedReply], seconds_per_word: float) -> None:
         self._script = script
-        self._pace = seconds_per_word
+        self._seconds_per_word = seconds_per_word
 
     async def prepare(self, model: str, report: Callable[[Progress], None]) -> Price:
         return Price(0, 0)
 
     async def stream(self, request: Request) -> AsyncGenerator[Chunk, None]:
-        lines = (line for key, line in self._script.items() if fnmatchcase(request.label, key))
-        if (line := next(lines, None)) is None:
-            raise ProviderError("The demo's script ends here. Run `roundtable` for real models.")
-        chance = random.Random(request.label)
-        pace = self._pace * chance.uniform(0.7, 1.4)
-        await asyncio.sleep(pace * chance.uniform(4, 14))
+        reply = self._find_reply(request.label)
+        # Each turn gets its own speed, which is the same on every run.
+        jitter = random.Random(request.label)
+        seconds_per_word = self._seconds_per_word * jitter.uniform(0.7, 1.4)
+        await asyncio.sleep(seconds_per_word * jitter.uniform(4, 14))
         if request.write_in:
-            for name, text in line.files.items():
+            for name, text in reply.files.items():
                 yield Activity(f"Write {name}")
                 (request.write_in / name).write_text(text, encoding="utf-8")
-                await asyncio.sleep(pace * 4)
-        for word in re.findall(r"\S+\s*", line.prose):
+                await asyncio.sleep(seconds_per_word * 4)
+        for word in re.findall(r"\S+\s*", reply.prose):
             yield Text(word)
-            await asyncio.sleep(pace)
-        yield Text(line.block)
+            await asyncio.sleep(seconds_per_word)
+        yield Text(reply.block)
         yield TokenUsage(0, 0, cost_usd=0)
+
+    def _find_reply(self, label: str) -> ScriptedReply:
+        for pattern, reply in self._script.items():
+            if fnmatchcase(label, pattern):
+                return reply
+        raise ProviderError("The demo's script ends here. Run `roundtable` for real models.")

@@ -1,4 +1,4 @@
-"""How the settings describe an endpoint and an agent CLI."""
+"""The settings models for an endpoint and for an agent CLI."""
 
 import re
 from ipaddress import ip_address
@@ -31,7 +31,7 @@ class Endpoint(_Spec):
 
     @field_validator("url")
     @classmethod
-    def _is_an_address(cls, url: str) -> str:
+    def _validate_url(cls, url: str) -> str:
         parts = urlsplit(url.strip())
         if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
             raise ValueError("give an address such as http://127.0.0.1:8000/v1")
@@ -41,7 +41,7 @@ class Endpoint(_Spec):
 
     @field_validator("key_env")
     @classmethod
-    def _is_a_name(cls, name: str | None) -> str | None:
+    def _validate_variable_name(cls, name: str | None) -> str | None:
         if name is not None and not re.fullmatch(r"[A-Za-z_]\w*", name):
             raise ValueError("give the name of the variable that holds the key, not the key")
         return name

@@ -1,7 +1,17 @@
-"""Runs a module of ours in a child process, so that its library never stalls the screen.
+"""Run one of our modules in a child process, so that a slow library never blocks the UI.
 
-The module's calls are coroutines that take `send` and then their arguments. Many run at once over
-one pair of pipes. Both ends are this file, which is why they may exchange pickles.
+The module exposes coroutines that take `send` and then their own arguments. Many calls run at once
+over one pair of pipes. Both ends are in this file, which is why it is safe to exchange pickles.
+
+| Direction       | Pickle                          | Meaning                |
+|-----------------|---------------------------------|------------------------|
+| Parent to child | `(call_id, name, arguments)`    | Start a call           |
+| Parent to child | `(call_id, None, ())`           | Cancel and forget it   |
+| Child to parent | `(call_id, value)`              | The call sent a value  |
+| Child to parent | `(call_id, ProviderError(...))` | The call failed        |
+| Child to parent | `(call_id, None)`               | The call returned      |
+
+The child prefixes each pickle with its length, as the parent reads without blocking.
 """
 
 import asyncio
@@ -12,17 +22,23 @@ import pickle
 import struct
 import sys
 import threading
-from collections.abc import AsyncGenerator, Callable
+from collections.abc import AsyncGenerator, Callable, Iterator
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from roundtable_tui.child import Child
-from roundtable_tui.providers.base import ProviderError
+from roundtable_tui.providers.base import ProviderError, UnexpectedError
 from roundtable_tui.providers.errors import as_provider_error, sanitize
-from roundtable_tui.providers.masking import keys_in_environment
+from roundtable_tui.workspace.secrets import keys_in_environment, mask_secrets
 
 Send = Callable[[object], None]
-_LENGTH = struct.Struct("!I")
+_LENGTH_PREFIX = struct.Struct("!I")
+_UNCAUGHT_EXCEPTION_STATUS = 1
+
+
+class _Process(NamedTuple):
+    child: Child
+    reader: asyncio.Task[None]
 
 
 class Worker:
@@ -31,104 +47,124 @@ class Worker:
     def __init__(self, title: str, module: str) -> None:
         self._title = title
         self._module = module
-        self._starting = asyncio.Lock()
-        self._numbers = itertools.count()
-        self._calls: dict[int, asyncio.Queue[Any]] = {}
-        self._running: tuple[Child, asyncio.Task[None]] | None = None
+        self._process: _Process | None = None
+        self._process_lock = asyncio.Lock()
+        self._call_ids = itertools.count()
+        self._results: dict[int, asyncio.Queue[Any]] = {}
 
     @property
     def pid(self) -> int | None:
-        """None unless the process runs."""
-        return self._running[0].pid if self._running and self._running[0].status is None else None
+        """The process id, or None if the process is not running."""
+        if self._process is None or self._process.child.status is not None:
+            return None
+        return self._process.child.pid
 
     async def call(self, name: str, *arguments: object) -> AsyncGenerator[Any, None]:
-        """Whatever the call sends. Closing this cancels it."""
-        child = await self._child()
-        number = next(self._numbers)
-        sent = self._calls[number] = asyncio.Queue()
+        """Run a coroutine of the module and yield what it sends. Closing this cancels the call."""
+        child = await self._ensure_started()
+        call_id = next(self._call_ids)
+        results = self._results[call_id] = asyncio.Queue()
         try:
-            child.write(pickle.dumps((number, name, arguments)))
-            while (value := await sent.get()) is not None:
+            child.write(pickle.dumps((call_id, name, arguments)))
+            while (value := await results.get()) is not None:
                 if isinstance(value, ProviderError):
                     raise value
                 yield value
         finally:
-            del self._calls[number]
-            child.write(pickle.dumps((number, None, ())))
+            del self._results[call_id]
+            child.write(pickle.dumps((call_id, None, ())))
 
     async def aclose(self) -> None:
-        async with self._starting:
-            if self._running:
-                child, listening = self._running
-                await child.stop()
-                await asyncio.wait([listening])
-                self._running = None
+        async with self._process_lock:
+            if self._process:
+                await self._process.child.stop()
+                await asyncio.wait([self._process.reader])
+                self._process = None
 
-    async def _child(self) -> Child:
-        async with self._starting:
-            if self._running and self.pid is None:
-                await asyncio.wait([self._running[1]])
-                self._running = None
-            if self._running is None:
-                # -P: a file in the project must not stand in for a library.
+    async def _ensure_started(self) -> Child:
+        async with self._process_lock:
+            if self._process and self.pid is None:
+                await asyncio.wait([self._process.reader])
+                self._process = None
+            if self._process is None:
+                # -P keeps a file in the user's project from shadowing a library.
                 child = await Child.start([sys.executable, "-P", "-m", __name__, self._module])
-                self._running = child, asyncio.create_task(self._listen(child))
-            return self._running[0]
+                self._process = _Process(child, asyncio.create_task(self._read_results(child)))
+            return self._process.child
 
-    async def _listen(self, child: Child) -> None:
-        unread = bytearray()
+    async def _read_results(self, child: Child) -> None:
+        """Pass each result to its call. When the process ends, fail the calls that are left."""
+        buffer = bytearray()
         try:
             while (data := await child.read()) is not None:
-                unread += data
-                while len(unread) >= _LENGTH.size:
-                    end = _LENGTH.size + _LENGTH.unpack_from(unread)[0]
-                    if len(unread) < end:
-                        break
-                    number, value = pickle.loads(unread[_LENGTH.size : end])
-                    del unread[:end]
-                    if number in self._calls:
-                        self._calls[number].put_nowait(value)
+                buffer += data
+                for call_id, value in _pop_messages(buffer):
+                    if call_id in self._results:
+                        self._results[call_id].put_nowait(value)
         finally:
             await child.stop()
-            last = sanitize(child.stderr.strip().rpartition("\n")[2], keys_in_environment())
-            message = f"{self._title} stopped with status {child.status}. {last}".strip()
-            for sent in self._calls.values():
-                sent.put_nowait(ProviderError(message, retryable=True))
+            for results in self._results.values():
+                results.put_nowait(self._exit_error(child))
+
+    def _exit_error(self, child: Child) -> ProviderError:
+        keys = keys_in_environment()
+        last_line = sanitize(child.stderr.strip().rpartition("\n")[2], keys)
+        message = f"{self._title} stopped with status {child.status}. {last_line}".strip()
+        if child.status == _UNCAUGHT_EXCEPTION_STATUS:
+            traceback = mask_secrets(child.stderr, keys)
+            return UnexpectedError(message, retryable=True, traceback=traceback)
+        return ProviderError(message, retryable=True)
 
 
-class _Server:
+def _pop_messages(buffer: bytearray) -> Iterator[tuple[int, Any]]:
+    """Remove and yield the complete messages at the start of the buffer."""
+    while len(buffer) >= _LENGTH_PREFIX.size:
+        (length,) = _LENGTH_PREFIX.unpack_from(buffer)
+        end = _LENGTH_PREFIX.size + length
+        if len(buffer) < end:
+            return
+        message = pickle.loads(buffer[_LENGTH_PREFIX.size : end])
+        del buffer[:end]
+        yield message
+
+
+class _CallServer:
     """The child's end."""
 
     def __init__(self, module: str) -> None:
-        # Libraries print and prompt, so the pipes move to where they cannot.
-        self._calls = os.fdopen(os.dup(0), "rb")
-        self._values = os.fdopen(os.dup(1), "wb")
+        # Libraries print and prompt, so move the pipes away from standard input and output.
+        self._from_parent = os.fdopen(os.dup(0), "rb")
+        self._to_parent = os.fdopen(os.dup(1), "wb")
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)
-        self._sending = threading.Lock()
+        self._send_lock = threading.Lock()
         self._tasks: dict[int, asyncio.Task[None]] = {}
         self._loop = asyncio.new_event_loop()
-        threading.Thread(target=self._read, daemon=True).start()
+        threading.Thread(target=self._read_requests, daemon=True).start()
         self._module = importlib.import_module(module)
 
-    def run(self) -> None:
+    def serve_forever(self) -> None:
         self._loop.run_forever()
 
-    def _read(self) -> None:
+    def _read_requests(self) -> None:
+        """Hand each request to the event loop, and exit when the parent closes the pipe."""
         try:
             while True:
-                self._loop.call_soon_threadsafe(self._take, *pickle.load(self._calls))
+                request = pickle.load(self._from_parent)
+                self._loop.call_soon_threadsafe(self._start_or_cancel, *request)
         finally:
             os._exit(0)
 
-    def _take(self, number: int, name: str | None, arguments: tuple[object, ...]) -> None:
+    def _start_or_cancel(
+        self, call_id: int, name: str | None, arguments: tuple[object, ...]
+    ) -> None:
         if name:
-            send = partial(self._send, number)
-            self._tasks[number] = self._loop.create_task(self._answer(name, send, arguments))
+            send = partial(self._send_result, call_id)
+            self._tasks[call_id] = self._loop.create_task(self._run_call(name, send, arguments))
         else:
-            self._tasks.pop(number).cancel()
+            self._tasks.pop(call_id).cancel()
 
-    async def _answer(self, name: str, send: Send, arguments: tuple[object, ...]) -> None:
+    async def _run_call(self, name: str, send: Send, arguments: tuple[object, ...]) -> None:
         try:
             await getattr(self._module, name)(send, *arguments)
         except Exception as error:
@@ -136,12 +172,12 @@ class _Server:
         else:
             send(None)
 
-    def _send(self, number: int, value: object) -> None:
-        data = pickle.dumps((number, value))
-        with self._sending:
-            self._values.write(_LENGTH.pack(len(data)) + data)
-            self._values.flush()
+    def _send_result(self, call_id: int, value: object) -> None:
+        data = pickle.dumps((call_id, value))
+        with self._send_lock:
+            self._to_parent.write(_LENGTH_PREFIX.pack(len(data)) + data)
+            self._to_parent.flush()
 
 
 if __name__ == "__main__":
-    _Server(sys.argv[1]).run()
+    _CallServer(sys.argv[1]).serve_forever()

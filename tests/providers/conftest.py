@@ -12,13 +12,14 @@ def server():
 
 
 @pytest.fixture
-async def routes_to(project):
-    """Makes routes, and closes them after the test."""
+async def make_routes(project):
+    """A factory for `Routes`, which are closed after the test."""
     made = []
 
-    def make(endpoints=None, harnesses=None):
-        made.append(Routes(endpoints or {}, harnesses or {}, cache_folder(), project))
-        return made[-1]
+    def make(endpoints=None, agent_clis=None):
+        routes = Routes(endpoints or {}, agent_clis or {}, cache_folder(), project)
+        made.append(routes)
+        return routes
 
     yield make
     for routes in made:
@@ -26,5 +27,5 @@ async def routes_to(project):
 
 
 @pytest.fixture
-def routes(routes_to):
-    return routes_to()
+def routes(make_routes):
+    return make_routes()

@@ -15,11 +15,11 @@ from tests.support.mock_server import MockServer, Reply
 
 @pytest.fixture
 def discover(server):
-    """The built-in local servers are always moved to our own."""
-    moved = dict.fromkeys(("ollama", "lmstudio"), Endpoint(url=server.url))
+    """Run discovery with the built-in local endpoints pointed at the mock server."""
+    redirected = dict.fromkeys(("ollama", "lmstudio"), Endpoint(url=server.url))
     server.models = []
-    return lambda endpoints=None, harnesses=None: discovery.discover_seats(
-        moved | (endpoints or {}), harnesses or {}, cache_folder()
+    return lambda endpoints=None, agent_clis=None: discovery.discover_seats(
+        redirected | (endpoints or {}), agent_clis or {}, cache_folder()
     )
 
 
@@ -39,9 +39,9 @@ async def test_keys_clis_and_servers_are_found_and_not_used(discover, monkeypatc
     monkeypatch.setenv("OPENAI_API_KEY", " ")
     (tmp_path / "codex").touch(0o755)
     monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
-    harnesses = {"mine": AgentCliSpec(command=["cat"]), "gone": AgentCliSpec(command=["gone"])}
+    agent_clis = {"mine": AgentCliSpec(command=["cat"]), "gone": AgentCliSpec(command=["gone"])}
     with MockServer(models=["qwen3:4b", "nomic-embed-text", "\x1b[2J"]) as ollama:
-        offers = await discover({"ollama": Endpoint(url=ollama.url)}, harnesses)
+        offers = await discover({"ollama": Endpoint(url=ollama.url)}, agent_clis)
     assert offers[0].seat.startswith("anthropic/")
     found = [(offer.kind, offer.seat) for offer in offers[1:-2]]
     assert found == [("cli", "codex"), ("cli", "mine"), ("server", "ollama/qwen3:4b")]
@@ -49,11 +49,11 @@ async def test_keys_clis_and_servers_are_found_and_not_used(discover, monkeypatc
     assert not ollama.calls
 
 
-async def test_a_server_that_stalls_or_is_something_else_is_passed_over(discover, server):
-    stalls = Reply(headers={"content-length": 99}, body="{")
-    server.pages = lambda path: stalls if "stall" in path else Reply(body="<html>")
-    odd = {name: Endpoint(url=f"{server.url}?{name}") for name in ("stall", "page")}
-    assert {offer.kind for offer in await discover(odd)} == {"embedded"}
+async def test_a_server_that_stalls_or_is_something_else_is_skipped(discover, server):
+    never_ends = Reply(headers={"content-length": 99}, body="{")
+    server.pages = lambda path: never_ends if "stall" in path else Reply(body="<html>")
+    endpoints = {name: Endpoint(url=f"{server.url}?{name}") for name in ("stall", "page")}
+    assert {offer.kind for offer in await discover(endpoints)} == {"embedded"}
 
 
 def test_every_suggestion_is_a_current_model_in_litellms_map():
@@ -65,8 +65,8 @@ def test_every_suggestion_is_a_current_model_in_litellms_map():
     # OpenRouter is called without litellm, and its `auto` is a router, not a model.
     assert suggestions.pop("OPENROUTER_API_KEY")["seat"] == "openrouter/openrouter/auto"
     for variable, suggestion in suggestions.items():
-        maker, _, model = suggestion["seat"].partition("/")
+        vendor, _, model = suggestion["seat"].partition("/")
         entry = known.get(suggestion["seat"]) or known[model]
-        assert (entry["litellm_provider"], entry["mode"]) == (maker, "chat")
+        assert (entry["litellm_provider"], entry["mode"]) == (vendor, "chat")
         assert "deprecation_date" not in entry
-        assert variable == f"{maker.upper()}_API_KEY"
+        assert variable == f"{vendor.upper()}_API_KEY"

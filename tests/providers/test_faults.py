@@ -1,6 +1,8 @@
 """Each fault of a model server, through httpx and through litellm in each of three formats."""
 
 import asyncio
+import gzip
+import json
 import os
 import socket
 import threading
@@ -14,7 +16,7 @@ import pytest_asyncio
 from roundtable_tui.providers.base import Price, ProviderError, Text, Thinking, WindowExceeded
 from roundtable_tui.providers.routes import Routes
 from roundtable_tui.providers.specs import Endpoint
-from tests.support.calls import ask, prepare, stream
+from tests.support.calls import CONVERSATION, ask, open_stream, prepare
 from tests.support.mock_server import KEY, MockServer, Reply, wait_until_async
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -24,14 +26,21 @@ SEATS = {
     "anthropic": "anthropic/claude-sonnet-5-5",
     "gemini": "gemini/gemini-flash-latest",
 }
+# Vendors that speak OpenAI's format. litellm calls the last through OpenAI's SDK.
+OTHER_VENDORS = ("xai", "hosted_vllm", "together_ai", "cerebras")
+# litellm ignores our client for the Responses API and for Cohere. Each has a text event here.
+UNTAPPED_SEATS = {
+    "openai/gpt-5-codex": 'data: {"type": "response.output_text.delta", "delta": "Hi"}\n\n',
+    "cohere_chat/m": '{"type":"content-delta","delta":{"message":{"content":{"text":"Hi"}}}}\n',
+}
 SCHEMA = {
     "type": "object",
     "properties": {"pick_one": {"type": "string", "enum": ["A", "B"]}},
     "required": ["pick_one"],
     "additionalProperties": False,
 }
-every_way = pytest.mark.parametrize("seat", SEATS.values(), ids=SEATS)
-openai_format = pytest.mark.parametrize("seat", ["lab/m", "openai/gpt-6.2-sol"])
+for_every_route = pytest.mark.parametrize("seat", SEATS.values(), ids=SEATS)
+for_openai_format = pytest.mark.parametrize("seat", ["lab/m", "openai/gpt-6.2-sol"])
 
 
 @pytest.fixture(scope="module")
@@ -59,30 +68,85 @@ async def routes(shared_server, tmp_path_factory):
         lab = Endpoint(url=shared_server.url, key_env="LAB_KEY")
         routes = Routes({"lab": lab, "down": Endpoint(url=down)}, {}, folder, folder)
         env = {"HOME": str(folder), "DEEPSEEK_API_BASE": down, "DEEPSEEK_API_KEY": KEY}
+        for vendor in OTHER_VENDORS:
+            env[f"{vendor.upper()}_API_BASE"] = shared_server.url
+            env[f"{vendor.upper()}_API_KEY"] = KEY
+        env["COHERE_API_BASE"] = f"{shared_server.base}/v2/chat"
+        env["COHERE_API_KEY"] = KEY
         with patch.dict(os.environ, shared_server.environment | env, clear=True):
             await prepare(routes, SEATS["openai"])
         yield routes
         await routes.aclose()
 
 
-@every_way
+@for_every_route
 async def test_a_reply_streams_with_its_reasoning_and_usage(routes, server, seat):
     server.answer = Reply("Take B — it is safer.", reasoning="Hmm", usage=(100, 20))
-    got = await ask(routes, seat)
-    assert (got.error, got.text, got.joined(Thinking)) == (None, "Take B — it is safer.", "Hmm")
-    assert sum(isinstance(chunk, Text) for chunk in got.chunks) > 3
-    assert (got.spent.prompt_tokens, got.spent.reply_tokens) == (100, 20)
+    outcome = await ask(routes, seat)
+    assert (outcome.error, outcome.text, outcome.text_of(Thinking)) == (
+        None,
+        "Take B — it is safer.",
+        "Hmm",
+    )
+    assert sum(isinstance(chunk, Text) for chunk in outcome.chunks) > 3
+    assert (outcome.usage.prompt_tokens, outcome.usage.reply_tokens) == (100, 20)
     price = await prepare(routes, seat)
-    assert got.spent.cost_usd == (price and pytest.approx(100 * price.prompt + 20 * price.reply))
+    expected_cost = pytest.approx(100 * price.prompt + 20 * price.reply) if price else None
+    assert outcome.usage.cost_usd == expected_cost
     [call] = server.calls
     assert (call.system, call.prompt, call.model) == ("Be brief.", "Which one?", seat.split("/")[1])
     assert call.format == seat.split("/")[0].replace("lab", "openai")
     assert "temperature" not in call.body
 
 
-@every_way
+@for_every_route
+async def test_a_longer_conversation_keeps_its_roles_and_order(routes, server, seat):
+    server.answer = "It is safer."
+    assert (await ask(routes, seat, messages=CONVERSATION)).text == "It is safer."
+    [call] = server.calls
+    assert call.system == "Be brief."
+    assert call.turns == [("user", "Which one?"), ("assistant", "Take B."), ("user", "Why?")]
+
+
+@pytest.mark.parametrize("vendor", OTHER_VENDORS)
+async def test_litellm_uses_the_tapped_client(routes, server, vendor):
+    # litellm drops a web page that comes with status 200, so only the tap can have seen it.
+    server.answer = Reply(body="<html>Sign in first</html>")
+    error = (await ask(routes, f"{vendor}/m")).error
+    assert "a web page in place of a reply: Sign in first" in error.message
+
+
+@pytest.mark.parametrize("seat", UNTAPPED_SEATS)
+async def test_untapped_routes_report_the_servers_own_error(routes, server, seat):
+    server.answer = Reply(status=429, error="Later", headers={"Retry-After": "7"})
+    error = (await ask(routes, seat)).error
+    assert (error.message, error.retryable, error.retry_after) == ("429: Later", True, 7)
+
+
+@pytest.mark.parametrize("seat", UNTAPPED_SEATS)
+async def test_untapped_routes_report_a_truncated_stream(routes, server, seat):
+    server.answer = Reply(body=UNTAPPED_SEATS[seat] * 10, cut=True)
+    assert "cut off" in (await ask(routes, seat)).error.message
+
+
+@pytest.mark.parametrize("seat", UNTAPPED_SEATS)
+async def test_closing_an_untapped_stream_ends_its_connection(routes, server, seat):
+    server.answer = Reply(body=UNTAPPED_SEATS[seat] * 10, hold=threading.Event())
+    async with open_stream(routes, seat) as chunks:
+        assert await anext(chunks) == Text("Hi")
+    await wait_until_async(lambda: server.open_streams == 0)
+
+
+@for_every_route
+async def test_a_compressed_error_is_read(routes, server, seat):
+    body = gzip.compress(json.dumps({"error": {"message": "Later"}}).encode())
+    server.answer = Reply(status=503, body=body, headers={"Content-Encoding": "gzip"})
+    assert (await ask(routes, seat)).error.message == "503: Later"
+
+
+@for_every_route
 @pytest.mark.parametrize(("status", "advice"), [(401, "key"), (404, "model's name")])
-async def test_a_lasting_refusal_says_what_to_change(routes, server, seat, status, advice):
+async def test_a_permanent_error_says_what_to_change(routes, server, seat, status, advice):
     server.answer = Reply(status=status, error="Not for you")
     error = (await ask(routes, seat)).error
     assert error.message.startswith(f"{status}: Not for you. Check")
@@ -91,16 +155,16 @@ async def test_a_lasting_refusal_says_what_to_change(routes, server, seat, statu
     assert len(server.calls) == 1
 
 
-@every_way
+@for_every_route
 @pytest.mark.parametrize("status", [429, 500, 503])
-async def test_a_passing_refusal_is_left_for_the_executor_to_retry(routes, server, seat, status):
+async def test_a_transient_error_is_left_for_the_executor_to_retry(routes, server, seat, status):
     server.answer = Reply(status=status, error="Later", headers={"Retry-After": "7"})
     error = (await ask(routes, seat)).error
     assert (error.message, error.retryable, error.retry_after) == (f"{status}: Later", True, 7)
     assert len(server.calls) == 1
 
 
-@every_way
+@for_every_route
 async def test_retry_after_may_be_a_date(routes, server, seat):
     when = format_datetime(datetime.now(UTC) + timedelta(hours=1), usegmt=True)
     server.answer = Reply(status=429, headers={"Retry-After": when})
@@ -114,7 +178,7 @@ async def test_a_refused_connection_can_be_retried(routes, seat):
     assert error.message.startswith("Cannot reach")
 
 
-@every_way
+@for_every_route
 @pytest.mark.parametrize(
     "reply",
     [
@@ -132,81 +196,81 @@ async def test_an_error_in_place_of_a_reply_is_shown(routes, server, seat, reply
     assert "<h1>" not in message
 
 
-@every_way
+@for_every_route
 @pytest.mark.parametrize("how", ["cut", "unfinished"])
 @pytest.mark.parametrize("text", ["", '{"vote": "A"}'])
-async def test_a_stream_that_stops_is_no_reply(routes, server, seat, how, text):
+async def test_a_truncated_stream_is_a_retryable_error(routes, server, seat, how, text):
     server.answer = Reply(text, **{how: True})
     error = (await ask(routes, seat)).error
     assert "cut off" in error.message
     assert error.retryable
 
 
-@every_way
+@for_every_route
 @pytest.mark.parametrize("finish", ["length", "content_filter"])
 async def test_an_incomplete_reply_fails_and_is_paid_for(routes, server, seat, finish):
     server.answer = Reply('{"vote": "A"}', finish=finish, usage=(9, 5))
-    got = await ask(routes, seat)
-    assert "incomplete" in got.error.message
-    assert not got.error.retryable
-    assert got.spent.reply_tokens == 5
+    outcome = await ask(routes, seat)
+    assert "incomplete" in outcome.error.message
+    assert not outcome.error.retryable
+    assert outcome.usage.reply_tokens == 5
 
 
-@every_way
+@for_every_route
 async def test_reasoning_alone_is_a_failure(routes, server, seat):
     server.answer = Reply("", reasoning="I vote A")
-    got = await ask(routes, seat)
-    assert got.text == ""
-    assert "only its reasoning" in got.error.message
+    outcome = await ask(routes, seat)
+    assert outcome.text == ""
+    assert "only its reasoning" in outcome.error.message
 
 
-@openai_format
+@for_openai_format
 async def test_content_in_parts_is_joined(routes, server, seat):
     server.answer = Reply([[{"type": "text", "text": "One, "}, {"type": "text", "text": "two"}]])
-    got = await ask(routes, seat)
-    assert (got.error, got.text) == (None, "One, two")
+    outcome = await ask(routes, seat)
+    assert (outcome.error, outcome.text) == (None, "One, two")
 
 
-@openai_format
-async def test_a_server_may_not_stream(routes, server, seat):
+@for_openai_format
+async def test_a_server_may_reply_without_streaming(routes, server, seat):
     server.answer = Reply("All at once", streamed=False, usage=(3, 4))
-    got = await ask(routes, seat)
-    assert (got.error, got.text, got.spent.reply_tokens) == (None, "All at once", 4)
+    outcome = await ask(routes, seat)
+    assert (outcome.error, outcome.text, outcome.usage.reply_tokens) == (None, "All at once", 4)
 
 
-@pytest.mark.parametrize("maker", ["lab", "openai"])
+@pytest.mark.parametrize("prefix", ["lab", "openai"])
 @pytest.mark.parametrize("name", ["response_format", "stream_options"])
-async def test_a_rejected_parameter_is_left_out_from_then_on(routes, server, maker, name):
+async def test_a_rejected_parameter_is_left_out_from_then_on(routes, server, prefix, name):
     refused = Reply(status=400, error=f"'{name}' is not supported")
     server.answer = lambda call: refused if name in call.body else "Fine"
     for _ in range(2):
-        got = await ask(routes, f"{maker}/without-{name}", schema=SCHEMA)
-        assert (got.error, got.text) == (None, "Fine")
+        outcome = await ask(routes, f"{prefix}/without-{name}", schema=SCHEMA)
+        assert (outcome.error, outcome.text) == (None, "Fine")
     assert [name in call.body for call in server.calls] == [True, False, False]
 
 
-@every_way
+@for_every_route
 async def test_a_schema_reaches_the_server(routes, server, seat):
     server.answer = '{"pick_one": "A"}'
     assert (await ask(routes, seat, schema=SCHEMA)).text == '{"pick_one": "A"}'
     assert "pick_one" in str(server.calls[0].body)
 
 
-@every_way
+@for_every_route
 @pytest.mark.parametrize(
-    "words",
+    "message",
     [
         "This model's maximum context length is 8192 tokens.",
         "prompt is too long: 210000 tokens > 200000 maximum",
         "The input token count (9) exceeds the maximum number of tokens allowed (8).",
     ],
 )
-async def test_a_full_window_is_told_apart(routes, server, seat, words):
-    server.answer = Reply(status=400, error=words)
+async def test_an_exceeded_context_window_is_recognized(routes, server, seat, message):
+    server.answer = Reply(status=400, error=message)
     assert isinstance((await ask(routes, seat)).error, WindowExceeded)
 
 
-@every_way
+@for_every_route
 async def test_the_key_is_in_no_error_and_no_reply(routes, server, seat):
     server.answer = Reply(status=401, error=f"Wrong key {KEY}")
     assert "Wrong key [redacted]" in (await ask(routes, seat)).error.message
@@ -214,7 +278,7 @@ async def test_the_key_is_in_no_error_and_no_reply(routes, server, seat):
     assert (await ask(routes, seat)).text == "Bearer authentication with [redacted], mock"
 
 
-@every_way
+@for_every_route
 @pytest.mark.parametrize(
     "reply",
     [Reply(keep_alive=True), Reply("on and ", endless=True, interval=0.005), Reply(delay=600)],
@@ -225,7 +289,7 @@ async def test_cancelling_closes_the_stream(routes, server, seat, reply):
     chunks = []
 
     async def read():
-        async with stream(routes, seat) as reading:
+        async with open_stream(routes, seat) as reading:
             async for chunk in reading:
                 chunks.append(chunk)
 
@@ -238,20 +302,20 @@ async def test_cancelling_closes_the_stream(routes, server, seat, reply):
     assert bool(chunks) == reply.endless
 
 
-@every_way
+@for_every_route
 async def test_a_full_table_streams_at_once(routes, server, seat):
     hold = threading.Event()
     server.answer = lambda call: Reply(f"To {call.prompt}", hold=hold)
     asked = asyncio.gather(*(ask(routes, seat, str(n)) for n in range(64)))
     await wait_until_async(lambda: server.open_streams == 64, seconds=60)
     hold.set()
-    assert [got.text for got in await asked] == [f"To {n}" for n in range(64)]
+    assert [outcome.text for outcome in await asked] == [f"To {n}" for n in range(64)]
 
 
 async def test_only_the_bundled_map_gives_litellm_a_price(routes, server):
     server.answer = "Hello"
     assert isinstance(await prepare(routes, SEATS["anthropic"]), Price)
-    assert (await ask(routes, "anthropic/claude-invented-9")).spent.cost_usd is None
+    assert (await ask(routes, "anthropic/claude-invented-9")).usage.cost_usd is None
     assert await prepare(routes, "anthropic/claude-invented-9") is None
 
 

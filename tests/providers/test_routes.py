@@ -4,10 +4,10 @@ import sys
 import pytest
 from pydantic import ValidationError
 
-from roundtable_tui.providers.routes import is_agent_cli
+from roundtable_tui.providers.seat_ref import parse_model_ref
 from roundtable_tui.providers.specs import AgentCliSpec, Endpoint
 
-MINE = {"mine": AgentCliSpec(command=["cat"])}
+AGENT_CLIS = {"mine": AgentCliSpec(command=["cat"])}
 
 
 @pytest.mark.parametrize(
@@ -26,10 +26,13 @@ MINE = {"mine": AgentCliSpec(command=["cat"])}
         ("vertex_ai/model@2026", "Litellm", "vertex_ai/model@2026"),
     ],
 )
-async def test_a_seat_finds_its_provider(routes_to, seat, kind, model):
-    provider, asked = routes_to({"lab": Endpoint(url="http://127.0.0.1:1")}, MINE).route(seat)
+async def test_a_seat_finds_its_provider(make_routes, seat, kind, model):
+    provider, asked = make_routes({"lab": Endpoint(url="http://127.0.0.1:1")}, AGENT_CLIS).route(
+        seat
+    )
     assert (type(provider).__name__, asked) == (f"{kind}Provider", model)
-    assert is_agent_cli(seat, MINE) == (kind == "AgentCli")
+    ref = parse_model_ref(seat, endpoints=["lab"], agent_clis=AGENT_CLIS)
+    assert (ref.kind == "agent_cli") == (kind == "AgentCli")
 
 
 async def test_seats_share_providers(routes):

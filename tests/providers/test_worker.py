@@ -7,17 +7,18 @@ from contextlib import aclosing
 
 import pytest
 
-from roundtable_tui.providers.base import ProviderError
+from roundtable_tui.providers.base import ProviderError, UnexpectedError
 from roundtable_tui.providers.worker import Worker
-from tests.support.calls import running
+from tests.support.calls import is_running
 from tests.support.mock_server import wait_until
 
-CALLS = """
+WORKER_MODULE = """
 import asyncio, os, sys
 print("a banner")
 
 async def echo(send, *values):
-    print("noise"), print("more noise", file=sys.stderr)
+    print("noise")
+    print("more noise", file=sys.stderr)
     for value in values:
         send(value)
         await asyncio.sleep(0)
@@ -28,8 +29,11 @@ async def hang(send):
 
 async def crash(send):
     raise KeyError("oops")
+
+async def leak(send):
+    raise ValueError(os.environ["MY_TOKEN"])
 """
-PARENT = """
+PARENT_SCRIPT = """
 import asyncio, signal
 from roundtable_tui.providers.worker import Worker
 
@@ -46,8 +50,9 @@ asyncio.run(main())
 
 
 @pytest.fixture(autouse=True)
-def calls(tmp_path, monkeypatch, project):
-    (tmp_path / "calls.py").write_text(CALLS)
+def worker_module(tmp_path, monkeypatch, project):
+    """Put WORKER_MODULE on the path, and a decoy in the project that the worker must not import."""
+    (tmp_path / "calls.py").write_text(WORKER_MODULE)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     (project / "calls.py").write_text("raise SystemExit('the project was imported')")
 
@@ -58,18 +63,18 @@ async def worker():
         yield worker
 
 
-async def results(worker, *call):
+async def collect_results(worker, *call):
     return [value async for value in worker.call(*call)]
 
 
 async def test_calls_share_the_pipes_and_nothing_is_printed(worker, capfd):
     sent = [[n, "x" * 300_000, n] for n in range(8)]
-    assert await asyncio.gather(*(results(worker, "echo", *each) for each in sent)) == sent
+    assert await asyncio.gather(*(collect_results(worker, "echo", *each) for each in sent)) == sent
     with pytest.raises(ProviderError, match="KeyError: 'oops'"):
-        await results(worker, "crash")
+        await collect_results(worker, "crash")
     pid = worker.pid
     await worker.aclose()
-    assert not running(pid)
+    assert not is_running(pid)
     assert capfd.readouterr() == ("", "")
 
 
@@ -78,19 +83,30 @@ async def test_a_dead_worker_fails_its_calls_and_is_started_again(worker):
         async for pid in worker.call("hang"):
             os.kill(pid, signal.SIGKILL)
     assert raised.value.retryable
-    assert await results(worker, "echo", "back") == ["back"]
+    assert not isinstance(raised.value, UnexpectedError)
+    assert await collect_results(worker, "echo", "back") == ["back"]
 
 
 async def test_a_worker_that_cannot_start_says_why():
     async with aclosing(Worker("It", "no_such_module")) as worker:
-        with pytest.raises(ProviderError, match="No module named 'no_such_module'"):
-            await results(worker, "echo")
+        with pytest.raises(UnexpectedError, match="No module named 'no_such_module'") as raised:
+            await collect_results(worker, "echo")
+    assert "Traceback" in raised.value.traceback
 
 
-def test_it_outlives_ctrl_c_but_not_its_parent():
+async def test_a_bug_in_a_call_keeps_its_traceback_without_keys(worker, monkeypatch):
+    monkeypatch.setenv("MY_TOKEN", "hunter2-hunter2")
+    with pytest.raises(UnexpectedError) as raised:
+        await collect_results(worker, "leak")
+    assert raised.value.message == "ValueError: [redacted]"
+    assert "in leak" in raised.value.traceback
+    assert "hunter2" not in raised.value.traceback
+
+
+def test_a_worker_outlives_ctrl_c_but_not_its_parent():
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen(
-        [sys.executable, "-c", PARENT], start_new_session=True, **pipes
+        [sys.executable, "-c", PARENT_SCRIPT], start_new_session=True, **pipes
     ) as parent:
         try:
             pid = int(parent.stdout.readline())
@@ -99,4 +115,4 @@ def test_it_outlives_ctrl_c_but_not_its_parent():
             assert parent.stdout.readline() == f"['alive'] {pid}\n"
         finally:
             parent.kill()
-    wait_until(lambda: not running(pid))
+    wait_until(lambda: not is_running(pid))

@@ -1,4 +1,4 @@
-"""Calling a provider from a test, and seeing what it leaves behind."""
+"""Call a provider from a test, and check which processes it leaves behind."""
 
 import subprocess
 from contextlib import aclosing
@@ -13,41 +13,49 @@ from roundtable_tui.providers.base import (
     TokenUsage,
 )
 
+CONVERSATION = (
+    Message("system", "Be brief."),
+    Message("user", "Which one?"),
+    Message("assistant", "Take B."),
+    Message("user", "Why?"),
+)
+
 
 @dataclass
 class Outcome:
+    """The chunks that a call yielded, and the error that ended it, if any."""
+
     chunks: list
     error: ProviderError | None
 
-    def joined(self, kind):
+    def text_of(self, kind):
         return "".join(chunk.text for chunk in self.chunks if isinstance(chunk, kind))
 
     @property
     def text(self):
-        return self.joined(Text)
+        return self.text_of(Text)
 
     @property
     def activity(self):
         return [chunk.text for chunk in self.chunks if isinstance(chunk, Activity) and chunk.text]
 
     @property
-    def spent(self):
+    def usage(self):
         return next((chunk for chunk in self.chunks if isinstance(chunk, TokenUsage)), None)
 
 
-def stream(routes, seat, prompt="Which one?", **options):
+def open_stream(routes, seat, prompt="Which one?", messages=None, **options):
+    """Start a call, for use in `async with`. `messages` replaces the default two."""
     provider, model = routes.route(seat)
-    return aclosing(
-        provider.stream(
-            Request(model, (Message("system", "Be brief."), Message("user", prompt)), **options)
-        )
-    )
+    messages = messages or (Message("system", "Be brief."), Message("user", prompt))
+    return aclosing(provider.stream(Request(model, messages, **options)))
 
 
 async def ask(routes, seat, prompt="Which one?", **options):
+    """Make a whole call, and return its `Outcome`."""
     chunks = []
     try:
-        async with stream(routes, seat, prompt, **options) as reply:
+        async with open_stream(routes, seat, prompt, **options) as reply:
             async for chunk in reply:
                 chunks.append(chunk)
     except ProviderError as error:
@@ -60,7 +68,8 @@ async def prepare(routes, seat, report=lambda progress: None):
     return await provider.prepare(model, report)
 
 
-def running(pid):
-    """A process that has ended but has not been reaped does not count."""
-    listed = subprocess.run(["/bin/ps", "-o", "stat=", "-p", str(pid)], capture_output=True)
-    return listed.stdout.strip()[:1] not in (b"", b"Z")
+def is_running(pid):
+    """Check that a process exists and is not a zombie."""
+    ps = subprocess.run(["/bin/ps", "-o", "stat=", "-p", str(pid)], capture_output=True)
+    state = ps.stdout.strip()
+    return bool(state) and not state.startswith(b"Z")

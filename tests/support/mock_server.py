@@ -44,6 +44,7 @@ class Call:
     model: str
     system: str
     prompt: str
+    turns: list  # (role, text) for each user and assistant message
     body: dict
     path: str
     headers: dict
@@ -57,7 +58,7 @@ class Reply:
     text: str | Sequence[str] = ""  # a string goes word by word, a list piece by piece
     chunk_size: int | None = None  # characters a piece, in place of words
     delay: float = 0  # seconds before the response starts
-    interval: float = 0  # seconds before each piece, kept to without drift
+    interval: float = 0  # seconds before each piece, with no cumulative drift
     hold: threading.Event | None = None  # after the text, wait for this before finishing
     reasoning: str = ""
     tool_call: tuple[str, dict] | None = None  # name and arguments
@@ -82,15 +83,15 @@ class Reply:
 
 
 def wait_until(condition, seconds=20):
-    """Wait for something that another thread or process brings about."""
+    """Poll until another thread or process makes the condition true."""
     deadline = time.monotonic() + seconds
     while not condition():
-        assert time.monotonic() < deadline, "it never came about"
+        assert time.monotonic() < deadline, "timed out waiting for the condition"
         time.sleep(0.01)
 
 
 async def wait_until_async(condition, seconds=20):
-    """`wait_until`, leaving the event loop free."""
+    """Run `wait_until` without blocking the event loop."""
     await asyncio.to_thread(wait_until, condition, seconds)
 
 
@@ -100,7 +101,10 @@ class MockServer:
         self.models = list(models)
         self.pages = lambda path: Reply(status=404, body="Not found")
         self.calls = []
-        self.connections = self.open_connections = self.open_streams = self.peak_streams = 0
+        self.connections = 0
+        self.open_connections = 0
+        self.open_streams = 0
+        self.peak_streams = 0
         self._errors = []
 
     @property
@@ -111,13 +115,15 @@ class MockServer:
     def environment(self):
         """The variables that point litellm's three main providers here."""
         bases = {"OPENAI": self.url, "ANTHROPIC": self.base, "GEMINI": f"{self.base}/v1beta"}
-        return {f"{name}_API_BASE": base for name, base in bases.items()} | {
-            f"{name}_API_KEY": KEY for name in bases
-        }
+        variables = {}
+        for name, base in bases.items():
+            variables[f"{name}_API_BASE"] = base
+            variables[f"{name}_API_KEY"] = KEY
+        return variables
 
     def __enter__(self):
         ready = threading.Event()
-        self._thread = threading.Thread(target=asyncio.run, args=[self._run(ready)], daemon=True)
+        self._thread = threading.Thread(target=asyncio.run, args=[self._serve(ready)], daemon=True)
         self._thread.start()
         ready.wait()
         return self
@@ -128,20 +134,21 @@ class MockServer:
         if self._errors:
             raise self._errors[0]
 
-    async def _run(self, ready):
-        self._loop, self._stop = asyncio.get_running_loop(), asyncio.Event()
-        server = await asyncio.start_server(self._connection, "127.0.0.1", 0, backlog=1024)
+    async def _serve(self, ready):
+        self._loop = asyncio.get_running_loop()
+        self._stop = asyncio.Event()
+        server = await asyncio.start_server(self._handle_connection, "127.0.0.1", 0, backlog=1024)
         self.base = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}"
         ready.set()
         await self._stop.wait()
         server.close()
 
-    async def _connection(self, reader, writer):
+    async def _handle_connection(self, reader, writer):
         self.connections += 1
         self.open_connections += 1
         responding = None
         try:
-            # Reading on while a reply streams is what notices a client that has left.
+            # Keep reading while a reply streams, so as to notice when the client disconnects.
             with suppress(asyncio.IncompleteReadError, OSError, asyncio.CancelledError):
                 while True:
                     request = await _read_request(reader)
@@ -157,7 +164,7 @@ class MockServer:
         self.peak_streams = max(self.peak_streams, self.open_streams)
         try:
             if method == "POST":
-                await self._complete(writer, path, headers, raw)
+                await self._answer_call(writer, path, headers, raw)
             else:
                 listing = Reply(body={"data": [{"id": model} for model in self.models]})
                 reply = listing if path.endswith("/models") else self.pages(path)
@@ -170,16 +177,30 @@ class MockServer:
         finally:
             self.open_streams -= 1
 
-    async def _complete(self, writer, path, headers, raw):
+    async def _reply_for(self, call):
+        reply = self.answer
+        if callable(reply):
+            reply = reply(call)
+        if inspect.isawaitable(reply):
+            reply = await reply
+        return Reply(reply) if isinstance(reply, str) else reply
+
+    async def _answer_call(self, writer, path, headers, raw):
         body = json.loads(raw)
         wire = format_for(path, body)
         call = Call(
-            wire.name, wire.model, wire.system(), wire.prompt(), body, path, headers, len(raw)
+            format=wire.name,
+            model=wire.model,
+            system=wire.system_text(),
+            prompt=wire.user_text(),
+            turns=wire.turns(),
+            body=body,
+            path=path,
+            headers=headers,
+            size=len(raw),
         )
         self.calls.append(call)
-        reply = self.answer(call) if callable(self.answer) else self.answer
-        reply = await reply if inspect.isawaitable(reply) else reply
-        reply = Reply(reply) if isinstance(reply, str) else reply
+        reply = await self._reply_for(call)
         usage = reply.usage or (
             len(call.system + call.prompt) // 4 + 1,
             sum(map(len, reply.text)) // 4 + 1,
@@ -188,27 +209,33 @@ class MockServer:
         if reply.body is not None:
             await _send_whole(writer, reply, reply.body)
         elif reply.status != 200:
-            await _send_whole(writer, reply, wire.error(reply.status, reply.error or "Refused"))
+            await _send_whole(
+                writer, reply, wire.error_body(reply.status, reply.error or "Refused")
+            )
         elif wire.name == "openai" and not (reply.streamed and body.get("stream")):
-            await _send_whole(writer, reply, wire.whole(reply, usage))
+            await _send_whole(writer, reply, wire.unstreamed_body(reply, usage))
         else:
-            await _send_stream(writer, reply, _events(wire, reply, usage))
+            await _send_stream(writer, reply, _reply_events(wire, reply, usage))
 
 
 async def _read_request(reader):
-    first, *lines = (await reader.readuntil(b"\r\n\r\n")).decode("latin-1").strip().split("\r\n")
-    method, path, _ = first.split(" ")
-    headers = {name.lower(): value.strip() for name, _, value in (x.partition(":") for x in lines)}
+    head = await reader.readuntil(b"\r\n\r\n")
+    request_line, *header_lines = head.decode("latin-1").strip().split("\r\n")
+    method, path, _ = request_line.split(" ")
+    headers = {}
+    for line in header_lines:
+        name, _, value = line.partition(":")
+        headers[name.lower()] = value.strip()
     return method, path, headers, await reader.readexactly(int(headers.get("content-length", 0)))
 
 
-def _head(reply, defaults):
+def _encode_head(reply, defaults):
     headers = defaults | {name.lower(): value for name, value in reply.headers.items()}
     lines = [f"HTTP/1.1 {reply.status} Mock", *(f"{k}: {v}" for k, v in headers.items()), "", ""]
     return "\r\n".join(lines).encode()
 
 
-async def _held(reply):
+async def _wait_for_release(reply):
     while reply.hold and not reply.hold.is_set():
         await asyncio.sleep(0.005)
 
@@ -216,13 +243,13 @@ async def _held(reply):
 async def _send_whole(writer, reply, body, head_only=False):
     data = json.dumps(body) if isinstance(body, dict) else body
     data = data.encode() if isinstance(data, str) else data
-    kinds = {b"{": "application/json", b"<": "text/html", b"d": "text/event-stream"}
-    kind = kinds.get(data[:1], "text/plain")
-    writer.write(_head(reply, {"content-type": kind, "content-length": len(data)}))
+    types_by_first_byte = {b"{": "application/json", b"<": "text/html", b"d": "text/event-stream"}
+    content_type = types_by_first_byte.get(data[:1], "text/plain")
+    writer.write(_encode_head(reply, {"content-type": content_type, "content-length": len(data)}))
     if head_only:
         return
     writer.write(data[: len(data) // 2])
-    await _held(reply)
+    await _wait_for_release(reply)
     if reply.cut:
         writer.close()
     else:
@@ -231,7 +258,7 @@ async def _send_whole(writer, reply, body, head_only=False):
 
 async def _send_stream(writer, reply, events):
     writer.write(
-        _head(reply, {"content-type": "text/event-stream", "transfer-encoding": "chunked"})
+        _encode_head(reply, {"content-type": "text/event-stream", "transfer-encoding": "chunked"})
     )
     async for data in events:
         if data:
@@ -243,17 +270,18 @@ async def _send_stream(writer, reply, events):
         writer.write(b"0\r\n\r\n")
 
 
-async def _events(wire, reply, usage):
-    yield wire.opening(reply, usage)
-    pieces, start = reply.pieces(), time.monotonic()
-    for count, piece in enumerate(itertools.cycle(pieces) if reply.endless else pieces, 1):
+async def _reply_events(wire, reply, usage):
+    yield wire.start_events(reply, usage)
+    pieces = itertools.cycle(reply.pieces()) if reply.endless else reply.pieces()
+    start = time.monotonic()
+    for count, piece in enumerate(pieces, 1):
         await asyncio.sleep(start + count * reply.interval - time.monotonic())
-        yield wire.text(piece)
-    await _held(reply)
+        yield wire.text_event(piece)
+    await _wait_for_release(reply)
     while reply.keep_alive:
         yield b": keep-alive\n\n"
         await asyncio.sleep(reply.interval or 0.02)
     if reply.error:
-        yield wire.stream_error(reply.error)
+        yield wire.error_event(reply.error)
     elif not (reply.cut or reply.unfinished):
-        yield wire.closing(reply, usage)
+        yield wire.end_events(reply, usage)

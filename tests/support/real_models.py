@@ -1,8 +1,8 @@
-"""Fixtures that seat the real thing. Import the one you need into the test's module.
+"""Fixtures that seat a real model or agent CLI. Import the one you need into the test's module.
 
 `tiny_model` (mark the test `local_model`) makes the seat `local:tiny` work in the scratch home.
-`opencode` (mark it `real_cli`) makes the seat `opencode` work, and gives the MockServer behind it.
-Both hold for subprocesses too.
+`opencode` (mark it `real_cli`) makes the seat `opencode` work, and yields its MockServer.
+Both work for subprocesses too.
 """
 
 import json
@@ -19,7 +19,9 @@ CACHE = Path(__file__).parents[2] / ".cache"
 OPENCODE = CACHE / "opencode" / "node_modules" / ".bin" / "opencode"
 # Read on import, as each test's environment is emptied.
 IN_CI = os.environ.get("CI") == "true"
-SWITCHED_OFF = "AUTOUPDATE MODELS_FETCH DEFAULT_PLUGINS LSP_DOWNLOAD CLAUDE_CODE EXTERNAL_SKILLS"
+DISABLED_FEATURES = (
+    "AUTOUPDATE MODELS_FETCH DEFAULT_PLUGINS LSP_DOWNLOAD CLAUDE_CODE EXTERNAL_SKILLS"
+)
 
 
 @pytest.fixture
@@ -31,8 +33,8 @@ def tiny_model(home):
     return "local:tiny"
 
 
-def writing(name, content, then="Done."):
-    """An answer that has OpenCode write a file in its working folder, and then reply."""
+def write_file_answer(name, content, then="Done."):
+    """Make an answer that has OpenCode write a file in its working folder, and then reply."""
 
     def answer(call):
         if any(message["role"] == "tool" for message in call.body["messages"]):
@@ -42,12 +44,18 @@ def writing(name, content, then="Done."):
     return answer
 
 
+writing = write_file_answer
+
+
 @pytest.fixture
 def opencode(home, monkeypatch):
     """Set the server's `answer`. OpenCode passes on all that it is asked as `call.prompt`."""
     if not OPENCODE.exists():
-        (pytest.fail if IN_CI else pytest.skip)("OpenCode is missing: run .ci/install-opencode")
-    with MockServer() as server, MockServer() as nowhere:
+        reason = "OpenCode is missing: run .ci/install-opencode"
+        if IN_CI:
+            pytest.fail(reason)
+        pytest.skip(reason)
+    with MockServer() as server, MockServer() as dead_end:
         options = {"baseURL": server.url, "apiKey": "dummy"}
         provider = {"npm": "@ai-sdk/openai-compatible", "options": options}
         settings = {
@@ -58,9 +66,9 @@ def opencode(home, monkeypatch):
         }
         env = {
             "OPENCODE_CONFIG_CONTENT": json.dumps(settings),
-            **{f"OPENCODE_DISABLE_{name}": "1" for name in SWITCHED_OFF.split()},
+            **{f"OPENCODE_DISABLE_{name}": "1" for name in DISABLED_FEATURES.split()},
             # Whatever else it would fetch is refused on loopback.
-            **dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY", "npm_config_registry"), nowhere.base),
+            **dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY", "npm_config_registry"), dead_end.base),
             "NO_PROXY": "127.0.0.1",
         }
         exports = "".join(f"export {name}={shlex.quote(value)}\n" for name, value in env.items())

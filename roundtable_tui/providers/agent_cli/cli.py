@@ -1,4 +1,4 @@
-"""How an agent CLI is run: from its file in `clis/`, or from the settings."""
+"""Load the definition of an agent CLI, from its file in `clis/` or from the settings."""
 
 import tomllib
 from collections.abc import Mapping, Sequence
@@ -7,28 +7,36 @@ from pathlib import Path
 
 from roundtable_tui.providers.specs import AgentCliSpec
 
-CLIS = Path(__file__).with_name("clis")
+DEFINITIONS_FOLDER = Path(__file__).with_name("clis")
 
 
 @dataclass(frozen=True, slots=True)
-class Mode:
+class Invocation:
+    """A command, and the environment variables to add for it.
+
+    An argument may hold these placeholders:
+
+    - `{model}`: the seat's model. The argument is left out if the seat names none.
+    - `{prompt_file}`: a file that holds the prompt, which then does not go to standard input.
+    - `{clis}`: `DEFINITIONS_FOLDER`.
+    """
+
     command: Sequence[str]
     env: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
 class AgentCli:
-    """An agent CLI.
-
-    In a command, `{prompt_file}` takes the place of standard input, `{clis}` is the folder of the
-    data files, and an argument with `{model}` is left out unless the seat names one.
-    """
+    """How to run one agent CLI. The fields are the keys of its file in `clis/`."""
 
     title: str
-    read: Mode
-    write: Mode | None
-    # The reader of its output.
+    # For debating, when it must not change any file.
+    read: Invocation
+    # For implementing. None if it cannot write.
+    write: Invocation | None
+    # The format of its standard output: a key of `formats.OUTPUT_PARSERS`.
     output: str = "plain"
+    # Advice for the user when it is not installed, and when it is not signed in.
     install: str = "Check its command in the settings."
     sign_in: str = "Run it once by hand, to see what it needs."
     concurrency: int | None = None
@@ -37,14 +45,15 @@ class AgentCli:
 
 
 def load_agent_cli(name: str, configured: AgentCliSpec | None) -> AgentCli:
-    """The CLI of this name. One in the settings replaces a built-in one."""
+    """Return the CLI of this name. One from the settings replaces a built-in one."""
     if configured:
-        write = Mode(configured.write_command) if configured.write_command else None
-        return AgentCli(name, Mode(configured.command), write)
-    data = tomllib.loads((CLIS / f"{name}.toml").read_text("utf-8"))
-    command, env = data.pop("command"), data.pop("env", {})
-    read, write = (
-        Mode([*command, *own["arguments"]], env | own.get("env", {}))
-        for own in (data.pop("read"), data.pop("write"))
-    )
-    return AgentCli(read=read, write=write, **data)
+        write = Invocation(configured.write_command) if configured.write_command else None
+        return AgentCli(name, Invocation(configured.command), write)
+    fields = tomllib.loads((DEFINITIONS_FOLDER / f"{name}.toml").read_text("utf-8"))
+    shared_command = fields.pop("command")
+    shared_env = fields.pop("env", {})
+    for mode in ("read", "write"):
+        table = fields[mode]
+        command = [*shared_command, *table["arguments"]]
+        fields[mode] = Invocation(command, shared_env | table.get("env", {}))
+    return AgentCli(**fields)

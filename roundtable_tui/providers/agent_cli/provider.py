@@ -1,19 +1,21 @@
-"""Runs an agent CLI once for each call."""
+"""Run an agent CLI once for each call."""
 
 import os
 import re
 import shutil
-from collections.abc import AsyncGenerator, Callable
+from collections.abc import AsyncGenerator, Callable, Sequence
 from contextlib import aclosing
 from pathlib import Path
 
 from roundtable_tui.child import Child
-from roundtable_tui.providers.agent_cli.cli import CLIS, Mode, load_agent_cli
+from roundtable_tui.providers.agent_cli.cli import DEFINITIONS_FOLDER, Invocation, load_agent_cli
 from roundtable_tui.providers.agent_cli.copy import ScratchFolder
-from roundtable_tui.providers.agent_cli.output import READERS, Output
+from roundtable_tui.providers.agent_cli.formats import OUTPUT_PARSERS
+from roundtable_tui.providers.agent_cli.output import OutputParser
 from roundtable_tui.providers.base import (
     Activity,
     Chunk,
+    Message,
     Price,
     Progress,
     Provider,
@@ -26,16 +28,21 @@ from roundtable_tui.providers.errors import (
     sanitize,
     truncated_reply_error,
 )
-from roundtable_tui.providers.masking import StreamMask, keys_in_environment
+from roundtable_tui.providers.masking import StreamMask
 from roundtable_tui.providers.specs import AgentCliSpec
+from roundtable_tui.workspace.git import scrubbed_environment
+from roundtable_tui.workspace.secrets import keys_in_environment
 
-# They lead back to the person's tree, or tell a CLI that it runs inside itself.
-_NOT_PASSED_ON = ("OLDPWD", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "CLAUDECODE")
+# OLDPWD points to the user's working tree, and CLAUDECODE says that a CLI is inside itself.
+_REMOVED_VARIABLES = ("OLDPWD", "CLAUDECODE")
+_MODEL_NAME = re.compile(r"\w[\w.:/@+\[\]-]*")
 _SIGNED_OUT = re.compile(r"(?:log|sign)(?:ged|ed)?[ -]?in\b|api[ _-]?key|\bauth(?!or\b)", re.I)
-_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 
 
 class AgentCliProvider(Provider):
+    """One agent CLI. It runs in a throwaway copy of the project, unless it is asked to write."""
+
     def __init__(self, name: str, configured: AgentCliSpec | None, project: Path) -> None:
         self._name = name
         self._cli = load_agent_cli(name, configured)
@@ -44,105 +51,148 @@ class AgentCliProvider(Provider):
         self.concurrency = self._cli.concurrency
 
     async def prepare(self, model: str, report: Callable[[Progress], None]) -> Price | None:
-        self._command(self._cli.read, model)
+        # Fails now, rather than at the first call, if the CLI is missing or the model is invalid.
+        self._resolve_command(self._cli.read, model)
         return None
 
     async def stream(self, request: Request) -> AsyncGenerator[Chunk, None]:
-        mode = self._cli.write if request.write_in else self._cli.read
-        if mode is None:
-            raise permanent_error(
-                f"{self._name} cannot write", "Give it a write_command in the settings."
-            )
-        output, keys = READERS[self._cli.output](), keys_in_environment()
+        invocation = self._choose_invocation(request)
+        output = OUTPUT_PARSERS[self._cli.output]()
+        keys = keys_in_environment()
         mask = StreamMask(keys)
         async with aclosing(ScratchFolder()) as scratch:
-            if not request.write_in and (shortfall := await scratch.copy_project(self._project)):
-                yield Activity(shortfall)
+            if not request.write_in and (warning := await scratch.copy_project(self._project)):
+                yield Activity(warning)
             folder = request.write_in or scratch.copy
-            child = await self._start(mode, request, folder, scratch.folder)
+            child = await self._start_process(invocation, request, folder, scratch.folder)
             self._children.add(child)
             try:
                 while (data := await child.read()) is not None:
-                    # A CLI with no deltas is silent for long, so any output is a sign of life.
+                    # A CLI may print no reply text for minutes, so any output counts as activity.
                     for chunk in mask.feed(output.feed(data)) or [Activity("")]:
-                        yield _tidy(chunk, folder, keys)
+                        yield _sanitize_activity(chunk, folder, keys)
                 if child not in self._children:
-                    # We stopped it, and it may have exited 0 on half a reply.
+                    # `aclose` stopped it, and it may have exited 0 after half a reply.
                     raise truncated_reply_error()
             finally:
                 self._children.discard(child)
                 await child.stop()
-        for chunk in mask.feed(output.end()) + mask.rest():
-            yield _tidy(chunk, folder, keys)
-        if output.spent:
-            yield output.spent
-        if failure := self._failure(output, child, keys, wrote=bool(request.write_in)):
-            raise failure
+        for chunk in mask.feed(output.end()) + mask.flush():
+            yield _sanitize_activity(chunk, folder, keys)
+        if output.usage:
+            yield output.usage
+        self._raise_if_failed(request, output, child, keys)
 
     async def aclose(self) -> None:
         while self._children:
             await self._children.pop().stop()
 
-    def _command(self, mode: Mode, model: str) -> list[str]:
-        program, *arguments = mode.command
-        if not (found := shutil.which(os.path.expanduser(program))):  # noqa: PTH111
-            raise permanent_error(f"{program} is not installed, or not on PATH", self._cli.install)
-        # The seat may come from a cloned repository, which must not get to add an option.
-        if model and not re.fullmatch(r"\w[\w.:/@+\[\]-]*", model):
-            raise ProviderError(f"'{sanitize(model)}' is not the name of a model.")
-        if model and not any("{model}" in argument for argument in arguments):
-            raise permanent_error(
-                f"{self._name} takes no model", "Add an argument such as --model={model} to it."
-            )
-        kept = (argument for argument in arguments if model or "{model}" not in argument)
-        return [str(Path(found).absolute()), *(each.replace("{model}", model) for each in kept)]
+    def _choose_invocation(self, request: Request) -> Invocation:
+        if not request.write_in:
+            return self._cli.read
+        if self._cli.write is None:
+            advice = "Give it a write_command in the settings."
+            raise permanent_error(f"{self._name} cannot write", advice)
+        return self._cli.write
 
-    async def _start(self, mode: Mode, request: Request, folder: Path, scratch: Path) -> Child:
-        text = "\n\n".join(message.content for message in request.messages if message.content)
-        prompt, file = text.encode(errors="replace"), scratch / "prompt.md"
-        in_file = any("{prompt_file}" in argument for argument in mode.command)
-        command = [
-            argument.replace("{prompt_file}", str(file)).replace("{clis}", str(CLIS))
-            for argument in self._command(mode, request.model)
-        ]
-        env = {name: value for name, value in os.environ.items() if name not in _NOT_PASSED_ON}
-        env |= {"PWD": str(folder), "GIT_CEILING_DIRECTORIES": str(scratch), "NO_COLOR": "1"}
+    def _resolve_command(self, invocation: Invocation, model: str) -> list[str]:
+        """Find the program on PATH, and fill in or leave out the `{model}` arguments."""
+        program, *arguments = invocation.command
+        path = shutil.which(os.path.expanduser(program))  # noqa: PTH111
+        if not path:
+            raise permanent_error(f"{program} is not installed, or not on PATH", self._cli.install)
+        executable = str(Path(path).absolute())
+        if not model:
+            return [executable, *(argument for argument in arguments if "{model}" not in argument)]
+        # The seat may come from a cloned repository, which must not be able to add an option.
+        if not _MODEL_NAME.fullmatch(model):
+            raise ProviderError(f"'{sanitize(model)}' is not the name of a model.")
+        if not any("{model}" in argument for argument in arguments):
+            advice = "Add an argument such as --model={model} to it."
+            raise permanent_error(f"{self._name} takes no model", advice)
+        return [executable, *(argument.replace("{model}", model) for argument in arguments)]
+
+    async def _start_process(
+        self, invocation: Invocation, request: Request, folder: Path, scratch: Path
+    ) -> Child:
+        """Start the CLI in `folder`, and hand it the prompt."""
+        prompt = _flatten_conversation(request.messages).encode(errors="replace")
+        prompt_file = scratch / "prompt.md"
+        uses_prompt_file = any("{prompt_file}" in argument for argument in invocation.command)
+        command = []
+        for argument in self._resolve_command(invocation, request.model):
+            argument = argument.replace("{prompt_file}", str(prompt_file))
+            command.append(argument.replace("{clis}", str(DEFINITIONS_FOLDER)))
+        env = scrubbed_environment()
+        for name in _REMOVED_VARIABLES:
+            env.pop(name, None)
+        env.update(PWD=str(folder), GIT_CEILING_DIRECTORIES=str(scratch), NO_COLOR="1")
+        env.update(invocation.env)
         try:
-            if in_file:
-                file.write_bytes(prompt)
-            child = await Child.start(command, folder, env | dict(mode.env))
+            if uses_prompt_file:
+                prompt_file.write_bytes(prompt)
+            child = await Child.start(command, folder, env)
         except OSError as error:
             raise permanent_error(f"Cannot run {self._name}: {error}", self._cli.install) from None
-        child.write(b"" if in_file else prompt, last=True)
+        child.write(b"" if uses_prompt_file else prompt, last=True)
         return child
 
-    def _failure(
-        self, output: Output, child: Child, keys: list[str], *, wrote: bool
-    ) -> ProviderError | None:
-        if output.fault:
-            words = output.fault
-        elif child.status == 0 and output.finished and (output.spoke or wrote):
-            return None
-        else:
-            what = "stopped before its reply was whole" if output.spoke else "gave no reply"
-            what = f"exited with status {child.status}" if child.status else what
-            printed = _complaint(child.stderr.strip() or output.log.strip())
-            words = f"{self._name} {what}" + (f": {printed}" if printed else ".")
+    def _raise_if_failed(
+        self, request: Request, output: OutputParser, child: Child, keys: list[str]
+    ) -> None:
+        message = output.error_message
+        if not message:
+            # An implementer may edit files without saying anything.
+            has_result = output.has_text or request.write_in is not None
+            if child.status == 0 and output.is_finished and has_result:
+                return
+            message = self._describe_bad_exit(output, child)
             if any(phrase in child.stderr for phrase in self._cli.retry_on):
-                return ProviderError(sanitize(words, keys), retryable=True)
-        if output.status is None and _SIGNED_OUT.search(words):
-            return permanent_error(sanitize(words, keys), self._cli.sign_in)
-        return error_from_response(output.status, words, key_advice=self._cli.sign_in, secrets=keys)
+                raise ProviderError(sanitize(message, keys), retryable=True)
+        if output.http_status is None and _SIGNED_OUT.search(message):
+            raise permanent_error(sanitize(message, keys), self._cli.sign_in)
+        raise error_from_response(
+            output.http_status, message, key_advice=self._cli.sign_in, secrets=keys
+        )
+
+    def _describe_bad_exit(self, output: OutputParser, child: Child) -> str:
+        if child.status:
+            summary = f"{self._name} exited with status {child.status}"
+        elif output.has_text:
+            summary = f"{self._name} stopped before its reply was whole"
+        else:
+            summary = f"{self._name} gave no reply"
+        excerpt = _error_excerpt(child.stderr.strip() or output.log_tail.strip())
+        return f"{summary}: {excerpt}" if excerpt else f"{summary}."
 
 
-def _complaint(printed: str) -> str:
-    """From the first line that speaks of an error, or else the last few lines."""
-    lines = _COLOUR.sub("", printed).splitlines()
-    start = next((n for n, line in enumerate(lines) if "error" in line.lower()), -3)
-    return " ".join(lines[start:])
+def _flatten_conversation(messages: Sequence[Message]) -> str:
+    """Join the messages into one prompt, which is all that a CLI takes.
+
+    If the model has earlier turns, tags mark who said what.
+    """
+    messages = [message for message in messages if message.content]
+    has_earlier_turns = any(message.role == "assistant" for message in messages)
+    sections = []
+    for message in messages:
+        if has_earlier_turns and message.role != "system":
+            sections.append(f"<{message.role}>\n{message.content}\n</{message.role}>")
+        else:
+            sections.append(message.content)
+    return "\n\n".join(sections)
 
 
-def _tidy(chunk: Chunk, folder: Path, keys: list[str]) -> Chunk:
+def _error_excerpt(printed: str) -> str:
+    """Return the output from the first line that mentions an error, or else its last lines."""
+    lines = _COLOUR_CODE.sub("", printed).splitlines()
+    for index, line in enumerate(lines):
+        if "error" in line.lower():
+            return " ".join(lines[index:])
+    return " ".join(lines[-3:])
+
+
+def _sanitize_activity(chunk: Chunk, folder: Path, keys: list[str]) -> Chunk:
+    """Make an activity one safe line, with paths relative to `folder`. Other chunks pass as is."""
     if isinstance(chunk, Activity) and chunk.text:
         return Activity(sanitize(chunk.text.replace(f"{folder}{os.sep}", ""), keys))
     return chunk

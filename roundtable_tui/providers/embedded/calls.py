@@ -1,4 +1,7 @@
-"""What the embedded model's worker does. It takes one call at a time, so these may block."""
+"""The calls that run in the embedded model's worker.
+
+The parent makes one call at a time, so they may block.
+"""
 
 import io
 import os
@@ -13,21 +16,21 @@ from filelock import FileLock, Timeout
 from roundtable_tui.providers.base import Progress, ProviderError
 from roundtable_tui.providers.embedded.models import DEFAULT, EmbeddedModel, ServerLimits
 from roundtable_tui.providers.errors import permanent_error, root_cause_message, sanitize
-from roundtable_tui.providers.masking import keys_in_environment
 from roundtable_tui.providers.worker import Send
+from roundtable_tui.workspace.secrets import keys_in_environment
 
 _REPORT_SECONDS = 0.1
-# A server stops when its object is collected.
+# A server stops when its object is garbage-collected.
 _servers: list[object] = []
 
 
-async def fetch(send: Send, model: EmbeddedModel, file: Path) -> None:
-    """Put the model at `file`, whole or not at all."""
+async def download(send: Send, model: EmbeddedModel, file: Path) -> None:
+    """Download the model to `file` atomically, sending `Progress` meanwhile."""
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
-        with _turn_to_download(send, model, file):
+        with _acquire_download_lock(send, model, file):
             if not file.is_file():
-                _build(send, model, file)
+                _download_and_convert(send, model, file)
     except Exception as error:
         cause = sanitize(root_cause_message(error).partition("\n")[0], keys_in_environment())
         tiny = "local:tiny (which only proves an install), " if model == DEFAULT else ""
@@ -38,7 +41,7 @@ async def fetch(send: Send, model: EmbeddedModel, file: Path) -> None:
         ) from None
 
 
-def _turn_to_download(
+def _acquire_download_lock(
     send: Send, model: EmbeddedModel, file: Path
 ) -> AbstractContextManager[object]:
     lock = FileLock(file.with_suffix(".lock"))
@@ -48,62 +51,71 @@ def _turn_to_download(
     return lock.acquire()
 
 
-def _build(send: Send, model: EmbeddedModel, file: Path) -> None:
+def _download_and_convert(send: Send, model: EmbeddedModel, file: Path) -> None:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from huggingface_hub import hf_hub_download
 
     folder = file.with_suffix(".partial")
-    bar = _bar(send, f"Downloading {model.title}")
+    progress_bar = _progress_bar_class(send, f"Downloading {model.title}")
     for name in model.files:
-        hf_hub_download(model.repository, name, local_dir=folder, tqdm_class=bar)
-    built = folder / model.files[-1]
-    if built.suffix != ".gguf":
-        from roundtable_tui.providers.embedded.conversion import convert
+        hf_hub_download(model.repository, name, local_dir=folder, tqdm_class=progress_bar)
+    gguf_file = folder / model.files[-1]
+    if gguf_file.suffix != ".gguf":
+        from roundtable_tui.providers.embedded.conversion import convert_to_gguf
 
         send(Progress(f"Converting {model.title}"))
-        built = convert(folder)
+        gguf_file = convert_to_gguf(folder)
     try:
-        _check(built)
-        built.replace(file)
+        _require_gguf(gguf_file)
+        gguf_file.replace(file)
     finally:
         shutil.rmtree(folder)
 
 
-def _bar(send: Send, label: str) -> Any:
-    """A progress bar for the hub's client that reports to the parent."""
+def _progress_bar_class(send: Send, label: str) -> Any:
+    """Make a tqdm class for the hub's client that reports to the parent instead of drawing."""
     from tqdm import tqdm  # type: ignore[import-untyped]
 
-    class Bar(tqdm):  # type: ignore[misc]
+    class ProgressBar(tqdm):  # type: ignore[misc]
         def __init__(self, *arguments: Any, **options: Any) -> None:
-            ours = {"file": io.StringIO(), "disable": False, "mininterval": _REPORT_SECONDS}
-            super().__init__(*arguments, **options | ours | {"miniters": 1, "leave": True})
+            options.update(
+                file=io.StringIO(),
+                disable=False,
+                mininterval=_REPORT_SECONDS,
+                miniters=1,
+                leave=True,
+            )
+            super().__init__(*arguments, **options)
 
         def display(self, *_: Any, **__: Any) -> None:
-            send(Progress(label, int(self.n), int(self.total) if self.total else None))
+            total = int(self.total) if self.total else None
+            send(Progress(label, int(self.n), total))
 
-    return Bar
+    return ProgressBar
 
 
-def _check(file: Path) -> None:
+def _require_gguf(file: Path) -> None:
     with file.open("rb") as opened:
         if opened.read(4) != b"GGUF":
             raise ProviderError(f"{file.name} is not a GGUF model.")
 
 
-async def serve(send: Send, file: Path, room: ServerLimits, key: str) -> None:
+async def serve(send: Send, file: Path, limits: ServerLimits, key: str) -> None:
     """Start the server, and send its address."""
     import xllamacpp
 
-    _check(file)
+    _require_gguf(file)
     settings = xllamacpp.CommonParams()
     settings.model.path = str(file)
-    settings.n_parallel = room.calls
-    settings.n_ctx = room.calls * room.window
+    settings.n_parallel = limits.parallel_calls
+    settings.n_ctx = limits.parallel_calls * limits.context_tokens
     settings.cache_ram_mib = 512
-    # A seat hears of progress after each batch, and must not take a long one for silence.
+    # Progress is reported after each batch, so a long batch could trip the idle timeout.
     settings.n_batch = 512
-    # Its threads wait for each other, so one that shares a core with the screen slows them all.
-    settings.cpuparams.n_threads = settings.cpuparams_batch.n_threads = max(1, _cores() // 2)
+    # Its threads wait for each other, so one that shares a core with the UI slows them all.
+    threads = max(1, _usable_cores() // 2)
+    settings.cpuparams.n_threads = threads
+    settings.cpuparams_batch.n_threads = threads
     # Any web page may call a server on loopback: the key is what keeps them out.
     settings.hostnames = ["127.0.0.1"]
     settings.port = 0
@@ -121,5 +133,7 @@ async def serve(send: Send, file: Path, room: ServerLimits, key: str) -> None:
     send(server.listening_address)
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+def _usable_cores() -> int:
+    if sys.platform == "linux":
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

@@ -1,4 +1,4 @@
-"""SmolLM2's checkpoint as a GGUF file, so that the weights come from their publisher."""
+"""Convert SmolLM2's checkpoint to GGUF, so that the weights can come from their publisher."""
 
 import json
 import struct
@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 Weight = NDArray[np.float32]
 
 
-def convert(folder: Path) -> Path:
-    """Write the checkpoint in this folder, at eight bits a weight, to a file beside it."""
+def convert_to_gguf(folder: Path) -> Path:
+    """Write the checkpoint in this folder, at eight bits a weight, to a file in the same folder."""
     config = json.loads((folder / "config.json").read_bytes())
-    heads, kv_heads = config["num_attention_heads"], config["num_key_value_heads"]
+    heads = config["num_attention_heads"]
+    kv_heads = config["num_key_value_heads"]
     converted = folder / "model.gguf"
 
     writer = gguf.GGUFWriter(converted, "llama")
@@ -31,7 +32,7 @@ def convert(folder: Path) -> Path:
 
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     q8 = gguf.GGMLQuantizationType.Q8_0
-    for name, weight in _weights(folder / "model.safetensors"):
+    for name, weight in _read_weights(folder / "model.safetensors"):
         if name.endswith("q_proj.weight"):
             weight = _pair_rotary_rows(weight, heads)
         elif name.endswith("k_proj.weight"):
@@ -49,8 +50,8 @@ def convert(folder: Path) -> Path:
     return converted
 
 
-def _weights(path: Path) -> Iterator[tuple[str, Weight]]:
-    """Each bfloat16 tensor of a safetensors file as float32, since NumPy has no bfloat16."""
+def _read_weights(path: Path) -> Iterator[tuple[str, Weight]]:
+    """Yield each bfloat16 tensor of a safetensors file as float32, as NumPy has no bfloat16."""
     raw = path.read_bytes()
     (header_size,) = struct.unpack_from("<Q", raw)
     header = json.loads(raw[8 : 8 + header_size])
@@ -59,12 +60,15 @@ def _weights(path: Path) -> Iterator[tuple[str, Weight]]:
         if entry["dtype"] != "BF16":
             raise ValueError(f"{name}: expected BF16, found {entry['dtype']}")
         start, end = entry["data_offsets"]
-        halves = np.frombuffer(raw, np.uint16, (end - start) // 2, 8 + header_size + start)
-        yield name, (halves.astype(np.uint32) << 16).view(np.float32).reshape(entry["shape"])
+        offset = 8 + header_size + start
+        # A bfloat16 is the upper half of a float32.
+        upper_halves = np.frombuffer(raw, np.uint16, count=(end - start) // 2, offset=offset)
+        floats = (upper_halves.astype(np.uint32) << 16).view(np.float32)
+        yield name, floats.reshape(entry["shape"])
 
 
 def _pair_rotary_rows(weight: Weight, heads: int) -> Weight:
-    """llama.cpp rotates adjacent rows; the checkpoint keeps each head's two halves apart."""
+    """Interleave the two halves of each head, because llama.cpp rotates adjacent rows."""
     by_half = weight.reshape(heads, 2, -1, weight.shape[1])
     return by_half.transpose(0, 2, 1, 3).reshape(weight.shape)
 

@@ -1,4 +1,4 @@
-"""The models that the embedded server can fetch for itself."""
+"""The models that the embedded server can download."""
 
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -9,23 +9,26 @@ INSTALL_ADVICE = "In Roundtable's checkout, run: pip install '.[local]'"
 
 @dataclass(frozen=True, slots=True)
 class ServerLimits:
-    """What the server sets memory aside for, in calls and in tokens."""
+    """The limits that determine how much memory the server reserves."""
 
-    calls: int = 2
-    window: int = 8192
-    reply: int = 2048
+    parallel_calls: int = 2
+    context_tokens: int = 8192
+    reply_tokens: int = 2048
 
 
 @dataclass(frozen=True, slots=True)
 class EmbeddedModel:
+    """A model on the Hugging Face Hub."""
+
     title: str
     repository: str
     # The files to fetch: one GGUF file, or a checkpoint to convert.
     files: tuple[str, ...]
-    download: str
-    room: ServerLimits = ServerLimits()
+    download_size: str
+    limits: ServerLimits = ServerLimits()
 
     def path(self, cache: Path) -> Path:
+        """Return where the downloaded model is kept."""
         return cache / "models" / f"{self.title}.gguf"
 
 
@@ -40,12 +43,12 @@ TINY = EmbeddedModel(
     "HuggingFaceTB/SmolLM2-135M-Instruct",
     ("config.json", "tokenizer_config.json", "tokenizer.json", "model.safetensors"),
     "270 MB",
-    ServerLimits(calls=4, window=6144, reply=1536),
+    ServerLimits(parallel_calls=4, context_tokens=6144, reply_tokens=1536),
 )
-# By what follows `local:` in a seat.
+# Keyed by what follows `local:` in a seat reference.
 MODELS = {"": DEFAULT, "tiny": TINY}
 
 
 def is_extra_installed() -> bool:
-    """Whether the `local` extra is there."""
+    """Check for the packages of the `local` extra, without importing them."""
     return all(map(find_spec, ("xllamacpp", "huggingface_hub", "gguf", "numpy")))

@@ -1,157 +1,150 @@
-"""What the litellm worker does. Only that process imports this."""
+"""The calls that run in litellm's worker. Only that process imports this."""
 
-import os
+import asyncio
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from contextlib import aclosing
+from contextlib import aclosing, suppress
+from functools import cache
 from itertools import chain
 from typing import Any
 
 import httpx
 
-from roundtable_tui.providers.base import Chunk, Price, ProviderError, Request
+from roundtable_tui.providers.base import Chunk, ProviderError, Request
 from roundtable_tui.providers.errors import (
+    as_provider_error,
     error_from_response,
     exception_chain,
-    permanent_error,
     rejected_parameters,
     root_cause_message,
     sanitize,
     truncated_reply_error,
 )
-from roundtable_tui.providers.litellm.tap import Tap
-from roundtable_tui.providers.masking import keys_in_environment
-from roundtable_tui.providers.openai.stream import Completion, StreamReader, parameters
-from roundtable_tui.providers.worker import Send
-
-# Without these, importing litellm fetches files and loads a stray .env.
-os.environ.update(
-    LITELLM_LOCAL_MODEL_COST_MAP="True",
-    LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS="True",
-    LITELLM_OFFLINE_MODE="true",
-    LITELLM_MODE="PRODUCTION",
+from roundtable_tui.providers.litellm.library import (
+    ResolvedModel,
+    open_stream,
+    resolve_model,
+    warm_up,
 )
-import litellm
-
-litellm.suppress_debug_info = True
+from roundtable_tui.providers.litellm.tap import Tap
+from roundtable_tui.providers.openai.completion import Completion, build_request_body
+from roundtable_tui.providers.openai.stream import StreamReader
+from roundtable_tui.providers.worker import Send
+from roundtable_tui.workspace.secrets import keys_in_environment
 
 _KEYS = keys_in_environment()
-_BUNDLED = dict(litellm.model_cost)
-_CONNECTION_FAULTS = (httpx.TransportError, OSError, StopAsyncIteration)
-_PARTS = re.compile(rb'"delta":\s*{[^{}]{0,200}"content":\s*\[')
-# The executor keeps the time. litellm takes no limit to mean its own default.
-_NO_LIMIT_SECONDS = 86_400
-_rejected: defaultdict[str, set[str]] = defaultdict(set)
+_CONNECTION_ERRORS = (httpx.TransportError, OSError, StopAsyncIteration)
+_CONTENT_IN_PARTS = re.compile(rb'"delta":\s*{[^{}]{0,200}"content":\s*\[')
+_rejected_by_model: defaultdict[str, set[str]] = defaultdict(set)
 
 
 async def prepare(send: Send, seat: str) -> None:
-    if price := _price(seat, *_resolve(seat)):
-        send(price)
+    """Check that litellm can serve the seat, and send its price if that is known."""
+    model = resolve_model(seat)
+    # Shielded, because every seat awaits the same task.
+    await asyncio.shield(_warm_up_once())
+    if model.price:
+        send(model.price)
 
 
 async def stream(send: Send, request: Request) -> None:
-    model, maker = _resolve(request.model)
-    price = _price(request.model, model, maker)
+    """Send the reply's chunks. Call again without any optional parameter that is rejected."""
+    model = resolve_model(request.model)
+    omitted = _rejected_by_model[request.model]
     while True:
-        body = parameters(request, _rejected[request.model])
-        async with aclosing(Tap()) as tap:
+        body = build_request_body(request, omitted)
+        async with Tap() as tap:
             try:
-                return await _relay(send, body, price, tap)
+                return await _relay_reply(send, model, body, tap)
             except ProviderError:
                 raise
             except Exception as error:
-                words = tap.body.decode(errors="replace")
-                objections = rejected_parameters(
-                    tap.response.status_code if tap.response else None, words, body
-                )
-                if not objections:
-                    raise _failure(error, tap, maker) from None
-                _rejected[request.model] |= objections
+                if tap.response is None:
+                    _recover_error_response(error, tap)
+                status = tap.response.status_code if tap.response else None
+                rejected = rejected_parameters(status, tap.text, body)
+                if not rejected:
+                    raise _translate_error(error, tap, model.vendor) from None
+                omitted.update(rejected)
 
 
-async def _relay(send: Send, body: dict[str, Any], price: Price | None, tap: Tap) -> None:
-    completion, spoke = Completion(_KEYS, price), False
-    response = await litellm.acompletion(
-        **body, max_retries=0, drop_params=True, timeout=_NO_LIMIT_SECONDS
-    )
-    async with aclosing(response):
+@cache
+def _warm_up_once() -> asyncio.Task[None]:
+    return asyncio.create_task(warm_up())
+
+
+async def _relay_reply(send: Send, model: ResolvedModel, body: dict[str, Any], tap: Tap) -> None:
+    completion = Completion(_KEYS, model.price)
+    has_text = False
+    async with aclosing(await open_stream(model, body)) as response:
         async for piece in response:
-            spoke = spoke or any(choice.delta.content for choice in piece.choices)
-            for chunk in completion.take(_event(piece)):
+            tap.is_reply_started = True
+            has_text = has_text or any(choice.delta.content for choice in piece.choices)
+            for chunk in completion.feed(_to_event(piece)):
                 send(chunk)
-    # Where a stream just stops, litellm may make up a finish reason.
+    # When a stream just stops, litellm may make up a finish reason.
     if not (response.received_finish_reason or response.intermittent_finish_reason):
-        completion.finish = ""
-    last: Iterable[Chunk] = completion.end()
-    if not spoke and (b"data:" not in tap.body or _PARTS.search(tap.body)):
-        # litellm made nothing of it: a web page, an error, one whole reply, or text in parts.
-        reader = StreamReader(_KEYS, price)
-        last = chain(reader.feed(bytes(tap.body)), reader.end())
-    for chunk in last:
+        completion.finish_reason = ""
+    last_chunks: Iterable[Chunk] = completion.end()
+    if not has_text and _is_beyond_litellm(tap):
+        reader = StreamReader(_KEYS, model.price)
+        last_chunks = chain(reader.feed(bytes(tap.body)), reader.end())
+    for chunk in last_chunks:
         send(chunk)
 
 
-def _resolve(seat: str) -> tuple[str, str]:
-    """The model's name and its provider's, if the seat can work."""
-    if "://" in seat:
-        # litellm would send a key there, and a seat may come from a cloned repository.
-        raise ProviderError("A seat cannot hold an address. Add an endpoint to the settings.")
-    try:
-        model, maker, *_ = litellm.get_llm_provider(seat)
-    except litellm.BadRequestError:
-        raise permanent_error(
-            f"'{sanitize(seat)}' is no endpoint, agent CLI or model that litellm knows",
-            "Write it as PROVIDER/MODEL, or add its endpoint to the settings.",
-        ) from None
-    missing = litellm.validate_environment(seat)["missing_keys"]
-    # Clouds have other ways to sign in, which litellm's check does not see.
-    if missing and maker != "azure" and all(name.endswith("_API_KEY") for name in missing):
-        raise ProviderError(f"{' or '.join(missing)} is not set. Set it to your key for {maker}.")
-    return model, maker
+def _is_beyond_litellm(tap: Tap) -> bool:
+    """Detect a body that litellm drops: a web page, an error, a whole reply, or text in parts."""
+    if tap.response is None:
+        return False
+    return b"data:" not in tap.body or bool(_CONTENT_IN_PARTS.search(tap.body))
 
 
-def _price(seat: str, model: str, maker: str) -> Price | None:
-    """From the bundled map alone, as litellm prices some models that it does not know at zero."""
-    for name in (seat, f"{maker}/{model}", model):
-        entry = _BUNDLED.get(name, {})
-        rates = entry.get("input_cost_per_token"), entry.get("output_cost_per_token")
-        if entry.get("litellm_provider", "").startswith(maker) and all(rates):
-            return Price(*rates)
-    return None
-
-
-def _event(piece: Any) -> dict[str, Any]:
+def _to_event(piece: Any) -> dict[str, Any]:
+    """Convert one of litellm's stream objects to the OpenAI event that `Completion` reads."""
     usage = getattr(piece, "usage", None)
-    counts = ("prompt_tokens", "completion_tokens")
-    said = ("content", "reasoning_content")
+    token_counts = ("prompt_tokens", "completion_tokens")
+    delta_fields = ("content", "reasoning_content")
     return {
-        "usage": usage and {name: getattr(usage, name) for name in counts},
+        "usage": usage and {name: getattr(usage, name) for name in token_counts},
         "choices": [
             {
                 "finish_reason": choice.finish_reason,
-                "delta": {name: getattr(choice.delta, name, None) for name in said},
+                "delta": {name: getattr(choice.delta, name, None) for name in delta_fields},
             }
             for choice in piece.choices
         ],
     }
 
 
-def _failure(error: Exception, tap: Tap, maker: str) -> ProviderError:
-    advice = f"Check your key for {maker}."
+def _recover_error_response(error: Exception, tap: Tap) -> None:
+    """Fill the tap from the HTTP error behind litellm's, on a route that bypasses our client."""
+    for cause in exception_chain(error):
+        if isinstance(cause, httpx.HTTPStatusError):
+            tap.response = cause.response
+            with suppress(httpx.ResponseNotRead):
+                tap.body = bytearray(cause.response.content)
+            return
+
+
+def _translate_error(error: Exception, tap: Tap, vendor: str) -> ProviderError:
+    """Describe a failed call, preferring the server's own response to litellm's account of it."""
+    key_advice = f"Check your key for {vendor}."
     if tap.response and tap.response.is_error:
         return error_from_response(
             tap.response.status_code,
-            tap.body.decode(errors="replace") or tap.response.reason_phrase,
-            key_advice=advice,
+            tap.text or tap.response.reason_phrase,
+            key_advice=key_advice,
             secrets=_KEYS,
             retry_after=tap.response.headers.get("retry-after"),
         )
-    words = root_cause_message(error)
-    if any(isinstance(cause, _CONNECTION_FAULTS) for cause in exception_chain(error)):
-        if tap.response:
+    message = root_cause_message(error)
+    if any(isinstance(cause, _CONNECTION_ERRORS) for cause in exception_chain(error)):
+        if tap.response or tap.is_reply_started:
             return truncated_reply_error()
-        return ProviderError(f"Cannot reach {maker}: {sanitize(words, _KEYS)}", retryable=True)
-    return error_from_response(
-        getattr(error, "status_code", None), words, key_advice=advice, secrets=_KEYS
-    )
+        return ProviderError(f"Cannot reach {vendor}: {sanitize(message, _KEYS)}", retryable=True)
+    # litellm gives a status to every failure that it recognizes, so anything else is a bug.
+    if not hasattr(error, "status_code"):
+        return as_provider_error(error)
+    return error_from_response(error.status_code, message, key_advice=key_advice, secrets=_KEYS)

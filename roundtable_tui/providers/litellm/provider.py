@@ -1,4 +1,4 @@
-"""Seats that go to litellm, which is never imported in this process."""
+"""Serve seats through litellm, which is too slow to import or run in this process."""
 
 from collections.abc import AsyncGenerator, Callable
 from dataclasses import replace
@@ -8,6 +8,8 @@ from roundtable_tui.providers.worker import Worker
 
 
 class LitellmProvider(Provider):
+    """Forwards each call to `calls.py` in a worker process."""
+
     def __init__(self) -> None:
         self.worker = Worker("litellm's process", "roundtable_tui.providers.litellm.calls")
 
@@ -18,8 +20,10 @@ class LitellmProvider(Provider):
         return prices[0] if prices else None
 
     def stream(self, request: Request) -> AsyncGenerator[Chunk, None]:
-        schema = None if request.schema is None else dict(request.schema)
-        return self.worker.call("stream", replace(request, schema=schema))
+        if request.schema is not None:
+            # Not every mapping can be pickled.
+            request = replace(request, schema=dict(request.schema))
+        return self.worker.call("stream", request)
 
     async def aclose(self) -> None:
         await self.worker.aclose()

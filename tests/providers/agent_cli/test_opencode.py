@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.calls import ask
 from tests.support.mock_server import Reply
-from tests.support.real_models import opencode, writing  # noqa: F401
+from tests.support.real_models import opencode, write_file_answer  # noqa: F401
 
 pytestmark = [pytest.mark.real_cli, pytest.mark.timeout(300)]
 
@@ -21,10 +21,10 @@ async def test_it_reads_uncommitted_work_and_cannot_write(routes, server, projec
     steps = [("read", {"filePath": "notes.txt"}), ("write", {"filePath": "out", "content": "x"})]
     replies = iter([*(Reply(tool_call=step) for step in steps), Reply("I vote B.", usage=(7, 3))])
     server.answer = lambda call: next(replies)
-    got = await ask(routes, "opencode:mock/other", "Pick. " + "Long. " * 30_000)
-    assert (got.error, got.text) == (None, "I vote B.")
-    assert got.activity[0] == "read notes.txt"
-    assert got.spent.cost_usd is None
+    outcome = await ask(routes, "opencode:mock/other", "Pick. " + "Long. " * 30_000)
+    assert (outcome.error, outcome.text) == (None, "I vote B.")
+    assert outcome.activity[0] == "read notes.txt"
+    assert outcome.usage.cost_usd is None
     last = server.calls[-1]
     assert (last.model, last.prompt.count("Long.")) == ("other", 30_000)
     assert "not committed yet" in str(last.body)
@@ -34,9 +34,9 @@ async def test_it_reads_uncommitted_work_and_cannot_write(routes, server, projec
 
 
 async def test_it_writes_where_it_is_told(routes, server, project, tmp_path):
-    server.answer = writing("out.txt", "written\n")
-    got = await ask(routes, "opencode", write_in=tmp_path)
-    assert (got.error, got.text) == (None, "Done.")
+    server.answer = write_file_answer("out.txt", "written\n")
+    outcome = await ask(routes, "opencode", write_in=tmp_path)
+    assert (outcome.error, outcome.text) == (None, "Done.")
     assert (tmp_path / "out.txt").read_text() == "written\n"
     assert not list(project.iterdir())
 
@@ -47,11 +47,11 @@ async def test_seats_run_side_by_side_and_one_may_be_refused(routes, server):
 
     async def with_retries(prompt):
         for _ in range(4):
-            got = await ask(routes, "opencode", prompt)
-            if not (got.error and got.error.retryable):
+            outcome = await ask(routes, "opencode", prompt)
+            if not (outcome.error and outcome.error.retryable):
                 break
-        return got
+        return outcome
 
     *good, bad = await asyncio.gather(*map(with_retries, ("first", "second", "third")))
-    assert [(got.error, got.text) for got in good] == [(None, "Yes.")] * 2
+    assert [(outcome.error, outcome.text) for outcome in good] == [(None, "Yes.")] * 2
     assert bad.error.message == "401: Incorrect API key provided. Run: opencode auth login"

@@ -8,13 +8,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from roundtable_tui.providers.agent_cli.output import READERS
+from roundtable_tui.providers.agent_cli.formats import OUTPUT_PARSERS
 from roundtable_tui.providers.base import Text, TokenUsage
 from tests.support.calls import ask
 
 RECORDINGS = Path(__file__).with_name("recordings")
 HELLO = "Hello from the mock."
-GOOD = {
+# For each recording, the expected activity and usage.
+SUCCESSFUL_RUNS = {
     "claude-ok": ([], TokenUsage(111, 22, 0.000884)),
     "claude-write": (["Edit /project/out.txt"], TokenUsage(222, 44, 0.001768)),
     "claude-denied": (["Edit /project/out.txt"], TokenUsage(222, 44, 0.001768)),
@@ -28,7 +29,8 @@ GOOD = {
     "opencode-write": (["write /project/out.txt"], TokenUsage(222, 44)),
     "opencode-denied": (["invalid"], TokenUsage(222, 44)),
 }
-BAD = {
+# For each recording, part of the expected error.
+FAILED_RUNS = {
     "claude-error": "401: Invalid API key · Fix external API key. Run claude once and sign in",
     "claude-error-retrying": "401: authentication_failed. Run claude once and sign in",
     "codex-error": "Incorrect API key provided, url: http://mock.invalid/v1/responses. Run: codex",
@@ -37,12 +39,13 @@ BAD = {
 }
 
 
-def recording(name):
+def read_recording(name):
     return (RECORDINGS / f"{name}.jsonl").read_text("utf-8")
 
 
 @pytest.fixture
 def play(routes, tmp_path, monkeypatch):
+    """Ask a seat whose CLI is replaced by a script that prints the given output."""
     monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
 
     def play(seat, output, **options):
@@ -56,39 +59,47 @@ def play(routes, tmp_path, monkeypatch):
 
 
 def test_every_recording_is_tested():
-    assert {path.stem for path in RECORDINGS.iterdir()} == {*GOOD, *BAD}
+    assert {path.stem for path in RECORDINGS.iterdir()} == {*SUCCESSFUL_RUNS, *FAILED_RUNS}
 
 
-@pytest.mark.parametrize("name", GOOD)
+@pytest.mark.parametrize("name", SUCCESSFUL_RUNS)
 @pytest.mark.parametrize("noise", ["", 'Loaded credentials.\r\n{"level": "info"}\n[1, 2]\n{oops\n'])
-async def test_a_good_run(play, name, noise):
-    got = await play(name.split("-")[0], noise + recording(name).replace("\n", f"\n{noise}"))
-    assert (got.error, got.text, got.activity, got.spent) == (None, HELLO, *GOOD[name])
+async def test_a_successful_run_is_read_despite_other_output(play, name, noise):
+    outcome = await play(
+        name.split("-")[0], noise + read_recording(name).replace("\n", f"\n{noise}")
+    )
+    assert (outcome.error, outcome.text, outcome.activity, outcome.usage) == (
+        None,
+        HELLO,
+        *SUCCESSFUL_RUNS[name],
+    )
 
 
-@pytest.mark.parametrize("name", BAD)
-async def test_a_failed_run_though_it_exits_0(play, name):
-    got = await play(name.split("-")[0], recording(name))
-    assert BAD[name] in got.error.message
-    assert (got.text, got.spent, got.error.retryable) == ("", None, False)
+@pytest.mark.parametrize("name", FAILED_RUNS)
+async def test_a_failed_run_is_an_error_though_it_exits_0(play, name):
+    outcome = await play(name.split("-")[0], read_recording(name))
+    assert FAILED_RUNS[name] in outcome.error.message
+    assert (outcome.text, outcome.usage, outcome.error.retryable) == ("", None, False)
 
 
 @pytest.mark.parametrize("cli", ["claude", "codex", "gemini", "opencode"])
 async def test_a_run_without_its_last_event_is_no_reply(play, cli):
-    got = await play(cli, "\n".join(recording(f"{cli}-write").splitlines()[:-1]))
-    assert "stopped before its reply was whole" in got.error.message
+    outcome = await play(cli, "\n".join(read_recording(f"{cli}-write").splitlines()[:-1]))
+    assert "stopped before its reply was whole" in outcome.error.message
 
 
 async def test_an_overloaded_server_behind_a_cli_can_be_retried(play):
-    assert (await play("claude", recording("claude-error").replace(":401", ":529"))).error.retryable
+    assert (
+        await play("claude", read_recording("claude-error").replace(":401", ":529"))
+    ).error.retryable
 
 
 async def test_messages_become_paragraphs(play):
-    lines = recording("codex-ok").splitlines()
+    lines = read_recording("codex-ok").splitlines()
     assert (await play("codex", "\n".join(lines[:4] + lines[3:]))).text == f"{HELLO}\n\n{HELLO}"
 
 
-async def test_auggie(play, tmp_path):
+async def test_auggie_takes_a_prompt_file_and_prints_one_result(play, tmp_path):
     result = {"type": "result", "result": "Take A", "is_error": False}
     assert (await play("auggie", json.dumps(result))).text == "Take A"
     assert (tmp_path / "arguments").read_text().endswith("prompt.md --ask\n")
@@ -106,21 +117,27 @@ async def test_auggie(play, tmp_path):
 async def test_the_mode_and_the_model_reach_the_cli(play, tmp_path, cli, read, write):
     arguments = tmp_path / "arguments"
     await play(cli, "")
-    assert [word in arguments.read_text() for word in (read, write, "--model")] == [1, 0, 0]
+    passed = arguments.read_text()
+    assert read in passed
+    assert write not in passed
+    assert "--model" not in passed
     await play(f"{cli}:big", "", write_in=tmp_path)
-    assert [word in arguments.read_text() for word in (read, write, "--model=big")] == [0, 1, 1]
+    passed = arguments.read_text()
+    assert read not in passed
+    assert write in passed
+    assert "--model=big" in passed
     assert "not the name of a model" in (await play(f"{cli}:--yolo", "")).error.message
 
 
-@given(st.sampled_from(sorted(GOOD)), st.integers(1, 200), st.data())
-def test_a_recording_may_be_cut_up_anyhow_and_damaged_anywhere(name, size, data):
+@given(st.sampled_from(sorted(SUCCESSFUL_RUNS)), st.integers(1, 200), st.data())
+def test_a_recording_may_be_chunked_anyhow_and_damaged_anywhere(name, size, data):
     def read(printed):
-        output = READERS[name.split("-")[0]]()
+        output = OUTPUT_PARSERS[name.split("-")[0]]()
         pieces = (printed[at : at + size] for at in range(0, len(printed), size))
         chunks = [chunk for piece in pieces for chunk in output.feed(piece)] + output.end()
         return "".join(chunk.text for chunk in chunks if isinstance(chunk, Text))
 
-    printed = recording(name).encode()
+    printed = read_recording(name).encode()
     assert read(printed) == HELLO
     at = data.draw(st.integers(0, len(printed)))
     damaged = read(printed[:at] + data.draw(st.binary(max_size=4)) + printed[at + 3 :])

@@ -11,12 +11,12 @@ import pytest
 from roundtable_tui.config.paths import cache_folder
 from roundtable_tui.providers.base import Price, ProviderError, WindowExceeded
 from roundtable_tui.providers.embedded.models import DEFAULT
-from tests.support.calls import ask, prepare, running
+from tests.support.calls import CONVERSATION, ask, is_running, prepare
 from tests.support.mock_server import Reply, wait_until_async
 from tests.support.real_models import tiny_model  # noqa: F401
 
 WEIGHTS = b"GGUF" + bytes(24 * 2**20)
-BALLOT = {
+BALLOT_SCHEMA = {
     "type": "object",
     "properties": {
         "vote": {"type": "string", "enum": ["A", "B"]},
@@ -30,28 +30,35 @@ BALLOT = {
 
 @pytest.fixture
 def hub(server, monkeypatch):
-    """Makes the loopback server a model hub that gives this reply for any file."""
+    """Make the mock server a model hub that gives one reply for any file, and list the requests."""
     monkeypatch.setenv("HF_ENDPOINT", server.base)
-    asked = []
+    requested_paths = []
 
     def serve(**reply):
         headers = {"ETag": '"abc"', "X-Repo-Commit": "0" * 40}
-        server.pages = lambda path: asked.append(path) or Reply(headers=headers, **reply)
-        return asked
+
+        def get_page(path):
+            requested_paths.append(path)
+            return Reply(headers=headers, **reply)
+
+        server.pages = get_page
+        return requested_paths
 
     return serve
 
 
-async def test_the_download_reports_bytes_and_happens_once_for_two_runs(routes_to, hub):
-    asked = hub(body=WEIGHTS)
+async def test_the_download_reports_bytes_and_happens_once_for_two_runs(make_routes, hub):
+    requested_paths = hub(body=WEIGHTS)
     reports = []
-    both = (prepare(routes_to(), "local", reports.append) for _ in range(2))
+    both = (prepare(make_routes(), "local", reports.append) for _ in range(2))
     # These weights are only zeros, so the failure comes after the download.
     for error in await asyncio.gather(*both, return_exceptions=True):
         assert "could not load" in error.message
     assert DEFAULT.path(cache_folder()).read_bytes() == WEIGHTS
     assert (len(WEIGHTS), len(WEIGHTS)) in {(each.done, each.total) for each in reports}
-    assert asked.count(f"/{DEFAULT.repository}/resolve/main/{DEFAULT.files[0]}") == 2  # HEAD, GET
+    assert (
+        requested_paths.count(f"/{DEFAULT.repository}/resolve/main/{DEFAULT.files[0]}") == 2
+    )  # HEAD, GET
 
 
 async def test_a_cancelled_download_leaves_no_model_and_no_process(routes, hub):
@@ -62,7 +69,7 @@ async def test_a_cancelled_download_leaves_no_model_and_no_process(routes, hub):
     pid = routes.route("local")[0].worker.pid
     preparing.cancel()
     await asyncio.wait([preparing])
-    assert not running(pid)
+    assert not is_running(pid)
     assert not DEFAULT.path(cache_folder()).exists()
 
 
@@ -95,13 +102,13 @@ async def test_the_tiny_model_really_answers(routes, tiny_model):  # noqa: F811
     provider, _ = routes.route(tiny_model)
     assert provider.needs_schema
     question = "Vote for A (PostgreSQL) or B (MongoDB)."
-    for got in await asyncio.gather(
-        *(ask(routes, tiny_model, question, schema=BALLOT) for _ in "1234")
-    ):
-        assert got.error is None
-        assert json.loads(got.text)["vote"] in ("A", "B")
-        assert got.spent.reply_tokens > 0
-        assert got.spent.cost_usd == 0
+    calls = [ask(routes, tiny_model, question, schema=BALLOT_SCHEMA) for _ in range(4)]
+    for outcome in await asyncio.gather(*calls):
+        assert outcome.error is None
+        assert json.loads(outcome.text)["vote"] in ("A", "B")
+        assert outcome.usage.reply_tokens > 0
+        assert outcome.usage.cost_usd == 0
+    assert (await ask(routes, tiny_model, messages=CONVERSATION)).error is None
     assert isinstance((await ask(routes, tiny_model, "word " * 9000)).error, WindowExceeded)
 
     url = provider._server.endpoint.url
@@ -110,7 +117,7 @@ async def test_the_tiny_model_really_answers(routes, tiny_model):  # noqa: F811
 
     os.kill(provider.worker.pid, signal.SIGKILL)
     await wait_until_async(lambda: provider.worker.pid is None)
-    assert (await ask(routes, tiny_model, question, schema=BALLOT)).error is None
+    assert (await ask(routes, tiny_model, question, schema=BALLOT_SCHEMA)).error is None
     pid = provider.worker.pid
     await routes.aclose()
-    assert not running(pid)
+    assert not is_running(pid)

@@ -1,4 +1,4 @@
-"""What only the httpx provider does. The faults that it shares with litellm are in test_faults."""
+"""Behaviour of `EndpointProvider` alone. What it shares with litellm is in test_faults.py."""
 
 import pytest
 
@@ -9,8 +9,9 @@ from tests.support.mock_server import MockServer, Reply, wait_until_async
 
 
 @pytest.fixture
-def lab(routes_to, server):
-    return lambda **fields: routes_to({"lab": Endpoint(**{"url": server.url} | fields)})
+def lab(make_routes, server):
+    """A factory for routes with one endpoint, `lab`, on the mock server."""
+    return lambda **fields: make_routes({"lab": Endpoint(**{"url": server.url} | fields)})
 
 
 async def test_calls_share_a_connection_until_it_is_closed(lab, server):
@@ -30,6 +31,13 @@ async def test_the_url_may_be_written_in_several_ways(lab, server, path):
     assert server.calls[0].path == "/v1/chat/completions?api-version=2"
 
 
+@pytest.mark.parametrize("content_type", ["text/plain", "application/json", ""])
+async def test_the_content_type_is_ignored(lab, server, content_type):
+    server.answer = Reply("Hi there", headers={"Content-Type": content_type})
+    outcome = await ask(lab(), "lab/m")
+    assert (outcome.error, outcome.text) == (None, "Hi there")
+
+
 async def test_the_key_comes_from_its_variable(lab, server, monkeypatch):
     routes = lab(key_env="LAB_KEY")
     with pytest.raises(ProviderError, match="LAB_KEY is not set"):
@@ -45,14 +53,14 @@ async def test_a_seat_must_name_a_model(lab):
     assert "lab/MODEL" in (await ask(lab(), "lab")).error.message
 
 
-async def test_cost_is_reported_or_else_worked_out_or_else_unknown(lab, server):
+async def test_cost_is_reported_or_else_computed_or_else_unknown(lab, server):
     priced = lab(usd_per_million={"prompt": 2, "reply": 10})
     assert await prepare(priced, "lab/m") == Price(2e-6, 1e-5)
     server.answer = Reply("Hi", usage=(1000, 100))
-    assert (await ask(lab(), "lab/m")).spent.cost_usd is None
-    assert (await ask(priced, "lab/m")).spent.cost_usd == pytest.approx(0.003)
+    assert (await ask(lab(), "lab/m")).usage.cost_usd is None
+    assert (await ask(priced, "lab/m")).usage.cost_usd == pytest.approx(0.003)
     server.answer = Reply("Hi", cost=0.25)
-    assert (await ask(priced, "lab/m")).spent.cost_usd == 0.25
+    assert (await ask(priced, "lab/m")).usage.cost_usd == 0.25
 
 
 async def test_neither_a_redirect_nor_a_proxy_takes_a_local_prompt_away(lab, server, monkeypatch):
@@ -64,7 +72,7 @@ async def test_neither_a_redirect_nor_a_proxy_takes_a_local_prompt_away(lab, ser
 
 
 @pytest.mark.parametrize(
-    ("status", "body", "words"),
+    ("status", "body", "message"),
     [
         (429, {"error": {"message": "Pay up", "code": "insufficient_quota"}}, "account's credit"),
         (400, {"error": "gpt-0 is not a valid model ID"}, "model's name"),
@@ -74,10 +82,10 @@ async def test_neither_a_redirect_nor_a_proxy_takes_a_local_prompt_away(lab, ser
     ],
     ids=range(5),
 )
-async def test_a_refusal_is_final_short_and_plain(lab, server, status, body, words):
+async def test_an_error_response_is_permanent_short_and_plain(lab, server, status, body, message):
     server.answer = Reply(status=status, body=body)
     error = (await ask(lab(), "lab/m")).error
-    assert words in error.message
+    assert message in error.message
     assert len(error.message) < 500
     assert (error.retryable, len(server.calls)) == (False, 1)
 

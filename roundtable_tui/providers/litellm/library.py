@@ -1,0 +1,108 @@
+"""Import and configure litellm, and look up models in it. Only the worker process imports this."""
+
+import os
+from dataclasses import dataclass
+from typing import Any
+
+from roundtable_tui.providers.base import Price, ProviderError
+from roundtable_tui.providers.errors import permanent_error, sanitize
+from roundtable_tui.providers.litellm.tap import TapTransport
+
+# Without these, importing litellm fetches files and loads a stray .env.
+os.environ.update(
+    LITELLM_LOCAL_MODEL_COST_MAP="True",
+    LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS="True",
+    LITELLM_OFFLINE_MODE="true",
+    LITELLM_MODE="PRODUCTION",
+)
+import litellm
+from litellm.llms.custom_httpx.http_handler import AsyncHTTPHandler
+
+litellm.suppress_debug_info = True
+
+# litellm takes an HTTP client in two ways. The vendors that it calls through OpenAI's SDK use
+# `aclient_session`, and fail if given a handler. Those listed here take a handler as `client`.
+# litellm accepts no client for the rest, such as Cohere, or for OpenAI's Responses API. Those still
+# work and their HTTP errors are still read, but their raw stream is not seen.
+_HANDLER_VENDORS = frozenset(
+    """
+    anthropic azure_ai bedrock bedrock_mantle bytez cometapi compactifai databricks datarobot
+    deepseek edenai fireworks_ai gemini gigachat groq heroku hosted_vllm huggingface lemonade
+    minimax mistral oci ollama ollama_chat opencode_go openrouter ovhcloud sagemaker_chat
+    sagemaker_nova snowflake together_ai vertex_ai vertex_ai_beta watsonx watsonx_text xai
+    """.split()  # noqa: SIM905 - a list literal would take a line for each name
+)
+# A handler may close its client when it is garbage-collected, so this one needs a name too.
+_default_handler = AsyncHTTPHandler()
+_tapped_handler = AsyncHTTPHandler(transport=TapTransport(_default_handler.client))
+litellm.aclient_session = _tapped_handler.client
+
+# Copied before any call, as litellm goes on to add models that it does not know at a price of zero.
+_BUNDLED_MODELS = dict(litellm.model_cost)
+# The engine enforces the time limits. litellm takes None to mean its own default.
+_NO_TIMEOUT_SECONDS = 86_400
+
+
+@dataclass(frozen=True, slots=True)
+class ResolvedModel:
+    """What litellm knows about a seat's model."""
+
+    # litellm's name for who serves the model, such as "anthropic". It calls this the provider.
+    vendor: str
+    price: Price | None
+
+
+def resolve_model(seat: str) -> ResolvedModel:
+    """Look up a seat's model, raising `ProviderError` if it is unknown or its key is missing."""
+    if "://" in seat:
+        # litellm would send a key there, and a seat may come from a cloned repository.
+        raise ProviderError("A seat cannot hold an address. Add an endpoint to the settings.")
+    try:
+        model, vendor, *_ = litellm.get_llm_provider(seat)
+    except litellm.BadRequestError:
+        raise permanent_error(
+            f"'{sanitize(seat)}' is no endpoint, agent CLI or model that litellm knows",
+            "Write it as PROVIDER/MODEL, or add its endpoint to the settings.",
+        ) from None
+    missing = litellm.validate_environment(seat)["missing_keys"]
+    # Clouds have other ways to sign in, which litellm's check does not see.
+    if missing and vendor != "azure" and all(name.endswith("_API_KEY") for name in missing):
+        raise ProviderError(f"{' or '.join(missing)} is not set. Set it to your key for {vendor}.")
+    return ResolvedModel(vendor, _bundled_price(seat, model, vendor))
+
+
+async def open_stream(model: ResolvedModel, body: dict[str, Any]) -> Any:
+    """Make one streaming call through the tapped client, and return litellm's stream."""
+    return await litellm.acompletion(
+        **body,
+        client=_tapped_handler if model.vendor in _HANDLER_VENDORS else None,
+        max_retries=0,
+        drop_params=True,
+        timeout=_NO_TIMEOUT_SECONDS,
+    )
+
+
+async def warm_up() -> None:
+    """Stream a canned reply, which sends no request.
+
+    litellm's first call imports more modules and loads a tokenizer. That blocks the worker for over
+    a second, and far longer on a busy machine, so it must not count against a seat's idle timeout.
+    """
+    stream = await litellm.acompletion(
+        model="openai/warm-up",
+        messages=[{"role": "user", "content": "Ready?"}],
+        stream=True,
+        stream_options={"include_usage": True},
+        mock_response="Yes",
+    )
+    async for _ in stream:
+        pass
+
+
+def _bundled_price(seat: str, model: str, vendor: str) -> Price | None:
+    for name in (seat, f"{vendor}/{model}", model):
+        entry = _BUNDLED_MODELS.get(name, {})
+        rates = entry.get("input_cost_per_token"), entry.get("output_cost_per_token")
+        if entry.get("litellm_provider", "").startswith(vendor) and all(rates):
+            return Price(*rates)
+    return None

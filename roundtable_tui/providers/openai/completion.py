@@ -1,0 +1,135 @@
+"""The JSON of OpenAI's Chat Completions: the request body, and the events of a reply. No I/O."""
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any
+
+from roundtable_tui.providers.base import (
+    Activity,
+    Chunk,
+    Price,
+    ProviderError,
+    Request,
+    Text,
+    Thinking,
+    TokenUsage,
+)
+from roundtable_tui.providers.errors import (
+    INCOMPLETE_REPLY_MESSAGES,
+    error_from_response,
+    truncated_reply_error,
+)
+from roundtable_tui.providers.json_access import amount_at, count_at, list_at, text_at, value_at
+from roundtable_tui.providers.masking import StreamMask
+
+
+def build_request_body(request: Request, omit: Collection[str] = ()) -> dict[str, Any]:
+    """Build the body of a streaming call. It sets no temperature, which current models reject."""
+    body: dict[str, Any] = {
+        "model": request.model,
+        "messages": [
+            {"role": message.role, "content": message.content}
+            for message in request.messages
+            if message.content
+        ],
+        "stream": True,
+        "stream_options": {"include_usage": True},
+    }
+    if request.schema is not None:
+        json_schema = {"name": "reply", "strict": True, "schema": dict(request.schema)}
+        body["response_format"] = {"type": "json_schema", "json_schema": json_schema}
+    return {name: value for name, value in body.items() if name not in omit}
+
+
+class Completion:
+    """Turns the decoded events of one reply into chunks, and checks that the reply is complete."""
+
+    def __init__(self, secrets: Sequence[str] = (), price: Price | None = None) -> None:
+        # Empty until the server says why the reply ended.
+        self.finish_reason = ""
+        self._secrets = secrets
+        self._price = price
+        self._mask = StreamMask(secrets)
+        self._usage: TokenUsage | None = None
+        self._has_text = False
+        self._has_reasoning = False
+
+    def feed(self, event: Any) -> list[Chunk]:
+        """Return the chunks in one event, or raise `ProviderError` if it reports an error."""
+        if value_at(event, "error") or value_at(event, "object") == "error":
+            raise error_from_response(_error_status(event), event, secrets=self._secrets)
+        if usage := value_at(event, "usage"):
+            self._record_usage(usage)
+        chunks: list[Chunk] = []
+        if value_at(event, "prompt_progress"):
+            # On a CPU, llama.cpp may take minutes over a prompt. That must not count as idle.
+            chunks.append(Activity(""))
+        if choices := list_at(event, "choices"):
+            chunks += self._read_choice(choices[0])
+        return self._mask.feed(chunks)
+
+    def assume_finished(self) -> None:
+        """Treat the reply as having stopped normally, unless the server gave another reason."""
+        self.finish_reason = self.finish_reason or "stop"
+
+    def end(self) -> Iterator[Chunk]:
+        """Yield the last chunks, then raise `ProviderError` if the reply is incomplete or empty.
+
+        The usage comes before any error, because a failed reply is billed too.
+        """
+        if self.finish_reason:
+            yield from self._mask.flush()
+        if self._usage:
+            yield self._usage
+        if self.finish_reason in INCOMPLETE_REPLY_MESSAGES:
+            raise ProviderError(INCOMPLETE_REPLY_MESSAGES[self.finish_reason])
+        if self.finish_reason in ("", "error", "abort"):
+            raise truncated_reply_error()
+        if self._has_text:
+            return
+        if self._has_reasoning:
+            raise ProviderError("The model gave only its reasoning, and no reply.")
+        raise ProviderError("The model gave an empty reply.")
+
+    def _read_choice(self, choice: Any) -> Iterator[Chunk]:
+        self.finish_reason = text_at(choice, "finish_reason") or self.finish_reason
+        delta = value_at(choice, "delta") or value_at(choice, "message")
+        reasoning = text_at(delta, "reasoning_content") or text_at(delta, "reasoning")
+        if reasoning:
+            self._has_reasoning = True
+            yield Thinking(reasoning)
+        text = _content_text(value_at(delta, "content")) or text_at(delta, "refusal")
+        if text:
+            self._has_text = self._has_text or not text.isspace()
+            yield Text(text)
+
+    def _record_usage(self, usage: Any) -> None:
+        prompt_tokens = count_at(usage, "prompt_tokens")
+        reply_tokens = count_at(usage, "completion_tokens")
+        cost = amount_at(usage, "cost")
+        if cost is None and self._price:
+            cost = prompt_tokens * self._price.prompt + reply_tokens * self._price.reply
+        if prompt_tokens or reply_tokens:
+            self._usage = TokenUsage(prompt_tokens, reply_tokens, cost)
+
+
+def _error_status(event: Any) -> int | None:
+    """Return the HTTP status that an error event names, if any."""
+    for code in (count_at(event, "error", "code"), count_at(event, "code")):
+        if 400 <= code < 600:
+            return code
+    return None
+
+
+def _content_text(content: Any) -> str:
+    """Return the text of a message's content, which is a string or a list of parts."""
+    if isinstance(content, str):
+        return content
+    if not isinstance(content, list):
+        return ""
+    texts = []
+    for part in content:
+        if isinstance(part, str):
+            texts.append(part)
+        elif value_at(part, "type") not in ("thinking", "reasoning"):
+            texts.append(text_at(part, "text"))
+    return "".join(texts)
