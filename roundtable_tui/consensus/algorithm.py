@@ -7,96 +7,110 @@ from typing import Literal
 from roundtable_tui.consensus.facts import Frozen, Policy, Severity
 from roundtable_tui.consensus.threshold import Threshold
 
-# `discuss` makes the round unresolved. `moderate` does too, and calls the moderator at once.
+# What happens to a concern that no exchange settles. `discuss` makes the round unresolved;
+# `moderate` does too, and calls the moderator at once.
 Action = Literal["halt", "escalate", "defer", "moderate", "discuss", "document"]
-Reaction = Literal["consensus", "document", "discuss", "escalate", "halt"]
+# A condition on the count, and what an algorithm may do when it is met.
 Agreement = Literal["if_all_panels_agree", "if_majority_panels_agree", "if_any_panel_disagrees"]
+Reaction = Literal["consensus", "document", "discuss", "escalate", "halt"]
 
 
 class WithinPanel(Frozen):
-    """How seats make a panel's position."""
+    """How the seats' votes become a panel's position."""
 
     threshold: Threshold = "majority"
-    # A panel in which nothing reaches the threshold takes its plurality, at low confidence.
+    # If no option reaches the threshold, take the one with the most votes, at low confidence.
     plurality: bool = False
+    # Whether abstaining seats leave the count, or stay in it and make the threshold harder.
     abstainers: Literal["leave", "stay"] = "leave"
     ties: Literal["split", "first_seat"] = "split"
 
 
 class ProjectLevel(Frozen):
-    """How positions make a winner, and what follows when they do not."""
+    """How the panels' positions become a winner, and what happens if there is none."""
 
     threshold: Threshold = "majority"
+    # A panel whose position wins, whatever the threshold.
     lead: str | None = None
-    # The unresolved round in a row from which the moderator adds a compromise.
+    # After this many unresolved rounds in a row, the moderator adds a compromise.
     moderate_from: int | None = None
+    # After this many, `otherwise` applies.
     unresolved_rounds: int = 3
     otherwise: Literal["escalate", "defer"] = "escalate"
 
 
 class ConcernRule(Frozen):
-    """What becomes of the concerns that match. The defaults are the collaborative row."""
+    """Which concerns a rule covers and how they are settled. The default is `collaborative`."""
 
-    # Whose concerns match. Empty means any panel's.
+    # The panels whose concerns it covers. Empty means every panel.
     panels: tuple[str, ...] = ()
+    # The lowest and the highest severity that it covers.
     severity: Severity = "medium"
     up_to: Severity = "high"
+    # If set, it covers only concerns that name a declared constraint.
     violates: Literal["constraint"] | None = None
+    # How many answers a concern may get before `then` applies.
     exchanges: int = 2
+    # Whether any mitigation settles it, or only an answer that the concern's raiser accepts.
     settled_by: Literal["mitigation", "acceptance"] = "mitigation"
     then: Action = "escalate"
-    # The absence of any of `panels` escalates.
+    # Whether the topic is escalated if any of `panels` is absent.
     required: bool = False
+    # The panel that must answer. None means any seat that backs the option.
     answered_by: str | None = None
-    # An `if_PANEL_objects` row: where it matches, `Algorithm.agreement` is not tried.
+    # True for an `if_PANEL_objects` rule. When one matches, `Algorithm.agreement` is skipped.
     preempts: bool = False
 
     @staticmethod
     def for_policy(policy: Policy) -> "ConcernRule":
-        """The row of a concern that violates the policy, under every algorithm."""
+        """Return the rule for a concern that violates the policy, under every algorithm."""
         return ConcernRule(
             severity="low", exchanges=1, settled_by="acceptance", then=policy.on_violation
         )
 
 
 class Algorithm(Frozen):
-    """The rules of decision. With only a name, it is a plain majority with collaborative rows."""
+    """The rules for deciding. The defaults are a plain majority and collaborative concerns."""
 
     name: str
     version: str = ""
     description: str = ""
     within_panel: WithinPanel = WithinPanel()
     project_level: ProjectLevel = ProjectLevel()
+    # By panel. A panel that is not listed has a weight of 1.
     weights: dict[str, float] = {}
+    # The first rule that covers a concern applies.
     rows: tuple[ConcernRule, ...] = (ConcernRule(),)
     agreement: dict[Agreement, Reaction] = {}
     policies: tuple[Policy, ...] = ()
     # Each section's `logic:`, which is for the reader and is never executed.
     prose: dict[str, str] = {}
-    # `file:line` of each panel name that a person typed, to point at a misspelling.
+    # `file:line` of each panel name that the user typed, for reporting a misspelling.
     places: dict[str, str] = {}
     # The source file in full.
     text: str = ""
 
-    def weight(self, panel: str) -> float:
+    def weight_of(self, panel: str) -> float:
         name = find_name(panel, self.weights)
         return 1 if name is None else self.weights[name]
 
     def required_panels(self) -> tuple[str, ...]:
-        """The lead, and the panels with a veto or a say over risk."""
-        lead = [self.project_level.lead] if self.project_level.lead else []
-        names = [panel for row in self.rows if row.required for panel in row.panels] + lead
+        """Return the panels that must vote: those of the `required` rules, and the lead."""
+        names = [panel for rule in self.rows if rule.required for panel in rule.panels]
+        if self.project_level.lead:
+            names.append(self.project_level.lead)
+        # Keep one spelling of each.
         return tuple({normalize_name(name): name for name in names}.values())
 
 
 def normalize_name(name: str) -> str:
-    """Names compare without regard to case, or to the marks between their words."""
-    folded = unicodedata.normalize("NFKC", name).casefold()
-    return " ".join(folded.replace("_", " ").replace("-", " ").split())
+    """Reduce a name to a form that ignores letter case and the separators between words."""
+    lowered = unicodedata.normalize("NFKC", name).casefold()
+    return " ".join(lowered.replace("_", " ").replace("-", " ").split())
 
 
 def find_name(name: str | None, names: Iterable[str]) -> str | None:
-    """The one of `names` that `name` means, as it is spelt there."""
+    """Look `name` up in `names` by its normalized form, and return the spelling used there."""
     if name is None:
         return None
     wanted = normalize_name(name)

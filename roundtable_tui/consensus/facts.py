@@ -1,4 +1,4 @@
-"""What the seats reported and the person ruled: everything that a verdict may depend on."""
+"""The judge's input: the votes, concerns and rulings that a verdict may depend on."""
 
 import re
 from typing import Literal, Self
@@ -13,7 +13,7 @@ Response = Literal["mitigation", "objection", "compromise"]
 
 
 class Frozen(BaseModel):
-    """A value that never changes. Its validator is built on first use, to keep start-up short."""
+    """An immutable model. Its validator is built on first use, to keep start-up short."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
@@ -38,33 +38,40 @@ class Policy(Frozen):
     enforced_by: str | None = None
 
     @model_validator(mode="after")
-    def _says_something(self) -> Self:
+    def _require_rule_or_description(self) -> Self:
         if not (self.rule or self.description):
             raise ValueError(f"the policy '{self.id}' needs a 'rule', or a 'description'.")
         return self
 
     def panels(self) -> list[str]:
-        """The panels that the trigger, such as `architecture_or_data`, names. Empty means all."""
-        names = _panels_in(self.trigger or "")
+        """Return the panels in the trigger, such as `architecture_or_data`. Empty means all."""
+        names = _split_panel_names(self.trigger or "")
         return [] if names in (["any"], ["all"]) else names
 
     def is_shown_to(self, panel: str) -> bool:
-        return not self.panels() or set(_panels_in(panel)) <= set(self.panels())
+        """Return whether the trigger includes this panel."""
+        triggered = set(self.panels())
+        # A panel's own name is split too, as it may contain "and".
+        return not triggered or set(_split_panel_names(panel)) <= triggered
 
 
-def _panels_in(phrase: str) -> list[str]:
-    parts = re.split(r" or | and |,", re.sub(r"[\s_-]+", " ", phrase.casefold()))
-    return [re.sub(r" panels?$", "", part.strip()) for part in parts if part.strip()]
+def _split_panel_names(phrase: str) -> list[str]:
+    """Split a phrase such as `UX_or_data_panel` into `["ux", "data"]`."""
+    words = re.sub(r"[\s_-]+", " ", phrase.casefold())
+    parts = [part.strip() for part in re.split(r" or | and |,", words)]
+    return [re.sub(r" panels?$", "", part) for part in parts if part]
 
 
 class Exchange(Frozen):
-    """One answer to a concern, and the raiser's review of it."""
+    """One answer to a concern, and its review by the seat that raised the concern."""
 
     response: Response
     text: str = ""
     seat: str | None = None
+    # None until the answer has been reviewed.
     accepted: bool | None = None
     review: str = ""
+    # The raiser was asked for a review, and gave none.
     review_unanswered: bool = False
 
 
@@ -77,16 +84,17 @@ class Concern(Frozen):
     severity: Severity
     text: str = ""
     seat: str | None = None
+    # The name of a policy or constraint, as the seat gave it.
     violates: str | None = None
     exchanges: tuple[Exchange, ...] = ()
-    # The first of `Facts.rounds`, from 0, in which it stood.
+    # The index in `Facts.rounds` of the first round in which it applied.
     since: int = 0
-    # It has halted the topic. A veto outlives the algorithm that granted it.
+    # It has already halted the topic. That veto stays even if the algorithm is changed.
     vetoed: bool = False
 
 
 class Ruling(Frozen):
-    """The person's choice, which outranks everything else."""
+    """The user's choice of an option, which overrides everything else."""
 
     option: str
     reason: str = ""
@@ -99,9 +107,10 @@ class Facts(Frozen):
     panels: dict[str, tuple[str, ...]]
     # Each option's title, by id.
     options: dict[str, str]
-    # Each round since the person's last input: seat -> option id or ABSTAIN. Silence is left out.
+    # The rounds since the user's last input. Each maps the seats that voted to an option id or
+    # ABSTAIN.
     rounds: tuple[dict[str, str], ...]
-    # The first of `rounds` that counts towards "unresolved in a row".
+    # The index of the first round that can count towards a streak of unresolved rounds.
     counted_from: int = 0
     concerns: tuple[Concern, ...] = ()
     policies: tuple[Policy, ...] = ()
@@ -109,5 +118,20 @@ class Facts(Frozen):
     ruling: Ruling | None = None
 
     def signals(self) -> dict[str, str]:
-        """Each seat's latest vote. A seat that is left out is absent."""
+        """Return the latest vote of each seat that has voted in any round."""
         return {seat: vote for ballots in self.rounds for seat, vote in ballots.items()}
+
+    def all_seats(self) -> list[str]:
+        return [seat for seats in self.panels.values() for seat in seats]
+
+    def absent_seats(self) -> tuple[str, ...]:
+        """Return the seats that have voted in no round."""
+        signals = self.signals()
+        return tuple(seat for seat in self.all_seats() if seat not in signals)
+
+    def carried_seats(self) -> tuple[str, ...]:
+        """Return the seats that missed the latest round, and so keep an earlier vote."""
+        signals = self.signals()
+        return tuple(
+            seat for seat in self.all_seats() if seat in signals and seat not in self.rounds[-1]
+        )
