@@ -16,6 +16,7 @@ POLISH = "Usługa zamówień musi działać także w święta.\n"
         ("utf-8", "\x1b[32mok\x1b[0m\n"),
         ("utf-8", f"# coding: cp1252\n{POLISH}"),
         ("cp1252", "name: Zoë\n"),
+        ("cp1252", "constitution:\n  name: João\n"),
         ("cp1252", "El diseño estará listo mañana.\n"),
         ("cp1252", "La base de données est déjà prête.\n"),
         ("cp1252", "Die Größe der Datei ist ungültig.\n"),
