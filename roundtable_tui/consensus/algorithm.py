@@ -4,8 +4,9 @@ import unicodedata
 from collections.abc import Iterable
 from typing import Literal
 
-from roundtable_tui.consensus.facts import Frozen, Policy, Severity
+from roundtable_tui.consensus.facts import Policy, Severity
 from roundtable_tui.consensus.threshold import Threshold
+from roundtable_tui.frozen import Frozen
 
 # What happens to a concern that no exchange settles. `discuss` makes the round unresolved;
 # `moderate` does too, and calls the moderator at once.

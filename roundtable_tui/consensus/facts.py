@@ -3,19 +3,15 @@
 import re
 from typing import Literal, Self
 
-from pydantic import AliasChoices, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AliasChoices, Field, model_validator
+
+from roundtable_tui.frozen import Frozen as Frozen
 
 ABSTAIN = "abstain"
 
 Severity = Literal["low", "medium", "high"]
 SEVERITIES: tuple[Severity, ...] = ("low", "medium", "high")
 Response = Literal["mitigation", "objection", "compromise"]
-
-
-class Frozen(BaseModel):
-    """An immutable model. Its validator is built on first use, to keep start-up short."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
 
 class Constraint(Frozen):
@@ -63,7 +59,7 @@ def _split_panel_names(phrase: str) -> list[str]:
 
 
 class Exchange(Frozen):
-    """One answer to a concern, and its review by the seat that raised the concern."""
+    """One answer to a concern, and the raiser's review of it."""
 
     response: Response
     text: str = ""

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from roundtable_tui.consensus.facts import Frozen
+from roundtable_tui.frozen import Frozen
 
 Outcome = Literal["decided", "open", "escalated", "halted", "deferred"]
 # What an open topic needs next.
