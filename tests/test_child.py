@@ -1,4 +1,4 @@
-"""A child that is stopped has time to tidy up, and so have its own children."""
+"""A stopped child process gets time to clean up, and so do its own children."""
 
 import asyncio
 from pathlib import Path
@@ -9,20 +9,20 @@ from tests.support.mock_server import wait_until
 HOLDS_A_LOCK = "trap 'sleep 0.01; echo > tidied; exit' TERM; echo > locked; sleep 60 & wait"
 
 
-async def test_its_children_tidy_up_though_it_ends_at_once():
+async def test_grandchildren_clean_up_even_if_the_child_exits_at_once():
     child = await Child.start(["sh", "-c", 'sh -c "$0" & wait', HOLDS_A_LOCK])
     wait_until(Path("locked").exists)
     await child.stop()
     assert Path("tidied").exists()
 
 
-async def test_it_tidies_up_when_its_start_is_cancelled():
-    starting = asyncio.create_task(Child.start(["sh", "-c", HOLDS_A_LOCK]))
+async def test_a_child_cleans_up_when_its_start_is_cancelled():
+    startup = asyncio.create_task(Child.start(["sh", "-c", HOLDS_A_LOCK]))
     for _ in range(2):
         await asyncio.sleep(0)
-    # This holds up the loop, as a busy machine would.
+    # This blocks the loop, as a busy machine would.
     wait_until(Path("locked").exists)
-    starting.cancel()
-    await asyncio.wait([starting])
-    assert starting.cancelled()
+    startup.cancel()
+    await asyncio.wait([startup])
+    assert startup.cancelled()
     assert Path("tidied").exists()

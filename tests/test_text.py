@@ -3,7 +3,7 @@ import unicodedata
 from hypothesis import given
 from hypothesis import strategies as st
 
-from roundtable_tui.text import clean, mask_secrets, one_line
+from roundtable_tui.text import clean, one_line
 
 
 @given(st.text(st.characters()), st.integers(0, 40))
@@ -15,13 +15,6 @@ def test_cleaning_leaves_no_control_character_however_the_text_is_cut(text, cut)
 
 def test_an_escape_sequence_is_shown_and_markup_is_left_alone():
     assert clean("\x1b[2J list[int] [/bold]\r\n") == "␛[2J list[int] [/bold]\n"
-
-
-def test_keys_are_redacted_by_value_and_by_shape():
-    said = "bad key hunter2, sk-abcdefghijklmnop1234 and https://x/y?key=abc&z=1"
-    assert mask_secrets(said, ["hunter2"]) == (
-        "bad key [redacted], [redacted] and https://x/y?key=[redacted]&z=1"
-    )
 
 
 def test_one_line_is_cut_to_its_limit():

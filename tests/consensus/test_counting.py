@@ -24,7 +24,7 @@ PLAIN = Algorithm(name="plain")
         ("--", None, "low", "abstains"),
     ],
 )
-def test_a_panels_position(votes, option, confidence, state):
+def test_a_panels_position_follows_from_its_seats_votes(votes, option, confidence, state):
     position = judge(PLAIN, make_facts(f"p={votes}")).panels["p"]
     assert (position.option, position.confidence, position.state) == (option, confidence, state)
 
@@ -97,14 +97,14 @@ def test_the_winner_and_its_confidence(rounds, expected):
         ("product=? security=B ux=B", "escalated"),
     ],
 )
-def test_a_lead_panel(ballots, expected):
+def test_a_lead_panel_picks_the_winner_unless_it_abstains(ballots, expected):
     assert (
         summarize_verdict(judge(load_algorithm("product_centric_fast"), make_facts(ballots)))
         == expected
     )
 
 
-def test_a_plurality_is_held_at_low_confidence_and_a_tie_is_none():
+def test_a_plurality_is_held_at_low_confidence_and_a_tie_has_no_winner():
     algorithm = parse_algorithm("within_panel: {plurality: true}")
     assert summarize_verdict(judge(algorithm, make_facts("p=AABC"))) == "decided A low"
     assert summarize_verdict(judge(algorithm, make_facts("p=AABB"))) == "open revote"
@@ -117,9 +117,9 @@ def test_weights_add_up_exactly():
 
 
 def test_abstainers_can_stay_in_the_count():
-    staying = Algorithm(name="t", within_panel=WithinPanel(threshold="80%", abstainers="stay"))
-    assert judge(staying, make_facts("team=AAA--")).option is None
-    assert judge(staying, make_facts("team=AAAA-")).option == "A"
+    algorithm = Algorithm(name="t", within_panel=WithinPanel(threshold="80%", abstainers="stay"))
+    assert judge(algorithm, make_facts("team=AAA--")).option is None
+    assert judge(algorithm, make_facts("team=AAAA-")).option == "A"
 
 
 def test_a_tie_can_go_to_the_seat_named_first():

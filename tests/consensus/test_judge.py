@@ -14,23 +14,27 @@ from tests.support.judging import (
 
 AGREED = "security=A compliance=A data=A ux=A product=A"
 TIED = "security=A ux=B"
-DEMOCRATIC, VETO, PRODUCT = "democratic_majority", "security_first_veto", "product_centric_fast"
-OVERRIDE, HEALTHCARE = "majority_override_security", "healthcare_compliance_first"
+DEMOCRATIC = "democratic_majority"
+VETO = "security_first_veto"
+PRODUCT = "product_centric_fast"
+OVERRIDE = "majority_override_security"
+HEALTHCARE = "healthcare_compliance_first"
 
 
-def verdict(name, *rounds, **rest):
-    return judge(load_algorithm(name), make_facts(*rounds, **rest))
+def judge_with(name, *rounds, **fields):
+    """Judge these rounds under the built-in algorithm with this name."""
+    return judge(load_algorithm(name), make_facts(*rounds, **fields))
 
 
 @pytest.mark.parametrize("path", scenario_files(SCENARIOS), ids=lambda path: path.stem)
-def test_scenarios_give_their_expected_verdicts(path):
+def test_scenarios_produce_their_expected_verdicts(path):
     scenario = load_scenario(path)
     assert scenario.expect
     for name, expected in scenario.expect.items():
-        given = judge(load_algorithm(name), scenario.facts)
+        verdict = judge(load_algorithm(name), scenario.facts)
         wanted = expected.model_dump(exclude_unset=True)
-        assert given.model_dump(include=set(wanted)) == wanted, name
-        assert given.trace[-1] == given.reason
+        assert verdict.model_dump(include=set(wanted)) == wanted, name
+        assert verdict.trace[-1] == verdict.reason
 
 
 @pytest.mark.parametrize(
@@ -61,12 +65,12 @@ def test_scenarios_give_their_expected_verdicts(path):
         ("comprehensive_synthesis", make_concern("security", "high"), "decided A high"),
     ],
 )
-def test_a_concern_takes_its_row(name, raised, expected):
-    assert summarize_verdict(verdict(name, AGREED, concerns=[raised])) == expected
+def test_a_concern_follows_the_rule_that_covers_it(name, raised, expected):
+    assert summarize_verdict(judge_with(name, AGREED, concerns=[raised])) == expected
 
 
-def test_the_gravest_result_stands():
-    ladder = [
+def test_the_gravest_concern_sets_the_outcome_in_any_order():
+    mildest_first = [
         (make_concern("ux", "high", "objection objection"), "open moderate A"),
         (make_concern("data"), "open mitigate A"),
         (make_concern("product", "high", "objection compromise"), "open review A"),
@@ -75,52 +79,54 @@ def test_the_gravest_result_stands():
         (make_concern("security", "high", "objection"), "halted A"),
     ]
     policies = [Policy(id="sla", rule="Be quick.", on_violation="defer")]
-    for height, (_, expected) in enumerate(ladder, 1):
-        raised = [each for each, _ in ladder[:height]]
+    for length, (_, expected) in enumerate(mildest_first, 1):
+        raised = [each for each, _ in mildest_first[:length]]
         for order in (raised, raised[::-1]):
             assert (
-                summarize_verdict(verdict(VETO, AGREED, concerns=order, policies=policies))
+                summarize_verdict(judge_with(VETO, AGREED, concerns=order, policies=policies))
                 == expected
             )
 
 
-def test_unresolved_rounds_go_from_revote_to_moderator_to_the_person():
-    steps = [summarize_verdict(verdict(DEMOCRATIC, *[TIED] * rounds)) for rounds in (1, 2, 3, 4)]
+def test_unresolved_rounds_go_from_revote_to_moderator_to_the_user():
+    steps = [summarize_verdict(judge_with(DEMOCRATIC, *[TIED] * rounds)) for rounds in (1, 2, 3, 4)]
     assert steps == ["open revote", "open moderate", "escalated", "escalated"]
 
 
-def test_the_count_starts_again_after_a_resolved_round_or_at_the_persons_word():
-    assert verdict(VETO, TIED, TIED, "security=A ux=A", TIED).unresolved_rounds == 1
-    assert summarize_verdict(verdict(VETO, TIED, TIED, TIED, TIED, counted_from=3)) == "open revote"
+def test_the_unresolved_streak_restarts_after_a_resolved_round_or_user_input():
+    assert judge_with(VETO, TIED, TIED, "security=A ux=A", TIED).unresolved_rounds == 1
+    assert (
+        summarize_verdict(judge_with(VETO, TIED, TIED, TIED, TIED, counted_from=3)) == "open revote"
+    )
 
 
-def test_a_concern_that_ends_in_moderate_reaches_the_person():
+def test_a_concern_that_ends_in_moderate_reaches_the_user():
     def after_three_rounds(since):
         stuck = make_concern("ux", "high", "objection objection", since=since)
-        return summarize_verdict(verdict(VETO, AGREED, AGREED, AGREED, concerns=[stuck]))
+        return summarize_verdict(judge_with(VETO, AGREED, AGREED, AGREED, concerns=[stuck]))
 
     assert (after_three_rounds(0), after_three_rounds(1)) == ("escalated A", "open moderate A")
 
 
 def test_silence_is_not_approval_and_abstaining_is_not_silence():
-    assert summarize_verdict(verdict(VETO, "security=? a=A b=B")) == "escalated"
-    assert summarize_verdict(verdict(VETO, "security=- a=A b=A")) == "decided A high"
-    assert summarize_verdict(verdict(VETO, "security=-? a=A b=A")) == "decided A medium"
+    assert summarize_verdict(judge_with(VETO, "security=? a=A b=B")) == "escalated"
+    assert summarize_verdict(judge_with(VETO, "security=- a=A b=A")) == "decided A high"
+    assert summarize_verdict(judge_with(VETO, "security=-? a=A b=A")) == "decided A medium"
     assert (
-        summarize_verdict(verdict(VETO, "security=B a=A b=B", "security=? a=A b=A"))
+        summarize_verdict(judge_with(VETO, "security=B a=A b=B", "security=? a=A b=A"))
         == "decided A medium"
     )
-    assert summarize_verdict(verdict(HEALTHCARE, "security=A compliance=? a=A")) == "escalated A"
+    assert summarize_verdict(judge_with(HEALTHCARE, "security=A compliance=? a=A")) == "escalated A"
     assert missing_panels(load_algorithm(HEALTHCARE), ["SECURITY"]) == ("compliance",)
     assert missing_panels(load_algorithm(PRODUCT), ["ux"]) == ("security", "product")
 
 
-def test_a_policy_outranks_a_veto_and_guidance_has_no_row():
+def test_a_policy_outranks_a_veto_and_guidance_has_no_effect():
     breach = [make_concern("security", "high", "objection", violates="Data Residency")]
     binding = Policy(id="data_residency", rule="Stay in the EU.", on_violation="defer")
     guidance = Policy(id="data_residency", description="Prefer the EU.", on_violation="defer")
-    assert verdict(VETO, AGREED, concerns=breach, policies=[binding]).outcome == "deferred"
-    assert verdict(VETO, AGREED, concerns=breach, policies=[guidance]).outcome == "halted"
+    assert judge_with(VETO, AGREED, concerns=breach, policies=[binding]).outcome == "deferred"
+    assert judge_with(VETO, AGREED, concerns=breach, policies=[guidance]).outcome == "halted"
 
 
 def test_an_algorithms_own_policies_count():
@@ -129,19 +135,17 @@ def test_an_algorithms_own_policies_count():
     assert judge(algorithm, make_facts(AGREED, concerns=[breach])).outcome == "halted"
 
 
-def test_product_answers_for_a_declared_constraint():
-    def finding(violates):
+def test_the_product_panel_answers_a_concern_about_a_declared_constraint():
+    def finding_for(violates):
         raised = [make_concern("data", violates=violates)]
         constraints = [Constraint(name="Timeline")]
         ballots = "security=A data=A Product=A"
-        return verdict(PRODUCT, ballots, concerns=raised, constraints=constraints).findings[0]
+        return judge_with(PRODUCT, ballots, concerns=raised, constraints=constraints).findings[0]
 
-    assert (finding("timeline").standing, finding("timeline").answered_by) == (
-        "mitigate",
-        "Product",
-    )
-    assert finding("Budget").standing == "documented"
-    assert "no constraint" in finding("Budget").reason
+    assert finding_for("timeline").standing == "mitigate"
+    assert finding_for("timeline").answered_by == "Product"
+    assert finding_for("Budget").standing == "documented"
+    assert "no constraint" in finding_for("Budget").reason
 
 
 def test_only_what_settles_a_concern_against_the_winner_is_a_condition():
@@ -150,25 +154,25 @@ def test_only_what_settles_a_concern_against_the_winner_is_a_condition():
         make_concern("data", "high", "mitigation", option="B"),
         make_concern("product", "low", "mitigation"),
     ]
-    given = verdict(DEMOCRATIC, AGREED, concerns=raised)
-    assert [(c.concern, c.text) for c in given.conditions] == [("ux-A", "the compromise")]
-    assert [f.standing for f in given.findings] == ["settled", "recorded", "documented"]
+    verdict = judge_with(DEMOCRATIC, AGREED, concerns=raised)
+    assert [(c.concern, c.text) for c in verdict.conditions] == [("ux-A", "the compromise")]
+    assert [f.standing for f in verdict.findings] == ["settled", "recorded", "documented"]
 
 
 def test_a_veto_outlives_its_algorithm_but_binds_only_its_option():
     raised = [make_concern("security", "high", "mitigation-", vetoed=True)]
-    assert summarize_verdict(verdict(DEMOCRATIC, AGREED, concerns=raised)) == "halted A"
+    assert summarize_verdict(judge_with(DEMOCRATIC, AGREED, concerns=raised)) == "halted A"
     assert (
-        summarize_verdict(verdict(DEMOCRATIC, "security=B ux=B", concerns=raised))
+        summarize_verdict(judge_with(DEMOCRATIC, "security=B ux=B", concerns=raised))
         == "decided B high"
     )
 
 
 def test_vetoes_are_found_for_an_option_that_has_not_won():
     refused = make_concern("security", "high", "mitigation-", option="B")
-    given = make_facts(AGREED, concerns=[refused, make_concern("ux", option="B")])
-    assert find_vetoes(load_algorithm(VETO), given, "B") == (refused,)
-    assert find_vetoes(load_algorithm(VETO), given, "A") == ()
+    facts = make_facts(AGREED, concerns=[refused, make_concern("ux", option="B")])
+    assert find_vetoes(load_algorithm(VETO), facts, "B") == (refused,)
+    assert find_vetoes(load_algorithm(VETO), facts, "A") == ()
 
 
 def test_a_ruling_overrides_a_veto_and_keeps_it_visible():
@@ -177,25 +181,25 @@ def test_a_ruling_overrides_a_veto_and_keeps_it_visible():
         make_concern("data", "high", "mitigation", option="B"),
     ]
     ruling = Ruling(option="B", reason="Internal only")
-    given = verdict(VETO, "security=A data=A ux=B", concerns=raised, ruling=ruling)
-    assert (summarize_verdict(given), given.ruled) == ("decided B low", True)
-    assert given.reason == "The person chose B, overriding the veto of security: Internal only"
-    assert given.dissent == {"security0": "A", "data0": "A"}
-    assert given.findings[0].standing == "documented"
-    assert "overrode" in given.findings[0].reason
-    assert [condition.concern for condition in given.conditions] == ["data-B"]
+    verdict = judge_with(VETO, "security=A data=A ux=B", concerns=raised, ruling=ruling)
+    assert (summarize_verdict(verdict), verdict.ruled) == ("decided B low", True)
+    assert verdict.reason == "The person chose B, overriding the veto of security: Internal only"
+    assert verdict.dissent == {"security0": "A", "data0": "A"}
+    assert verdict.findings[0].standing == "documented"
+    assert "overrode" in verdict.findings[0].reason
+    assert [condition.concern for condition in verdict.conditions] == ["data-B"]
 
 
-def test_a_topic_without_rounds_is_open_until_the_person_rules():
+def test_a_topic_without_rounds_is_open_until_the_user_rules():
     unvoted = make_facts(AGREED).model_copy(update={"rounds": ()})
     ruled = unvoted.model_copy(update={"ruling": Ruling(option="C")})
     assert summarize_verdict(judge(load_algorithm(VETO), unvoted)) == "open revote"
     assert summarize_verdict(judge(load_algorithm(VETO), ruled)) == "decided C low"
 
 
-def test_the_trace_tells_the_rules_that_fired():
+def test_the_trace_lists_the_rules_that_fired():
     raised = [make_concern("security", "high", "mitigation-")]
-    assert verdict(VETO, "security=BBA ux=A data=A product=-", concerns=raised).trace == (
+    assert judge_with(VETO, "security=BBA ux=A data=A product=-", concerns=raised).trace == (
         "security holds B (2 of 3 seats)",
         "ux holds A (its one counted seat)",
         "data holds A (its one counted seat)",

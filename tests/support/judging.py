@@ -1,4 +1,4 @@
-"""Short ways to write facts and algorithms."""
+"""Shorthand for the judge's inputs and results."""
 
 from pathlib import Path
 
@@ -7,54 +7,70 @@ from roundtable_tui.config.yaml.document import parse_document
 from roundtable_tui.consensus.facts import ABSTAIN, Concern, Exchange, Facts
 
 SCENARIOS = Path(__file__).with_name("scenarios")
-_VOTES = {"-": ABSTAIN, "?": None}
 
 
-def make_facts(*rounds, **rest):
-    """A round reads `security=AAB ux=- data=?`: a letter a seat, `-` abstains, `?` is silent."""
-    cast = [dict(panel.split("=") for panel in each.split()) for each in rounds]
+def make_facts(*rounds, **fields):
+    """Build facts from rounds such as `security=AAB ux=- data=?`.
+
+    Each character is one seat's vote: `-` abstains, and `?` does not vote. Seats are named
+    `security0`, `security1` and so on.
+    """
+    parsed = [dict(panel.split("=") for panel in text.split()) for text in rounds]
     return Facts(
-        panels={p: tuple(f"{p}{i}" for i in range(len(votes))) for p, votes in cast[0].items()},
+        panels={panel: _seat_names(panel, votes) for panel, votes in parsed[0].items()},
         options={option: f"Option {option}" for option in "ABC"},
-        rounds=[
-            {
-                f"{panel}{i}": _VOTES.get(vote, vote)
-                for panel, votes in each.items()
-                for i, vote in enumerate(votes)
-                if vote != "?"
-            }
-            for each in cast
-        ],
-        **rest,
+        rounds=[_make_ballots(votes_by_panel) for votes_by_panel in parsed],
+        **fields,
     )
 
 
-def make_concern(panel, severity="medium", exchanges="", option="A", **rest):
-    """Exchanges read `objection compromise+`: `+` accepted, `-` refused, `?` never answered."""
+def _seat_names(panel, votes):
+    return tuple(f"{panel}{index}" for index in range(len(votes)))
+
+
+def _make_ballots(votes_by_panel):
+    ballots = {}
+    for panel, votes in votes_by_panel.items():
+        for seat, vote in zip(_seat_names(panel, votes), votes, strict=True):
+            if vote != "?":
+                ballots[seat] = ABSTAIN if vote == "-" else vote
+    return ballots
+
+
+def make_concern(panel, severity="medium", exchanges="", option="A", **fields):
+    """Build a concern with exchanges such as `objection compromise+`.
+
+    A suffix gives the review: `+` accepted, `-` refused, `?` asked for but never given.
+    """
     return Concern(
         id=f"{panel}-{option}",
         panel=panel,
         option=option,
         severity=severity,
-        exchanges=[
-            Exchange(
-                response=word.rstrip("+-?"),
-                text=f"the {word.rstrip('+-?')}",
-                accepted={"+": True, "-": False}.get(word[-1]),
-                review_unanswered=word[-1] == "?",
-            )
-            for word in exchanges.split()
-        ],
-        **rest,
+        exchanges=[_make_exchange(word) for word in exchanges.split()],
+        **fields,
+    )
+
+
+def _make_exchange(word):
+    response = word.rstrip("+-?")
+    review = word.removeprefix(response)
+    return Exchange(
+        response=response,
+        text=f"the {response}",
+        accepted={"+": True, "-": False}.get(review),
+        review_unanswered=review == "?",
     )
 
 
 def parse_algorithm(text):
-    """The algorithm in a file `mine.yaml` with this text."""
+    """Load an algorithm as if from a file `mine.yaml` with this text."""
     return algorithm_from_document(parse_document(text, "mine.yaml"), Path())
 
 
 def summarize_verdict(verdict):
-    """`decided A high`, `open revote`, `halted A`."""
-    confidence = verdict.confidence if verdict.outcome == "decided" else None
-    return " ".join(filter(None, [verdict.outcome, verdict.next, verdict.option, confidence]))
+    """Summarize a verdict as `decided A high`, `open revote` or `halted A`."""
+    parts = [verdict.outcome, verdict.next, verdict.option]
+    if verdict.outcome == "decided":
+        parts.append(verdict.confidence)
+    return " ".join(part for part in parts if part)

@@ -1,10 +1,12 @@
-"""A scratch repository, a real subprocess that implements in it, and sessions that build.
+"""A scratch git repository, a shell script as its implementer, and helpers to run builds.
 
-agent, server = repository.agent, repository.server  # the fixtures
+Usage:
 
-async def test_it(server, agent):
-    agent.does("echo more >> work.txt")
-    id, session = await run("code", **BUILD)
+    agent, server = repository.agent, repository.server  # the fixtures
+
+    async def test_it(server, agent):
+        agent.set_script("echo more >> work.txt")
+        id, session = await run_workflow("code", **BUILD_OPTIONS)
 """
 
 import os
@@ -29,12 +31,18 @@ def git(folder, *arguments):
     ).stdout.strip()
 
 
+def write_files(folder, files):
+    """Write text or bytes to each relative path, creating its folders."""
+    for name, content in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+
+
 def make_repository(folder, files=None):
-    """One commit on `main`. Neither it nor the scratch home has an identity."""
+    """Make a repository with one commit on `main`, and no git identity configured."""
     git(folder, "init", "--initial-branch=main", "--template=")
-    for name, text in (files or {"README.md": "A project.\n"}).items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text)
+    write_files(folder, files or {"README.md": "A project.\n"})
     git(folder, "add", "--all")
     git(folder, "commit", "--message", "Start")
     return folder
@@ -48,10 +56,10 @@ def leave_work_uncommitted(folder):
 
 
 def snapshot_user_files(folder):
-    """Their tree, index, HEAD, branch and git settings."""
+    """Return the bytes of the user's tree, index, HEAD, branch and git settings."""
     tree = [path for path in folder.rglob("*") if path.is_file() and ".git" not in path.parts]
-    own = [folder / ".git" / name for name in ("index", "HEAD", "config", "refs/heads/main")]
-    return {path: path.read_bytes() for path in (*tree, *own)}
+    git_files = [folder / ".git" / name for name in ("index", "HEAD", "config", "refs/heads/main")]
+    return {path: path.read_bytes() for path in (*tree, *git_files)}
 
 
 def session_branches(folder):
@@ -59,29 +67,30 @@ def session_branches(folder):
 
 
 def worktrees_left(folder):
-    """Those that git knows of, and those on the disk."""
+    """List the extra worktrees that git has a record of, and those still on disk."""
     known = git(folder, "worktree", "list").splitlines()[1:]
     return [*known, *Path(os.environ["ROUNDTABLE_HOME"]).glob("worktrees/*")]
 
 
 def commit_subjects(folder, id):
-    """The subjects of the session's commits, oldest first."""
+    """Return the subjects of the session's commits, oldest first."""
     return git(folder, "log", "--reverse", "--format=%s", f"main..roundtable/{id}").splitlines()
 
 
 class Agent:
-    """The harness `agent`. It runs `script` in a shell, with its prompt in `$prompt`."""
+    """An agent CLI named `agent`. It runs `script` in a shell, with its prompt in `$prompt`."""
 
     def __init__(self, folder, script="echo more >> work.txt"):
-        self._log, self._script = folder / "prompts", folder / "agent.sh"
+        self._log = folder / "prompts"
+        self._script = folder / "agent.sh"
         self._log.touch()
         self.set_script(script)
         command = ["sh", str(self._script)]
         self.harnesses = {"agent": {"command": ["cat"], "write_command": command}}
 
     def set_script(self, script):
-        keep = f"prompt=$(cat)\nprintf '%s\\0' \"$prompt\" >> '{self._log}'"
-        self._script.write_text(f"{keep}\n{script}\necho Done.\n")
+        log_prompt = f"prompt=$(cat)\nprintf '%s\\0' \"$prompt\" >> '{self._log}'"
+        self._script.write_text(f"{log_prompt}\n{script}\necho Done.\n")
 
     @property
     def prompts(self):
@@ -100,26 +109,27 @@ def plan_reply(*steps):
 
 
 def building_seats(votes=(), **tasks):
-    """Seats that propose three options, and plan one step."""
+    """Make seats that propose three options and plan one step."""
     return Seats(
         votes, **{"plan": plan_reply(), "options": proposals("One", "Two", "Three"), **tasks}
     )
 
 
 def quorum_seats(replies, **tasks):
-    """Seats that give a quorum these replies, by model. A list is gone through in turn."""
-    left = {
+    """Make seats that answer a quorum, by model. A list is used in order, and its last repeats."""
+    queues = {
         model: list(each) if isinstance(each, list) else [each] for model, each in replies.items()
     }
 
     def reply(call):
-        return left[call.model].pop(0) if len(left[call.model]) > 1 else left[call.model][0]
+        queue = queues[call.model]
+        return queue.pop(0) if len(queue) > 1 else queue[0]
 
     return Seats(prose=reply, **tasks)
 
 
 async def run_workflow(workflow, question="What now?", **choices):
-    """Run a new session until it rests, and give its id and state."""
+    """Run a new session until it is idle, and return its id and state."""
     return await debate(
         question, options=(), workflow=workflow, **{"seats": THREE_SEATS, **choices}
     )
@@ -127,14 +137,14 @@ async def run_workflow(workflow, question="What now?", **choices):
 
 @pytest.fixture
 def agent(project, tmp_path):
-    """An implementer, with the working folder made a repository."""
+    """An implementer, in a working folder that is a git repository."""
     make_repository(project)
     return Agent(tmp_path)
 
 
 @pytest.fixture
 def server(agent):
-    """Seats that agree on A, with settings that know them and the agent."""
+    """A mock server whose seats agree on A, with settings for it and for the agent."""
     with MockServer(building_seats()) as server:
         write_settings(server, harnesses=agent.harnesses)
         yield server

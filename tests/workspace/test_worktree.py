@@ -1,4 +1,4 @@
-"""The worktree, against real git."""
+"""Tests of the worktree, run against real git."""
 
 import pytest
 
@@ -20,40 +20,42 @@ def worktree(project, home):
     return Worktree(make_repository(project), home / "worktrees" / "id", "roundtable/id")
 
 
-async def opened(worktree):
+async def open_worktree(worktree):
+    """Start the branch at the user's commit, and return its folder and that commit."""
     base, _ = await worktree.read_user_head()
-    return await worktree.ready(base), base
+    return await worktree.prepare(base), base
 
 
 async def test_commits_need_no_identity_and_no_signing_key(worktree, project):
     git(project, "config", "user.useConfigOnly", "true")
     git(project, "config", "commit.gpgsign", "true")
-    folder, _ = await opened(worktree)
+    folder, _ = await open_worktree(worktree)
     (folder / "new").write_text("new")
     await worktree.commit("--amend; $(false)")
-    made = git(project, "log", "-1", "--format=%an %s", "roundtable/id")
-    assert made == "Roundtable --amend; $(false)"
+    latest = git(project, "log", "-1", "--format=%an %s", "roundtable/id")
+    assert latest == "Roundtable --amend; $(false)"
 
 
 async def test_no_hook_runs(worktree, project, tmp_path):
-    (hooks := project / ".git" / "hooks").mkdir()
+    hooks = project / ".git" / "hooks"
+    hooks.mkdir()
     for name in ("pre-commit", "post-commit", "post-checkout", "reference-transaction", "watch"):
         (hooks / name).write_text(f"#!/bin/sh\necho > {tmp_path}/{name}\nexit 1\n")
         (hooks / name).chmod(0o755)
     git(project, "config", "core.fsmonitor", str(hooks / "watch"))
-    folder, base = await opened(worktree)
+    folder, base = await open_worktree(worktree)
     (folder / "new").write_text("new")
     assert await worktree.commit("Add") != base
     assert not list(tmp_path.iterdir())
 
 
-async def test_run_from_a_hook_it_still_leaves_the_persons_index(worktree, project, monkeypatch):
+async def test_a_git_hooks_variables_do_not_reach_the_users_index(worktree, project, monkeypatch):
     leave_work_uncommitted(project)
     before = snapshot_user_files(project)
     monkeypatch.setenv("GIT_INDEX_FILE", str(project / ".git" / "index"))
     monkeypatch.setenv("GIT_DIR", str(project / ".git"))
     assert (await worktree.read_user_head())[1]
-    folder, _ = await opened(worktree)
+    folder, _ = await open_worktree(worktree)
     (folder / "new").write_text("new")
     await worktree.commit("Add")
     await worktree.remove()
@@ -61,7 +63,7 @@ async def test_run_from_a_hook_it_still_leaves_the_persons_index(worktree, proje
 
 
 async def test_work_on_another_branch_still_lands_on_ours(worktree, project):
-    folder, base = await opened(worktree)
+    folder, base = await open_worktree(worktree)
     git(folder, "switch", "--create", "elsewhere")
     (folder / "żółw b.txt").write_text("new")
     (folder / "README.md").unlink()
@@ -74,33 +76,33 @@ async def test_work_on_another_branch_still_lands_on_ours(worktree, project):
 
 
 async def test_a_worktree_that_a_crash_left_is_replaced(worktree, project, home):
-    folder, base = await opened(worktree)
+    folder, base = await open_worktree(worktree)
     (folder / "kept").write_text("kept")
     await worktree.commit("Keep")
     (folder / "half").write_text("half")
-    again = Worktree(project, home / "worktrees" / "id", "roundtable/id")
-    await again.ready(base)
+    restarted = Worktree(project, home / "worktrees" / "id", "roundtable/id")
+    await restarted.prepare(base)
     assert ((folder / "kept").exists(), (folder / "half").exists()) == (True, False)
-    await again.remove()
+    await restarted.remove()
     assert (worktrees_left(project), commit_subjects(project, "id")) == ([], ["Keep"])
 
 
-async def test_a_branch_that_the_person_has_checked_out_is_left_alone(worktree, project):
+async def test_a_branch_that_the_user_has_checked_out_is_left_alone(worktree, project):
     git(project, "switch", "--create", "roundtable/id")
     leave_work_uncommitted(project)
     before = snapshot_user_files(project)
     with pytest.raises(RoundtableError, match="already"):
-        await opened(worktree)
+        await open_worktree(worktree)
     assert (snapshot_user_files(project), worktrees_left(project)) == (before, [])
 
 
 async def test_a_commit_from_another_repository_is_a_clear_error(worktree):
     with pytest.raises(RoundtableError, match="lacks the commit 11111111"):
-        await worktree.ready("1" * 40)
+        await worktree.prepare("1" * 40)
 
 
 async def test_a_check_is_bounded_in_time_and_in_output(worktree):
-    await opened(worktree)
+    await open_worktree(worktree)
     assert (await worktree.check("sleep 600", 0.05)).status is None
-    ran = await worktree.check("printf '%0100000d' 0; echo end >&2; exit 3", 60)
-    assert (ran.status, len(ran.output), ran.output[-4:]) == (3, 20_000, "end\n")
+    result = await worktree.check("printf '%0100000d' 0; echo end >&2; exit 3", 60)
+    assert (result.status, len(result.output), result.output[-4:]) == (3, 20_000, "end\n")
