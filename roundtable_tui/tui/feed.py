@@ -1,8 +1,9 @@
-"""All that the screen knows of a session: its events, its streamed text, and the time."""
+"""The screen's copy of a session: its folded state, its streamed text and its clock."""
 
 import asyncio
 import time
 from collections.abc import Callable, Iterable
+from typing import assert_never
 
 from roundtable_tui.consensus.judge import judge
 from roundtable_tui.consensus.verdict import Verdict
@@ -15,74 +16,86 @@ from roundtable_tui.session.state import Session, Topic
 from roundtable_tui.workflows.registry import session_from_log
 
 FRAME_SECONDS = 1 / 10
-_THOUGHT_KEPT = 4000
+_THINKING_CHARS_KEPT = 4000
 
 
 class Stream:
-    """What an attempt has given so far."""
+    """What one attempt has streamed so far."""
 
     def __init__(self) -> None:
-        self.text = self.thinking = self.activity = ""
-        # The kind of the latest piece.
-        self.doing = "thinking"
-        self._prose, self._read = "", 0
+        self.text = ""
+        self.thinking = ""
+        self.activity = ""
+        # The kind of the latest delta.
+        self.latest_kind = "thinking"
+        self._prose = ""
+        # The length that `text` had when `_prose` was extracted from it.
+        self._parsed_length = 0
 
-    def add(self, piece: e.StreamDelta) -> None:
-        self.doing = piece.kind
-        if piece.kind == "text":
-            self.text += piece.text
-        elif piece.kind == "activity":
-            self.activity = piece.text
-        else:
-            if len(self.thinking) > 2 * _THOUGHT_KEPT:
-                self.thinking = self.thinking[-_THOUGHT_KEPT:]
-            self.thinking += piece.text
+    def add(self, delta: e.StreamDelta) -> None:
+        self.latest_kind = kind = delta.kind
+        match kind:
+            case "text":
+                self.text += delta.text
+            case "activity":
+                self.activity = delta.text
+            case "thinking":
+                if len(self.thinking) > 2 * _THINKING_CHARS_KEPT:
+                    self.thinking = self.thinking[-_THINKING_CHARS_KEPT:]
+                self.thinking += delta.text
+            case _:
+                assert_never(kind)
 
     @property
     def prose(self) -> str:
-        # A very long reply is read again less often, so that a frame's cost stays bounded.
-        if len(self.text) - self._read > self._read // 4000 * 20:
-            self._prose, self._read = extract_preview(self.text), len(self.text)
+        """The text without its thinking and its structured block."""
+        # A long reply must grow by more before it is parsed again, which bounds a frame's cost.
+        min_growth = self._parsed_length // 4000 * 20
+        if len(self.text) - self._parsed_length > min_growth:
+            self._prose = extract_preview(self.text)
+            self._parsed_length = len(self.text)
         return self._prose
 
 
 class Feed(Listener):
-    """Its own fold of a session, fed live by the engine or from the record by a replay.
+    """Folds its own copy of a session, from the engine's events or from a replay's.
 
-    Watchers are called on one shared clock, and not at all while nothing moves.
+    After a change it calls its `watchers`, at most once a frame. While nothing changes and no
+    seat is working, it calls nobody.
     """
 
     def __init__(self, clock: Callable[[], float] = time.time) -> None:
-        # The session's time, in the seconds of its events.
+        # Returns the session's time, on the same scale as its events' timestamps.
         self.clock = clock
         self.watchers: list[Callable[[], object]] = []
-        # Counts every change but streamed text and the time.
+        # Goes up with every change, except for streamed text and the passing of time.
         self.version = 0
         self._frame: asyncio.TimerHandle | None = None
-        self._ticked = 0.0
+        self._last_frame_time = 0.0
         self._clear()
 
     def _clear(self) -> None:
         self.session: Session | None = None
+        # The attempts that are running, by number.
         self.streams: dict[int, Stream] = {}
         self.progress: Progress | None = None
-        # What broke the run, where the log could not take it.
+        # An error that ended the run and could not be recorded as an event.
         self.fault = ""
-        # The present topic's notes, and each seat's latest turn in it.
+        # The current topic's notes, and each seat's latest turn in that topic.
         self.notes: list[str] = []
         self.latest: dict[str, e.TurnId] = {}
-        # Replies stay as events until `entry` is asked for them.
-        self.story: list[Entry | e.Event] = []
-        self._provisional: Verdict | None = None
+        # Replies are slow to format, so they stay as events until `transcript_entry` is called.
+        self.transcript: list[Entry | e.Event] = []
+        self._provisional_verdict: Verdict | None = None
 
-    def reset(self, events: Iterable[e.Event] = (), pieces: Iterable[e.StreamDelta] = ()) -> None:
-        """Replace the whole state. Only the pieces of attempts that are still running matter."""
+    def reset(self, events: Iterable[e.Event] = (), deltas: Iterable[e.StreamDelta] = ()) -> None:
+        """Replace the whole state. Only the deltas of attempts that are still running matter."""
         self._clear()
         for event in events:
             self.on_event(event)
-        for piece in pieces:
-            self.on_delta(piece)
-        self._changed()
+        for delta in deltas:
+            self.on_delta(delta)
+        self._mark_changed()
 
     def on_event(self, event: e.Event) -> None:
         if self.session is None or isinstance(event, e.SessionStarted):
@@ -90,51 +103,59 @@ class Feed(Listener):
             self.session = session_from_log([event])
         else:
             apply(self.session, event)
-            self._hear(self.session, event)
-        self._provisional = None
-        self._changed()
+            if isinstance(event, e.TurnFinished | e.TurnFailed | e.AttemptLost):
+                self._end_attempt(event)
+            else:
+                self._update_display_state(self.session, event)
+                if entry := narrate_event(self.session, event):
+                    self.transcript.append(entry)
+        self._provisional_verdict = None
+        self._mark_changed()
 
-    def _hear(self, session: Session, event: e.Event) -> None:
-        match event:
-            case e.TurnStarted():
-                self.streams[event.attempt] = Stream()
+    def _end_attempt(self, event: e.TurnFinished | e.TurnFailed | e.AttemptLost) -> None:
+        self.streams.pop(event.attempt, None)
+        # An attempt that was stopped before its first word is left out of the transcript.
+        if isinstance(event, e.TurnFinished) or event.text or event.error:
+            self.transcript.append(event)
+
+    def _update_display_state(self, session: Session, event: e.Event) -> None:
+        """Track the streams, notes and latest turns. Most events concern none of them."""
+        if isinstance(event, e.TurnStarted):
+            self.streams[event.attempt] = Stream()
+            if session.topic_of(event) is session.topic:
                 self.latest[event.turn.seat] = event.turn
-            case e.TurnFinished() | e.TurnFailed() | e.AttemptLost():
-                self.streams.pop(event.attempt, None)
-                # An attempt that was stopped before its first word is not worth telling.
-                if event.text or isinstance(event, e.TurnFinished) or event.error:
-                    self.story.append(event)
-                return
-            case e.Resumed():
-                # A crash leaves attempts that never ended.
-                self.streams.clear()
-            case e.Noted():
-                self.notes.append(event.text)
-            case e.TopicOpened() if len(session.topics) > 1:
-                self.notes, self.latest = [], {}
-        if entry := narrate_event(session, event):
-            self.story.append(entry)
+        elif isinstance(event, e.Resumed):
+            # A crash leaves attempts that never ended.
+            self.streams.clear()
+        elif isinstance(event, e.Noted):
+            self.notes.append(event.text)
+        # Notes from before the first question belong to the first topic.
+        elif isinstance(event, e.TopicOpened) and len(session.topics) > 1:
+            self.notes = []
+            self.latest = {}
 
-    def on_delta(self, piece: e.StreamDelta) -> None:
-        if stream := self.streams.get(piece.attempt):
-            stream.add(piece)
-            self._want_frame()
+    def on_delta(self, delta: e.StreamDelta) -> None:
+        if stream := self.streams.get(delta.attempt):
+            stream.add(delta)
+            self._schedule_frame()
 
     def on_progress(self, progress: Progress | None) -> None:
         self.progress = progress
-        self._changed()
+        self._mark_changed()
 
     def on_fault(self, message: str) -> None:
         self.fault = message
-        self._changed()
+        self._mark_changed()
 
-    def entry(self, index: int) -> Entry:
-        """One part of the story."""
-        told = self.story[index]
-        if not isinstance(told, Entry):
-            assert self.session
-            told = self.story[index] = narrate_event(self.session, told) or Entry("note", "")
-        return told
+    def transcript_entry(self, index: int) -> Entry:
+        """Return one entry of the transcript, formatting it on first use."""
+        item = self.transcript[index]
+        if isinstance(item, Entry):
+            return item
+        assert self.session
+        entry = narrate_event(self.session, item) or Entry("note", "")
+        self.transcript[index] = entry
+        return entry
 
     @property
     def topic(self) -> Topic | None:
@@ -142,43 +163,50 @@ class Feed(Listener):
 
     @property
     def is_running(self) -> bool:
-        """Whether the seats are at work, as far as the log tells."""
+        """Whether the seats are working, as far as the log shows."""
         session = self.session
         if not (session and session.topic) or session.stop or self.fault:
             return False
-        is_at_rest = session.summary is not None or session.needs_approval
-        return not is_at_rest and session.outcome == "paused"
+        if session.summary is not None or session.needs_approval:
+            return False
+        return session.outcome == "paused"
 
     @property
     def recorded_verdict(self) -> Verdict | None:
-        """The present round's verdict, once it has one."""
+        """The current round's verdict, once it has one."""
         topic = self.topic
         if topic is None:
             return None
-        return topic.verdict or (topic.round.verdict if topic.round else None)
+        if topic.verdict is None and topic.round:
+            return topic.round.verdict
+        return topic.verdict
 
     @property
-    def count(self) -> Verdict | None:
-        """The recorded verdict; or else a provisional one, from the ballots that are in."""
+    def current_verdict(self) -> Verdict | None:
+        """The recorded verdict, or else a provisional one from the ballots that are in."""
+        if recorded := self.recorded_verdict:
+            return recorded
         session, topic = self.session, self.topic
-        if self.recorded_verdict or not (session and topic and topic.round):
-            return self.recorded_verdict
-        if self._provisional is None:
-            self._provisional = judge(session.algorithm_of(topic), session.facts(topic))
-        return self._provisional
+        if not (session and topic and topic.round):
+            return None
+        if self._provisional_verdict is None:
+            self._provisional_verdict = judge(session.algorithm_of(topic), session.facts(topic))
+        return self._provisional_verdict
 
-    def _changed(self) -> None:
+    def _mark_changed(self) -> None:
         self.version += 1
-        self._want_frame()
+        self._schedule_frame()
 
-    def _want_frame(self) -> None:
+    def _schedule_frame(self) -> None:
         if self._frame is None and self.watchers:
-            self._frame = asyncio.get_running_loop().call_later(FRAME_SECONDS, self._tick)
+            self._frame = asyncio.get_running_loop().call_later(FRAME_SECONDS, self._run_frame)
 
-    def _tick(self) -> None:
+    def _run_frame(self) -> None:
         self._frame = None
         for watcher in self.watchers:
             watcher()
-        before, self._ticked = self._ticked, self.clock()
-        if self.is_running and self._ticked != before:
-            self._want_frame()
+        # Spinners and countdowns need frames, unless a paused replay has stopped the clock.
+        now = self.clock()
+        if self.is_running and now != self._last_frame_time:
+            self._schedule_frame()
+        self._last_frame_time = now

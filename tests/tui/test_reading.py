@@ -128,7 +128,7 @@ async def test_the_transcript_follows_until_scrolled_and_reads_only_what_is_in_v
         await table.press("end")
         say(2001)
         await table.wait_for_text("Reply 2001.")
-        assert sum(isinstance(each, Entry) for each in feed.story) < 100
+        assert sum(isinstance(each, Entry) for each in feed.transcript) < 100
 
 
 async def test_a_feed_can_be_set_to_any_point_of_a_record(server):
@@ -136,9 +136,11 @@ async def test_a_feed_can_be_set_to_any_point_of_a_record(server):
     feed = Feed()
     feed.reset(session.log)
     assert feed.session == session
-    assert [feed.entry(index) for index in range(len(feed.story))] == list(narrate_session(session))
-    assert feed.count is session.topic.verdict
+    assert [feed.transcript_entry(index) for index in range(len(feed.transcript))] == list(
+        narrate_session(session)
+    )
+    assert feed.current_verdict is session.topic.verdict
     at, started = next(each for each in enumerate(session.log) if each[1].kind == "turn_started")
     feed.reset(session.log[: at + 1], [e.StreamDelta(started.attempt, 0, "text", "So far")])
     assert feed.is_running
-    assert (feed.count, feed.streams[started.attempt].prose) == (None, "So far")
+    assert (feed.current_verdict, feed.streams[started.attempt].prose) == (None, "So far")

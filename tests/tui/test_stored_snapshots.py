@@ -13,7 +13,7 @@ pytestmark = pytest.mark.parametrize("size", [SMALL, LARGE], ids=["80x24", "160x
 
 @pytest.fixture(autouse=True)
 def _sessions(server, monkeypatch):
-    monkeypatch.setattr("roundtable_tui.tui.browser.results.age", lambda _: "2 days ago")
+    monkeypatch.setattr("roundtable_tui.tui.browser.results.format_age", lambda _: "2 days ago")
     monkeypatch.setattr("roundtable_tui.tui.browser.screen.project_folder", lambda: "/srv/shop")
     here = {"project": "/srv/shop"}
     queue = Record(**here).ask("Which queue should carry the orders?", ("Kafka", "SQS"))

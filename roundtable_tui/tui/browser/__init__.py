@@ -1,1 +1,1 @@
-"""Finding a stored session, and what can be done with it."""
+"""The session browser: search stored sessions, then open, replay, fork, export or delete one."""

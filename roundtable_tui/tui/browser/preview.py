@@ -1,15 +1,16 @@
-"""A stored session at a glance: its question, its card, its seats and its cost."""
+"""A summary of the highlighted session: its question, its verdict, its seats and its cost."""
 
 from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 
 from roundtable_tui.reports.text.summary import format_usage
 from roundtable_tui.session.events import Event, Stopped
+from roundtable_tui.session.state import Session
 from roundtable_tui.text import one_line, pluralize
-from roundtable_tui.tui.drawing import banners
-from roundtable_tui.tui.drawing.lines import BLANK, Line, render_paragraph, truncate_line
-from roundtable_tui.tui.drawing.marks import render_heading
-from roundtable_tui.tui.drawing.welcome import roster
+from roundtable_tui.tui.drawing.banners import render_question
+from roundtable_tui.tui.drawing.lines import BLANK, SPACE, Line, render_paragraph, truncate_line
+from roundtable_tui.tui.drawing.marks import SCRIPTED_BADGE, render_heading
+from roundtable_tui.tui.drawing.welcome import format_models, render_roster
 from roundtable_tui.tui.feed import Feed
 from roundtable_tui.tui.widgets.canvas import Canvas, Sheet
 from roundtable_tui.tui.widgets.verdict_card import VerdictCard
@@ -20,55 +21,76 @@ class Preview(VerticalScroll, can_focus=False, can_focus_children=False):
     def __init__(self) -> None:
         super().__init__(id="preview")
         self._feed = Feed()
-        self._problem = ""
+        self._error = ""
 
     def compose(self) -> ComposeResult:
         yield Sheet(self._draw_question)
-        yield VerdictCard(self._feed, str)
+        yield VerdictCard(self._feed)
         yield Sheet(self._draw_facts)
 
-    def show(self, log: list[Event], problem: str = "") -> None:
+    def show_session(self, log: list[Event]) -> None:
+        self._error = ""
         self._feed.reset(log)
         if self._feed.is_running:
-            # Only a session at rest has a card.
+            # Only an idle session has a verdict card.
             self._feed.on_event(Stopped(cause="interrupted", detail="It has not finished."))
-        self._problem = problem
+        self._repaint_from_top()
+
+    def show_error(self, message: str) -> None:
+        self._error = message
+        self._feed.reset()
+        self._repaint_from_top()
+
+    def _repaint_from_top(self) -> None:
         self.scroll_home(animate=False)
         for canvas in self.query(Canvas):
             canvas.repaint()
 
     @property
-    def _is_roomy(self) -> bool:
+    def _is_beside_list(self) -> bool:
+        """Whether it has a column to itself. On a narrow screen it gets a few rows below."""
         return self.screen.has_class("-wide")
 
     def _draw_question(self, width: int) -> list[Line]:
-        if self._problem:
-            return render_paragraph(self._problem, width, "error")
-        return (
-            banners.render_question(
-                self._feed,
-                width,
-                cycle_label=session_view(self._feed.session).cycle_label,
-                spacious=True,
-            )[1:]
-            if self._is_roomy
-            else []
-        )
+        if self._error:
+            return render_paragraph(self._error, width, "error")
+        if not self._is_beside_list:
+            return []
+        cycle_label = session_view(self._feed.session).cycle_label
+        lines = render_question(self._feed, width, cycle_label=cycle_label, spacious=True)
+        # Drop the blank line at the top.
+        return lines[1:]
 
     def _draw_facts(self, width: int) -> list[Line]:
-        if not (session := self._feed.session):
+        session = self._feed.session
+        if session is None:
             return []
-        table, start = session.table, session.start
-        label = ((" scripted ", "warning reverse bold"), (" ", "")) if start.scripted else BLANK
-        spent = truncate_line((*label, (format_usage(session.usage), "")), width)
-        if not self._is_roomy:
-            models = ", ".join(dict.fromkeys(seat.model for seat in table.seats))
-            seats = f"{pluralize(len(table.seats), 'seat')}: {one_line(models)}"
-            return [spent, truncate_line(((seats, "muted"),), width)]
-        kind = f"{start.workflow} · {pluralize(len(session.topics), 'topic')}"
-        return [
-            *(BLANK, render_heading("Seats", str(len(table.seats)), width)),
-            *(truncate_line(line, width) for line in roster(table)),
-            *(BLANK, render_heading("Session", kind, width), spent),
-            *render_paragraph(one_line(start.project), width, "muted"),
-        ]
+        if self._is_beside_list:
+            return _render_full_facts(session, width)
+        return _render_brief_facts(session, width)
+
+
+def _render_full_facts(session: Session, width: int) -> list[Line]:
+    description = f"{session.start.workflow} · {pluralize(len(session.topics), 'topic')}"
+    return [
+        BLANK,
+        render_heading("Seats", str(len(session.table.seats)), width),
+        *(truncate_line(line, width) for line in render_roster(session.table)),
+        BLANK,
+        render_heading("Session", description, width),
+        _render_usage(session, width),
+        *render_paragraph(one_line(session.start.project), width, "muted"),
+    ]
+
+
+def _render_brief_facts(session: Session, width: int) -> list[Line]:
+    seats = session.table.seats
+    text = f"{pluralize(len(seats), 'seat')}: {one_line(format_models(seats))}"
+    return [_render_usage(session, width), truncate_line(((text, "muted"),), width)]
+
+
+def _render_usage(session: Session, width: int) -> Line:
+    line: Line = ((format_usage(session.usage), ""),)
+    if session.start.scripted:
+        line = (SCRIPTED_BADGE, SPACE, *line)
+    return truncate_line(line, width)

@@ -1,4 +1,4 @@
-"""What the implementer changed, and the command that takes it."""
+"""A dialog that shows what the implementer changed, and the command that merges it."""
 
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -25,21 +25,31 @@ class Diff(Dialog[None]):
     ]
 
     def __init__(self, session: Session) -> None:
-        self._diff, self._merge = combined_diff(session), merge_command(session) or ""
-        label = " · scripted" if session.start.scripted else ""
-        super().__init__(f"Diff · {format_diff_size(self._diff)}{label}", classes="-tall")
-        build = session.topic.build if session.topic else None
-        self._is_done = bool(build and build.ending and build.ending.result == "done")
+        self._diff = combined_diff(session)
+        self._merge_command = merge_command(session) or ""
+        self._is_finished = _has_finished_build(session)
+        title = f"Diff · {format_diff_size(self._diff)}"
+        if session.start.scripted:
+            title += " · scripted"
+        super().__init__(title, classes="-tall")
 
     def body(self) -> ComposeResult:
         yield Page(lambda width: diff_rows(self._diff, width))
-        lead = ("To take it  ", "$success") if self._is_done else ("Not finished  ", "$warning")
-        yield Label(
-            Content.assemble(plain_content(*lead), plain_content(self._merge, "bold")), id="merge"
-        )
+        if self._is_finished:
+            label = plain_content("To take it  ", "$success")
+        else:
+            label = plain_content("Not finished  ", "$warning")
+        yield Label(Content.assemble(label, plain_content(self._merge_command, "bold")), id="merge")
 
     def action_copy(self) -> None:
-        copy_text(self.app, self._merge)
+        copy_text(self.app, self._merge_command)
 
     def action_copy_diff(self) -> None:
         copy_text(self.app, self._diff)
+
+
+def _has_finished_build(session: Session) -> bool:
+    topic = session.topic
+    if not (topic and topic.build and topic.build.ending):
+        return False
+    return topic.build.ending.result == "done"

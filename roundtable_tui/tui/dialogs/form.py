@@ -1,4 +1,4 @@
-"""A few fields to fill in."""
+"""A dialog with a few text fields to fill in."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -17,35 +17,38 @@ class Field(NamedTuple):
     hint: str
 
 
-class _Entry(Input):
+class _FieldInput(Input):
     BINDINGS = [
         Binding("enter", "submit", "go on"),
         Binding("down", "app.focus_next", "move", key_display="↑↓"),
         Binding("up", "app.focus_previous", show=False),
     ]
 
+    def __init__(self, field: Field) -> None:
+        super().__init__(clean(field.value))
+        self.field = field
+        self.border_title = plain_content(field.label)
+        self.border_subtitle = plain_content(field.hint)
+        self.cursor_blink = False
+
 
 class Form(Dialog[dict[str, str]]):
-    """It gives each field's text by its label."""
+    """Its result is each field's text, by label. Any `error` is shown below the fields."""
 
     HELP = "Tab and the arrows move between the fields. Enter takes them all; Esc changes nothing."
     CLICK_CLOSES = False
 
-    def __init__(self, title: str, fields: Sequence[Field], problem: str = "") -> None:
+    def __init__(self, title: str, fields: Sequence[Field], error: str = "") -> None:
         super().__init__(title)
-        self._fields, self._problem = fields, problem
+        self._fields = fields
+        self._error = error
 
     def body(self) -> ComposeResult:
         for field in self._fields:
-            entry = _Entry(clean(field.value), name=field.label)
-            entry.border_title, entry.border_subtitle = (
-                plain_content(field.label),
-                plain_content(field.hint),
-            )
-            entry.cursor_blink = False
-            yield entry
-        if self._problem:
-            yield Label(plain_content(f"✗ {self._problem}", "$error"))
+            yield _FieldInput(field)
+        if self._error:
+            yield Label(plain_content(f"✗ {self._error}", "$error"))
 
     def on_input_submitted(self) -> None:
-        self.dismiss({each.name or "": clean(each.value).strip() for each in self.query(_Entry)})
+        boxes = self.query(_FieldInput)
+        self.dismiss({box.field.label: clean(box.value).strip() for box in boxes})

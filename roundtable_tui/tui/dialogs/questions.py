@@ -1,4 +1,4 @@
-"""Small questions: which of these, whether to, and what text."""
+"""Small dialogs that ask the user to choose, to confirm, or to type some text."""
 
 from collections.abc import Mapping
 
@@ -14,7 +14,7 @@ from roundtable_tui.tui.prompt.editor import Editor
 
 
 class AskWhich(Dialog[str]):
-    """Gives the key of the answer that was chosen."""
+    """Lists the values of `answers`. Its result is the key of the one that the user chose."""
 
     HELP = "Pick with the arrows and Enter. Esc changes nothing."
 
@@ -26,9 +26,9 @@ class AskWhich(Dialog[str]):
     def body(self) -> ComposeResult:
         if self._text:
             yield Label(plain_content(self._text))
-        yield Choices(*(Option(self._row(key), key) for key in self._answers))
+        yield Choices(*(Option(self._draw_answer(key), key) for key in self._answers))
 
-    def _row(self, key: str) -> Content:
+    def _draw_answer(self, key: str) -> Content:
         return plain_content(self._answers[key])
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
@@ -36,36 +36,38 @@ class AskWhich(Dialog[str]):
 
 
 class Picker(AskWhich):
-    """Shows each name, with what `about` says of it."""
+    """Lists names, each with its description. Its result is the name that the user chose."""
 
-    def __init__(self, title: str, about: Mapping[str, str], text: str = "") -> None:
-        super().__init__(title, text, about)
+    def __init__(self, title: str, descriptions: Mapping[str, str], text: str = "") -> None:
+        super().__init__(title, text, descriptions)
 
-    def _row(self, key: str) -> Content:
-        return name_with_note(key, self._answers[key], max(map(cell_len, self._answers)))
+    def _draw_answer(self, key: str) -> Content:
+        name_width = max(cell_len(name) for name in self._answers)
+        return name_with_note(key, self._answers[key], name_width)
 
 
 class Confirm(AskWhich):
-    """Gives a true value for the deed. It comes last, so that a stray Enter loses nothing."""
+    """Asks before something is lost. Its result is truthy only if the user confirms."""
 
-    def __init__(self, title: str, text: str, deed: str) -> None:
-        super().__init__(title, text, {"": "Keep it", "yes": deed})
+    def __init__(self, title: str, text: str, confirm_label: str) -> None:
+        # The safe answer comes first, so that a stray Enter loses nothing.
+        super().__init__(title, text, {"": "Keep it", "yes": confirm_label})
 
 
 class AskText(Dialog[str]):
-    """Gives what was typed, which is never empty."""
+    """Its result is the text that the user typed, which is never empty."""
 
-    def __init__(self, title: str, text: str, offered: str = "") -> None:
+    def __init__(self, title: str, text: str, initial: str = "") -> None:
         super().__init__(title)
         self._text = text
-        self._offered = offered
+        self._initial = initial
 
     def body(self) -> ComposeResult:
         yield Label(plain_content(self._text))
         yield Editor()
 
     def on_mount(self) -> None:
-        self.query_one(Editor).type(self._offered)
+        self.query_one(Editor).type(self._initial)
 
     def on_editor_sent(self, event: Editor.Sent) -> None:
         if text := event.text.strip():

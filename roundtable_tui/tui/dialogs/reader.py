@@ -1,4 +1,4 @@
-"""One seat's replies in full, round by round."""
+"""A dialog for reading one seat's replies in full, turn by turn."""
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
@@ -16,30 +16,32 @@ from roundtable_tui.tui.keys import make_binding
 
 
 def seat_turns(feed: Feed, seat: str) -> list[Turn]:
-    topics = feed.session.topics if feed.session else []
+    """List a seat's turns in every topic, oldest first."""
+    if feed.session is None:
+        return []
+    topics = feed.session.topics
     return [turn for topic in topics for turn in topic.turns.values() if turn.id.seat == seat]
 
 
 def turn_entry(feed: Feed, turn: Turn) -> Entry:
-    """A turn as it stands, finished or not."""
+    """Describe a turn as it stands now, whether it has finished or not."""
     seat = turn.id.seat
     if turn.status == "finished" and feed.session:
-        ended = TurnFinished(turn=turn.id, attempt=0, text=turn.text, reading=turn.reading)
-        if entry := narrate_event(feed.session, ended):
+        event = TurnFinished(turn=turn.id, attempt=0, text=turn.text, reading=turn.reading)
+        if entry := narrate_event(feed.session, event):
             return entry
     if stream := feed.streams.get(turn.attempt):
         return Entry("reply", f"{seat} is writing", stream.prose or stream.thinking)
     title = f"{seat} failed" if turn.status == "failed" else f"{seat} has not finished"
-    return Entry(
-        "failure", title, "\n\n".join(filter(None, (turn.error, extract_preview(turn.text))))
-    )
+    paragraphs = [text for text in (turn.error, extract_preview(turn.text)) if text]
+    return Entry("failure", title, "\n\n".join(paragraphs))
 
 
 class Reader(Dialog[None]):
     HELP = "Left and Right go through this seat's replies. A reply that is arriving is followed."
     BINDINGS = [
-        make_binding("earlier", "turn(-1)", first=True),
-        make_binding("later", "turn(1)", first=True),
+        make_binding("earlier", "move(-1)", first=True),
+        make_binding("later", "move(1)", first=True),
         make_binding("copy", "copy"),
     ]
 
@@ -47,67 +49,83 @@ class Reader(Dialog[None]):
         super().__init__(seat, classes="-tall")
         self._feed = feed
         self._seat = seat
-        self._index = len(seat_turns(feed, seat)) - 1
-        self._holder = Vertical(id="holder")
-        self._arriving: Page | None = None
-        self._shown: object = None
+        self._index = len(self._turns) - 1
+        self._page_holder = Vertical(id="holder")
+        # Set while the turn in view is still streaming.
+        self._streaming_page: Page | None = None
+        # Identifies what the page was built from. The page is replaced when this changes.
+        self._page_key: object = None
 
     @property
-    def _turn(self) -> Turn:
-        return seat_turns(self._feed, self._seat)[self._index]
+    def _turns(self) -> list[Turn]:
+        return seat_turns(self._feed, self._seat)
+
+    def _current_entry(self) -> Entry:
+        return turn_entry(self._feed, self._turns[self._index])
 
     def body(self) -> ComposeResult:
-        yield self._holder
+        yield self._page_holder
 
     async def on_mount(self) -> None:
         self._feed.watchers.append(self._on_frame)
-        await self._show()
+        await self._update_page()
 
     def on_unmount(self) -> None:
         self._feed.watchers.remove(self._on_frame)
 
     def _on_frame(self) -> None:
-        self.call_next(self._show)
+        self.call_next(self._update_page)
 
-    async def _show(self) -> None:
-        turns = seat_turns(self._feed, self._seat)
+    async def _update_page(self) -> None:
+        turns = self._turns
         if self._index >= len(turns):
             return
         turn = turns[self._index]
-        if self._shown == (shown := (turn.id, turn.attempt, turn.status, len(turns))):
-            self._follow()
-            return
-        entry, id = turn_entry(self._feed, turn), turn.id
-        when = f"round {id.round} · {id.task}" if id.round else id.task
-        self.set_titles(
-            entry.title, f"topic {id.topic} · {when} · {self._index + 1} of {len(turns)}"
-        )
-        self._shown = shown
-        self._arriving = Page(self._draw_arriving) if turn.status == "running" else None
-        widget = self._arriving or make_text_page(entry.body, markdown=entry.kind == "reply")
-        await self._holder.remove_children()
-        await self._holder.mount(widget)
-        widget.focus()
+        key = (turn.id, turn.attempt, turn.status, len(turns))
+        if key == self._page_key:
+            self._follow_stream()
+        else:
+            self._page_key = key
+            await self._replace_page(turn, len(turns))
+
+    async def _replace_page(self, turn: Turn, turn_count: int) -> None:
+        entry = turn_entry(self._feed, turn)
+        facts = [f"topic {turn.id.topic}"]
+        if turn.id.round:
+            facts.append(f"round {turn.id.round}")
+        facts += [turn.id.task, f"{self._index + 1} of {turn_count}"]
+        self.set_titles(entry.title, " · ".join(facts))
+        self._streaming_page = Page(self._draw_stream) if turn.status == "running" else None
+        page = self._streaming_page or make_text_page(entry.body, markdown=entry.kind == "reply")
+        await self._page_holder.remove_children()
+        await self._page_holder.mount(page)
+        page.focus()
         self.refresh_bindings()
 
-    def _draw_arriving(self, width: int) -> list[Line]:
-        return render_paragraph(turn_entry(self._feed, self._turn).body, width)
+    def _draw_stream(self, width: int) -> list[Line]:
+        return render_paragraph(self._current_entry().body, width)
 
-    def _follow(self) -> None:
-        if arriving := self._arriving:
-            follows = arriving.scroll_y >= arriving.max_scroll_y
-            arriving.repaint()
-            if follows:
-                arriving.scroll_end(animate=False, immediate=True)
+    def _follow_stream(self) -> None:
+        """Show new text, and keep to the end unless the user has scrolled up."""
+        page = self._streaming_page
+        if page is None:
+            return
+        was_at_end = page.scroll_y >= page.max_scroll_y
+        page.repaint()
+        if was_at_end:
+            page.scroll_end(animate=False, immediate=True)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        if action == "turn" and isinstance(by := parameters[0], int):
-            return 0 <= self._index + by < len(seat_turns(self._feed, self._seat)) or None
+        if action == "move" and isinstance(parameters[0], int):
+            target = self._index + parameters[0]
+            if not 0 <= target < len(self._turns):
+                # None disables the key but keeps it in the footer.
+                return None
         return True
 
-    def action_turn(self, by: int) -> None:
+    def action_move(self, by: int) -> None:
         self._index += by
-        self.call_next(self._show)
+        self.call_next(self._update_page)
 
     def action_copy(self) -> None:
-        copy_text(self.app, self.get_selected_text() or turn_entry(self._feed, self._turn).body)
+        copy_text(self.app, self.get_selected_text() or self._current_entry().body)

@@ -1,4 +1,4 @@
-"""A list to choose from, whose rows are drawn to its width."""
+"""A list of choices whose rows are drawn by a function, to fit its width."""
 
 from collections.abc import Callable
 
@@ -9,16 +9,22 @@ from roundtable_tui.tui.dialogs.choices import Choices
 from roundtable_tui.tui.drawing.lines import Line
 from roundtable_tui.tui.theming import ink_style
 
+_MIN_WIDTH = 40
+# The cells that go to the pointer, the padding and the scrollbar.
+_MARGIN_WIDTH = 5
+
 
 class DrawnChoices(Choices):
-    """The rows have inks of their own, so the cursor is a pointer and a tint.
+    """Shows one choice for each line that `draw` returns for a width.
 
-    It takes at most `share` of the screen's height. Its dialog repaints it on a resize.
+    The lines have colours of their own, so the cursor is a pointer and a tint. The list takes at
+    most a `share` of the screen's height, and its dialog must call `repaint` after a resize.
     """
 
     DEFAULT_CSS = """
-    Rows { text-wrap: nowrap; text-overflow: ellipsis; scrollbar-gutter: stable; }
-    Rows > .option-list--option-highlighted, Rows:focus > .option-list--option-highlighted {
+    DrawnChoices { text-wrap: nowrap; text-overflow: ellipsis; scrollbar-gutter: stable; }
+    DrawnChoices > .option-list--option-highlighted,
+    DrawnChoices:focus > .option-list--option-highlighted {
         background: $primary 25%;
         color: $foreground;
         text-style: bold;
@@ -28,16 +34,20 @@ class DrawnChoices(Choices):
     def __init__(self, draw: Callable[[int], list[Line]], start: int, share: float) -> None:
         super().__init__()
         self._draw = draw
-        self._start = start
-        self._share = share
+        self._start_index = start
+        self._height_fraction = share
         self.styles.max_height = "100vh"
 
-    def repaint(self, at: int | None = None) -> None:
-        if at is None:
-            at = self._start if self.highlighted is None else self.highlighted
-        self.set_options(self._texts(at))
-        self.styles.height = max(1, min(self.option_count, int(self.app.size.height * self._share)))
-        self.highlighted = at
+    def repaint(self, index: int | None = None) -> None:
+        """Draw the rows again, with the cursor on `index` or else where it was."""
+        if index is None:
+            index = self.highlighted
+        if index is None:
+            index = self._start_index
+        self.set_options(self._draw_prompts(index))
+        max_height = int(self.app.size.height * self._height_fraction)
+        self.styles.height = max(1, min(self.option_count, max_height))
+        self.highlighted = index
         self.call_after_refresh(self.scroll_to_highlight)
 
     def on_mount(self) -> None:
@@ -47,16 +57,17 @@ class DrawnChoices(Choices):
         self.repaint()
 
     def on_option_list_option_highlighted(self) -> None:
-        for index, text in enumerate(self._texts(self.highlighted)):
-            if index < self.option_count and text != self.options[index].prompt:
-                self.replace_option_prompt_at_index(index, text)
+        # Move the pointer, replacing only the rows that change.
+        for index, prompt in enumerate(self._draw_prompts(self.highlighted)):
+            if index < self.option_count and prompt != self.options[index].prompt:
+                self.replace_option_prompt_at_index(index, prompt)
 
-    def _texts(self, at: int | None) -> list[Text]:
+    def _draw_prompts(self, cursor_index: int | None) -> list[Text]:
         theme = self.app.current_theme
-        return [
-            Text.assemble(
-                "› " if index == at else "  ",
-                *((clean(text), ink_style(theme, ink)) for text, ink in line),
-            )
-            for index, line in enumerate(self._draw(max(self.size.width, 40) - 5))
-        ]
+        lines = self._draw(max(self.size.width, _MIN_WIDTH) - _MARGIN_WIDTH)
+        prompts = []
+        for index, line in enumerate(lines):
+            pointer = "› " if index == cursor_index else "  "
+            spans = [(clean(text), ink_style(theme, ink)) for text, ink in line]
+            prompts.append(Text.assemble(pointer, *spans))
+        return prompts

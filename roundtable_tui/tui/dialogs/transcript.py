@@ -1,4 +1,6 @@
-"""Everything that was said, in order. Only the entries in view are ever put into rows."""
+"""A dialog with everything that was said, in order. Only the entries in view are ever drawn."""
+
+from typing import NamedTuple, assert_never
 
 from textual import events
 from textual.app import ComposeResult
@@ -8,35 +10,53 @@ from roundtable_tui.reports.text.narration import Entry
 from roundtable_tui.tui.clipboard import copy_text
 from roundtable_tui.tui.dialogs.dialog import Dialog
 from roundtable_tui.tui.dialogs.viewer import Viewer
-from roundtable_tui.tui.drawing.lines import BLANK, Line, render_paragraph, simplify_markdown
+from roundtable_tui.tui.drawing.lines import BLANK, Line, Span, render_paragraph, simplify_markdown
 from roundtable_tui.tui.drawing.marks import render_heading
 from roundtable_tui.tui.feed import Feed
 from roundtable_tui.tui.keys import make_binding
 from roundtable_tui.tui.widgets.canvas import Canvas
 
-# The mark, its ink, and the title's ink.
-_LOOKS = {
-    "topic": ("◉ ", "primary", "primary bold"),
-    "person": ("› ", "primary", "primary bold"),
-    "reply": ("● ", "option-0", "bold"),
-    "failure": ("✗ ", "error", "error"),
-    "retry": ("↻ ", "warning", "warning"),
-    "verdict": ("→ ", "success", "success bold"),
-}
-_MOST_KEPT = 200
+_MAX_CACHED_ENTRIES = 200
+_ROWS_PER_WHEEL_STEP = 3
 
 
-def _rows(entry: Entry, width: int) -> list[Line]:
-    if entry.kind == "round":
-        return [render_heading(entry.title, "", width), BLANK]
-    mark, mark_ink, ink = _LOOKS.get(entry.kind, ("▎", "primary", "muted"))
-    lines = render_paragraph(entry.title, width, ink, ((mark, mark_ink),))
-    body = render_paragraph(simplify_markdown(entry.body), width - 2) if entry.body else []
-    return [*lines, *((("│ ", "border"), *line) for line in body), BLANK]
+def _render_entry(entry: Entry, width: int) -> list[Line]:
+    match entry.kind:
+        case "round":
+            return [render_heading(entry.title, "", width), BLANK]
+        case "topic":
+            return _render_marked(entry, ("◉ ", "primary"), "primary bold", width)
+        case "person":
+            return _render_marked(entry, ("› ", "primary"), "primary bold", width)
+        case "reply":
+            return _render_marked(entry, ("● ", "option-0"), "bold", width)
+        case "failure":
+            return _render_marked(entry, ("✗ ", "error"), "error", width)
+        case "retry":
+            return _render_marked(entry, ("↻ ", "warning"), "warning", width)
+        case "verdict":
+            return _render_marked(entry, ("→ ", "success"), "success bold", width)
+        case "note":
+            return _render_marked(entry, ("▎", "primary"), "muted", width)
+        case _:
+            assert_never(entry.kind)
+
+
+def _render_marked(entry: Entry, mark: Span, title_ink: str, width: int) -> list[Line]:
+    lines = render_paragraph(entry.title, width, title_ink, (mark,))
+    if entry.body:
+        for line in render_paragraph(simplify_markdown(entry.body), width - 2):
+            lines.append((("│ ", "border"), *line))
+    return [*lines, BLANK]
+
+
+class _Position(NamedTuple):
+    entry_index: int
+    row: int
 
 
 class Story(Canvas, can_focus=True):
-    """Its place is an entry and a row within it, so no length ever needs to be known."""
+    """Scrolls by an entry and a row within it, so it never needs the transcript's total height."""
 
     BINDINGS = [
         Binding("up", "move(-1)", show=False),
@@ -49,75 +69,89 @@ class Story(Canvas, can_focus=True):
 
     def __init__(self, feed: Feed) -> None:
         super().__init__()
-        self.follows = True
         self._feed = feed
-        self._top = (0, 0)
-        self._kept: dict[tuple[Entry, int], list[Line]] = {}
-        # The entry that each row in view belongs to.
-        self._owners: list[int] = []
+        # Whether it keeps to the end as entries arrive.
+        self._is_following = True
+        self._top = _Position(0, 0)
+        self._entry_cache: dict[tuple[Entry, int], list[Line]] = {}
+        # For each row in view, the index of the entry that it belongs to.
+        self._row_entries: list[int] = []
 
-    def _entry_rows(self, index: int) -> list[Line]:
-        key = self._feed.entry(index), self.size.width
-        if key not in self._kept:
-            if len(self._kept) > _MOST_KEPT:
-                self._kept.clear()
-            self._kept[key] = _rows(*key)
-        return self._kept[key]
+    def _entry_lines(self, index: int) -> list[Line]:
+        entry = self._feed.transcript_entry(index)
+        key = (entry, self.size.width)
+        if key not in self._entry_cache:
+            if len(self._entry_cache) > _MAX_CACHED_ENTRIES:
+                self._entry_cache.clear()
+            self._entry_cache[key] = _render_entry(entry, self.size.width)
+        return self._entry_cache[key]
 
-    def _moved(self, place: tuple[int, int], by: int) -> tuple[int, int]:
-        index, row = place[0], place[1] + by
+    def _offset_position(self, start: _Position, rows: int) -> _Position:
+        """Return the position this many rows below `start`, or above it if `rows` is negative."""
+        index = start.entry_index
+        row = start.row + rows
         while row < 0 and index > 0:
             index -= 1
-            row += len(self._entry_rows(index))
-        while index < len(self._feed.story) and row >= len(self._entry_rows(index)):
-            row -= len(self._entry_rows(index))
+            row += len(self._entry_lines(index))
+        while index < len(self._feed.transcript) and row >= len(self._entry_lines(index)):
+            row -= len(self._entry_lines(index))
             index += 1
-        return index, max(row, 0)
+        return _Position(index, max(row, 0))
 
-    def _last_page(self) -> tuple[int, int]:
-        return self._moved((len(self._feed.story), 0), -self.size.height)
+    def _last_page_top(self) -> _Position:
+        end = _Position(len(self._feed.transcript), 0)
+        return self._offset_position(end, -self.size.height)
 
     def draw(self, width: int) -> list[Line]:
-        height, last = self.size.height, self._last_page()
-        self._top = last if self.follows else min(self._top, last)
-        (index, row), count = self._top, len(self._feed.story)
+        height = self.size.height
+        last_page_top = self._last_page_top()
+        if self._is_following or self._top > last_page_top:
+            self._top = last_page_top
+        index, first_row = self._top
         lines: list[Line] = []
-        self._owners = []
-        while index < count and len(lines) < height:
-            rows = self._entry_rows(index)[row : row + height - len(lines)]
-            lines += rows
-            self._owners += [index] * len(rows)
-            index, row = index + 1, 0
-        if isinstance(dialog := self.screen, Dialog):
-            place = "following" if self.follows else f"{self._top[0] + 1:,} of {count:,}"
-            dialog.set_titles("Transcript", place)
+        self._row_entries = []
+        while index < len(self._feed.transcript) and len(lines) < height:
+            visible = self._entry_lines(index)[first_row : first_row + height - len(lines)]
+            lines += visible
+            self._row_entries += [index] * len(visible)
+            index += 1
+            first_row = 0
+        if isinstance(self.screen, Dialog):
+            self.screen.set_titles("Transcript", self._describe_position())
         return lines + [BLANK] * (height - len(lines))
 
-    def action_move(self, by: int) -> None:
-        self._top = self._moved(self._top, by)
-        self.follows = self._top >= self._last_page()
-        self.repaint()
+    def _describe_position(self) -> str:
+        if self._is_following:
+            return "following"
+        return f"{self._top.entry_index + 1:,} of {len(self._feed.transcript):,}"
 
-    def action_page(self, by: int) -> None:
-        self.action_move(by * (self.size.height - 1))
+    def action_move(self, rows: int) -> None:
+        self._scroll_to_position(self._offset_position(self._top, rows))
+
+    def action_page(self, pages: int) -> None:
+        self.action_move(pages * (self.size.height - 1))
 
     def action_start(self) -> None:
-        self._top = (0, 0)
-        self.action_move(0)
+        self._scroll_to_position(_Position(0, 0))
 
     def action_follow(self) -> None:
-        self.follows = True
+        self._scroll_to_position(self._last_page_top())
+
+    def _scroll_to_position(self, top: _Position) -> None:
+        self._top = top
+        self._is_following = top >= self._last_page_top()
         self.repaint()
 
     def on_mouse_scroll_up(self) -> None:
-        self.action_move(-3)
+        self.action_move(-_ROWS_PER_WHEEL_STEP)
 
     def on_mouse_scroll_down(self) -> None:
-        self.action_move(3)
+        self.action_move(_ROWS_PER_WHEEL_STEP)
 
     def on_click(self, event: events.Click) -> None:
-        if (at := event.get_content_offset(self)) and at.y < len(self._owners):
-            entry = self._feed.entry(self._owners[at.y])
+        offset = event.get_content_offset(self)
+        if offset and offset.y < len(self._row_entries):
+            entry = self._feed.transcript_entry(self._row_entries[offset.y])
             self.app.push_screen(Viewer(entry.title, entry.body or entry.title))
 
 
@@ -134,11 +168,11 @@ class Transcript(Dialog[None]):
     def __init__(self, feed: Feed) -> None:
         super().__init__("Transcript", classes="-tall")
         self._feed = feed
-        self._story = Story(feed)
-        self._version = feed.version
+        self._entries_view = Story(feed)
+        self._painted_version = feed.version
 
     def body(self) -> ComposeResult:
-        yield self._story
+        yield self._entries_view
 
     def on_mount(self) -> None:
         self._feed.watchers.append(self._on_frame)
@@ -147,10 +181,13 @@ class Transcript(Dialog[None]):
         self._feed.watchers.remove(self._on_frame)
 
     def _on_frame(self) -> None:
-        if self._version != self._feed.version:
-            self._version = self._feed.version
-            self.call_next(self._story.repaint)
+        if self._painted_version != self._feed.version:
+            self._painted_version = self._feed.version
+            self.call_next(self._entries_view.repaint)
 
     def action_copy(self) -> None:
-        entries = map(self._feed.entry, range(len(self._feed.story)))
-        copy_text(self.app, "\n\n".join(f"{each.title}\n{each.body}".strip() for each in entries))
+        entries = [
+            self._feed.transcript_entry(index) for index in range(len(self._feed.transcript))
+        ]
+        texts = [f"{entry.title}\n{entry.body}".strip() for entry in entries]
+        copy_text(self.app, "\n\n".join(texts))

@@ -1,4 +1,4 @@
-"""A dialog for reading one text: Markdown, plain text, or rows that a function draws."""
+"""A dialog for reading one text: Markdown, plain text, or lines that a function draws."""
 
 from collections.abc import Callable
 
@@ -13,20 +13,24 @@ from roundtable_tui.tui.drawing.lines import Line, render_paragraph
 from roundtable_tui.tui.keys import make_binding
 from roundtable_tui.tui.widgets.canvas import Sheet
 
-# Markdown takes a widget for each block, so more than this is shown as plain text.
-_MOST_MARKDOWN_LINES = 600
-_MOST_MARKDOWN = 60_000
+# Markdown takes a widget for each block, so anything longer is shown as plain text.
+_MAX_MARKDOWN_LINES = 600
+_MAX_MARKDOWN_CHARS = 60_000
+# Drawn lines are copied as they would be at this width.
+_COPY_WIDTH = 100
 
 
 class Page(Sheet, can_focus=True):
-    pass
+    """A sheet that takes the focus, so that the keys scroll it."""
 
 
 def make_text_page(text: str, *, markdown: bool) -> Widget:
-    """A widget that scrolls through the text."""
+    """Make a widget that scrolls through the text."""
     text = clean(text)
-    if not markdown or len(text) > _MOST_MARKDOWN or text.count("\n") > _MOST_MARKDOWN_LINES:
+    is_too_long = len(text) > _MAX_MARKDOWN_CHARS or text.count("\n") > _MAX_MARKDOWN_LINES
+    if not markdown or is_too_long:
         return Page(lambda width: render_paragraph(text, width))
+    # Imported here because they are slow to load.
     from markdown_it import MarkdownIt
     from textual.widgets import Markdown
 
@@ -36,7 +40,7 @@ def make_text_page(text: str, *, markdown: bool) -> Widget:
 
 
 class Viewer(Dialog[None]):
-    """`draw`, where it is given, is shown in place of the text."""
+    """Shows `text`, or the lines that `draw` returns if that is given."""
 
     HELP = "Scroll with the arrows, Page Up, Page Down, Home, End or the wheel. Links do not open."
     BINDINGS = [make_binding("copy", "copy")]
@@ -55,10 +59,16 @@ class Viewer(Dialog[None]):
         self._draw = draw
 
     def body(self) -> ComposeResult:
-        yield Page(self._draw) if self._draw else make_text_page(self.text, markdown=self._markdown)
+        if self._draw:
+            yield Page(self._draw)
+        else:
+            yield make_text_page(self.text, markdown=self._markdown)
 
     def action_copy(self) -> None:
-        rows = ("".join(text for text, _ in line) for line in self._draw(100)) if self._draw else ()
-        copy_text(
-            self.app, self.get_selected_text() or self.text or "\n".join(map(str.rstrip, rows))
-        )
+        copy_text(self.app, self.get_selected_text() or self.text or self._drawn_text())
+
+    def _drawn_text(self) -> str:
+        if self._draw is None:
+            return ""
+        rows = ["".join(text for text, _ in line) for line in self._draw(_COPY_WIDTH)]
+        return "\n".join(row.rstrip() for row in rows)

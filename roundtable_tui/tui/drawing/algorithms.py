@@ -1,5 +1,6 @@
-"""Algorithms as rows: what each would make of a topic, and how it works."""
+"""Draws algorithms: the verdict that each would give on a topic, and its rules, tree and source."""
 
+from collections.abc import Sequence
 from itertools import zip_longest
 
 from roundtable_tui.consensus.algorithm import Algorithm
@@ -9,102 +10,131 @@ from roundtable_tui.session.state import Topic
 from roundtable_tui.text import one_line
 from roundtable_tui.tui.drawing.lines import (
     BLANK,
+    BOX_FRAME_WIDTH,
+    SPACE,
     Line,
     fit_line,
     justify_line,
     render_box,
     render_paragraph,
+    stack_blocks,
     truncate_line,
 )
 from roundtable_tui.tui.drawing.marks import as_sentence, outcome_mark, render_heading, vote_chip
 
-_ENDINGS = {"DECIDED": "success", "HALTED": "error", "ESCALATED": "warning", "DEFERRED": "primary"}
+_OUTCOME_COLUMN_WIDTH = 12
+_MIN_TREE_WIDTH = 40
+_TREE_OUTCOME_INKS = {
+    "DECIDED": "success",
+    "HALTED": "error",
+    "ESCALATED": "warning",
+    "DEFERRED": "primary",
+}
 
 
 def render_comparison_row(comparison: Comparison, topic: Topic, width: int) -> Line:
-    """The outcome, the option, and whether that differs from the record."""
+    """Draw another algorithm's outcome and option, and whether they differ from the record."""
+    if comparison.missing:
+        needs = f"+ needs ballots from {', '.join(comparison.missing)}"
+        return justify_line(((needs, "muted"),), BLANK, width)
     verdict = comparison.verdict
     mark, ink = outcome_mark(verdict.outcome)
-    result = fit_line(((mark + verdict.outcome, ink),), 12)
-    option: Line = (("no winner", "muted"),)
-    if comparison.missing:
-        result, option = (
-            BLANK,
-            ((f"+ needs ballots from {', '.join(comparison.missing)}", "muted"),),
-        )
-    elif verdict.option:
-        option = (
-            vote_chip(verdict.option),
-            (f" {one_line(topic.options[verdict.option].title)}", ""),
-        )
-    differs = comparison.changed and topic.verdict and not comparison.missing
-    return justify_line(
-        (*result, *option), (("≠ differs", "warning"),) if differs else BLANK, width
-    )
+    left = fit_line(((mark + verdict.outcome, ink),), _OUTCOME_COLUMN_WIDTH)
+    if verdict.option:
+        title = one_line(topic.options[verdict.option].title)
+        left += (vote_chip(verdict.option), (f" {title}", ""))
+    else:
+        left += (("no winner", "muted"),)
+    right = BLANK
+    if comparison.changed and topic.verdict:
+        right = (("≠ differs", "warning"),)
+    return justify_line(left, right, width)
 
 
 def render_comparison(comparison: Comparison, width: int) -> list[Line]:
-    """The upshot, then the recorded result beside the other algorithm's."""
+    """Draw the difference in a sentence, both results side by side, and the rules that fire."""
     mark, ink = ("≠ ", "warning") if comparison.changed else ("= ", "success")
-    lines = render_paragraph(comparison.upshot, width, f"{ink} bold", ((mark, ink),))
+    summary = render_paragraph(comparison.upshot, width, f"{ink} bold", ((mark, ink),))
     if comparison.missing:
-        return lines
-    half = (width - 1) // 2
-    (_, *titles), *rows = comparison.rows()
-    inks = [outcome_mark(side.outcome) for side in (comparison.old, comparison.new)]
-    bodies: tuple[list[Line], list[Line]] = ([], [])
-    for label, *cells in rows:
-        parts = [_cell(label, cell, half - 4, *own) for cell, own in zip(cells, inks, strict=True)]
-        for pair in zip_longest(*parts, fillvalue=BLANK):
-            for body, line in zip(bodies, pair, strict=True):
-                body.append(line)
-    old, new = (
-        render_box(((title, "bold"),), BLANK, body, half, ink)
-        for title, body, ink in zip(titles, bodies, ("border", inks[1][1]), strict=True)
-    )
-    lines += [(*left, (" ", ""), *right) for left, right in zip(old, new, strict=True)]
-    return [*lines, BLANK, *_section("Rules that would fire", [*comparison.verdict.trace], width)]
+        return summary
+    rules = _render_section("Rules that would fire", comparison.verdict.trace, width)
+    return [*summary, *_render_both_results(comparison, width), BLANK, *rules]
+
+
+def _render_both_results(comparison: Comparison, width: int) -> list[Line]:
+    box_width = (width - 1) // 2
+    cell_width = box_width - BOX_FRAME_WIDTH
+    (_, old_title, new_title), *rows = comparison.rows()
+    old_body, new_body = [], []
+    for label, old_text, new_text in rows:
+        old_cell = _render_cell(label, old_text, comparison.old.outcome, cell_width)
+        new_cell = _render_cell(label, new_text, comparison.new.outcome, cell_width)
+        # Pad the shorter cell, so that the next label is level on both sides.
+        for old_line, new_line in zip_longest(old_cell, new_cell, fillvalue=BLANK):
+            old_body.append(old_line)
+            new_body.append(new_line)
+    _, new_ink = outcome_mark(comparison.new.outcome)
+    old_box = render_box(((old_title, "bold"),), BLANK, old_body, box_width, "border")
+    new_box = render_box(((new_title, "bold"),), BLANK, new_body, box_width, new_ink)
+    return [(*left, SPACE, *right) for left, right in zip(old_box, new_box, strict=True)]
+
+
+def _render_cell(label: str, text: str, outcome: str, width: int) -> list[Line]:
+    if label == "Result":
+        mark, ink = outcome_mark(outcome)
+        return render_paragraph(one_line(text), width, f"{ink} bold", ((mark, ink),))
+    if label == "Why":
+        return render_paragraph(as_sentence(text), width)
+    if label == "Basis":
+        return []
+    return [BLANK, ((label, "primary bold"),), *render_paragraph(text, width)]
 
 
 def render_rules(algorithm: Algorithm, width: int) -> list[Line]:
-    sections = ([*_section(*each, width), BLANK] for each in describe_algorithm(algorithm))
-    return [line for section in sections for line in section][:-1]
+    sections = describe_algorithm(algorithm)
+    return stack_blocks(_render_section(title, sentences, width) for title, sentences in sections)
+
+
+def _render_section(title: str, sentences: Sequence[str], width: int) -> list[Line]:
+    lines = [render_heading(title, "", width)]
+    for sentence in sentences:
+        lines += render_paragraph(as_sentence(sentence), width, "", (("• ", "muted"),))
+    return lines
 
 
 def render_tree(algorithm: Algorithm, width: int) -> list[Line]:
-    return [_inked(row) for row in render_decision_tree(algorithm, max(width, 40)).split("\n")]
+    """Colour the plain-text decision tree."""
+    lines = []
+    for row in render_decision_tree(algorithm, max(width, _MIN_TREE_WIDTH)).split("\n"):
+        if row.startswith(("╭", "╰")):
+            lines.append(_colour_box_row(row, "primary"))
+        elif row.startswith("│"):
+            lines.append(_colour_box_row(row, ""))
+        else:
+            lines.append(_colour_branch_row(row))
+    return lines
+
+
+def _colour_box_row(row: str, inner_ink: str) -> Line:
+    return ((row[0], "primary"), (row[1:-1], inner_ink), (row[-1], "primary"))
+
+
+def _colour_branch_row(row: str) -> Line:
+    text = row.lstrip(" │├└─▼")
+    stem = (row.removesuffix(text), "primary")
+    outcome_ink = next((ink for word, ink in _TREE_OUTCOME_INKS.items() if word in text), "")
+    condition, arrow, result = text.partition("─▶ ")
+    if not arrow:
+        return (stem, (text, outcome_ink))
+    return (stem, (condition, "bold"), (arrow, "muted"), (result, outcome_ink))
 
 
 def render_source(algorithm: Algorithm, width: int) -> list[Line]:
+    """Draw the YAML with its comments muted. A wrapped row keeps its line's indentation."""
     lines: list[Line] = []
     for row in algorithm.text.rstrip().split("\n"):
         text = row.lstrip()
         indent = truncate_line(((row.removesuffix(text), ""),), width // 2)
-        lines += render_paragraph(text, width, "muted" if text.startswith("#") else "", indent)
+        ink = "muted" if text.startswith("#") else ""
+        lines += render_paragraph(text, width, ink, indent)
     return lines
-
-
-def _cell(label: str, text: str, width: int, mark: str, ink: str) -> list[Line]:
-    if label == "Result":
-        return render_paragraph(one_line(text), width, f"{ink} bold", ((mark, ink),))
-    if label in ("Why", "Basis"):
-        return render_paragraph(as_sentence(text), width) if label == "Why" else []
-    return [BLANK, ((label, "primary bold"),), *render_paragraph(text, width)]
-
-
-def _section(title: str, sentences: list[str], width: int) -> list[Line]:
-    items = (
-        render_paragraph(as_sentence(text), width, "", (("• ", "muted"),)) for text in sentences
-    )
-    return [render_heading(title, "", width), *(line for item in items for line in item)]
-
-
-def _inked(row: str) -> Line:
-    if row.startswith(("╭", "╰", "│")):
-        inner = "" if row.startswith("│") else "primary"
-        return ((row[0], "primary"), (row[1:-1], inner), (row[-1], "primary"))
-    text = row.lstrip(" │├└─▼")
-    case, arrow, result = text.partition("─▶ ")
-    ink = next((ink for word, ink in _ENDINGS.items() if word in text), "")
-    stem = (row.removesuffix(text), "primary")
-    return (stem, (case, "bold" if arrow else ink), (arrow, "muted"), (result, ink))

@@ -1,70 +1,100 @@
-"""What the person needs in order to rule: the trigger, each side's case, and the open concerns."""
+"""Draws what the user needs in order to decide: the reason, each side's case and the concerns."""
 
 from roundtable_tui.consensus.facts import Concern
-from roundtable_tui.reports.text.summary import best_argument, option_backers
-from roundtable_tui.session.state import Topic
+from roundtable_tui.reports.text.card_parts import best_argument, option_backers
+from roundtable_tui.session.state import Option, Session, Topic
 from roundtable_tui.text import one_line, pluralize
-from roundtable_tui.tui.drawing.lines import BLANK, Line, render_paragraph, truncate_rows
-from roundtable_tui.tui.drawing.marks import as_sentence, render_heading
-from roundtable_tui.tui.drawing.tally import concern_lines, gravest_first, option_row
+from roundtable_tui.tui.drawing.concerns import (
+    concern_standing,
+    concerns_by_severity,
+    render_concern,
+)
+from roundtable_tui.tui.drawing.lines import BLANK, INDENT, Line, render_paragraph, truncate_rows
+from roundtable_tui.tui.drawing.marks import DIFFERENCE_MARK, as_sentence, render_heading
+from roundtable_tui.tui.drawing.tally import render_option_details, render_option_row
 from roundtable_tui.tui.feed import Feed
-
-_INDENT: Line = (("    ", ""),)
 
 
 def render_evidence(feed: Feed, topic: Topic, width: int) -> list[Line]:
-    lines = (
-        render_paragraph(as_sentence(topic.verdict.reason), width, "bold") if topic.verdict else []
-    )
-    for seat, error in topic.failures().items():
-        failed = render_paragraph(f"{seat} failed: {error}", width, "error", (("✗ ", "error"),))
-        lines += truncate_rows(failed, 2, width)
-    lines += [BLANK] if lines else []
+    """Draw why the topic needs the user, then the options or the moderator's questions."""
+    assert feed.session
+    lines = _render_reason(topic, width)
     if not topic.options:
         for number, question in enumerate(topic.questions, 1):
             lines += render_paragraph(question, width, "", ((f"{number}. ", "primary bold"),))
         return lines
-    is_quorum = feed.session is not None and feed.session.traits.groups_replies
     for option in topic.options.values():
-        lines.append(option_row(feed, topic, option, width))
-        best = best_argument(topic, option.id)
-        if is_quorum and feed.session and (seats := option_backers(feed.session, topic, option.id)):
-            who = ", ".join(seats)
-            who = who if len(who) < width else pluralize(len(seats), "seat")
-            best = (who, option.description or option.title)
-        elif not best and option.description and option.details:
-            best = (f"Proposed by {option.by}", option.description)
-        if best:
-            argument = render_paragraph(f"{best[0]}: {one_line(best[1])}", width, "muted", _INDENT)
-            lines += truncate_rows(argument, 3, width)
-    if differences := topic.round.differences if topic.round else ():
-        lines += [BLANK, render_heading("Differences", "", width)]
-        for difference in differences:
-            lines += render_paragraph(one_line(difference), width, "", ((" ≠  ", "warning bold"),))
-    leader = topic.verdict.option if topic.verdict else None
-    concerns = sorted(_open(feed, topic), key=lambda concern: concern.option != leader)
-    return lines + _listed(feed, "Open concerns", concerns, width)
+        lines.append(render_option_row(feed, topic, option, width))
+        if argument := _format_argument(feed.session, topic, option, width):
+            lines += truncate_rows(render_paragraph(argument, width, "muted", INDENT), 3, width)
+    lines += _render_differences(topic, width)
+    leading_option = topic.verdict.option if topic.verdict else None
+    concerns = _open_concerns(feed, topic)
+    concerns.sort(key=lambda concern: concern.option != leading_option)
+    return lines + _render_concern_section(feed, "Open concerns", concerns, width)
 
 
-def render_option_case(feed: Feed, topic: Topic, id: str, width: int) -> list[Line]:
-    """One option, and all that stands against it."""
-    option = topic.options[id]
-    lines = [option_row(feed, topic, option, width)]
-    if option.description:
-        lines += render_paragraph(option.description, width, "muted", _INDENT)
-    for label, text in option.details.items():
-        lines += render_paragraph(f"{label}: {text}", width, "muted", _INDENT)
-    against = [concern for concern in _open(feed, topic) if concern.option == id]
-    clear: list[Line] = [BLANK, (("✓ ", "success"), ("No concern stands against it.", ""))]
-    return lines + (_listed(feed, f"Concerns against {id}", against, width) or clear)
+def render_option_case(feed: Feed, topic: Topic, option_id: str, width: int) -> list[Line]:
+    """Draw one option in full, with every open concern against it."""
+    option = topic.options[option_id]
+    lines = [render_option_row(feed, topic, option, width), *render_option_details(option, width)]
+    concerns = [concern for concern in _open_concerns(feed, topic) if concern.option == option_id]
+    if not concerns:
+        return [*lines, BLANK, (("✓ ", "success"), ("No concern stands against it.", ""))]
+    return lines + _render_concern_section(feed, f"Concerns against {option_id}", concerns, width)
 
 
-def _open(feed: Feed, topic: Topic) -> list[Concern]:
-    findings = feed.recorded_verdict.findings if feed.recorded_verdict else ()
-    settled = {finding.concern for finding in findings if finding.standing == "settled"}
-    return [concern for concern in gravest_first(topic) if concern.id not in settled]
+def _render_reason(topic: Topic, width: int) -> list[Line]:
+    lines: list[Line] = []
+    if topic.verdict:
+        lines += render_paragraph(as_sentence(topic.verdict.reason), width, "bold")
+    for seat, error in topic.failures().items():
+        failure = render_paragraph(f"{seat} failed: {error}", width, "error", (("✗ ", "error"),))
+        lines += truncate_rows(failure, 2, width)
+    if lines:
+        lines.append(BLANK)
+    return lines
 
 
-def _listed(feed: Feed, title: str, concerns: list[Concern], width: int) -> list[Line]:
-    rows = [line for each in concerns for line in concern_lines(feed, each, width, whole=True)]
-    return [BLANK, render_heading(title, "", width), *rows] if rows else []
+def _format_argument(session: Session, topic: Topic, option: Option, width: int) -> str:
+    """Format the case for an option as `who: text`, or return "" if nobody has made one."""
+    backers = option_backers(session, topic, option.id)
+    if session.traits.groups_replies and backers:
+        names = ", ".join(backers)
+        if len(names) >= width:
+            names = pluralize(len(backers), "seat")
+        return f"{names}: {one_line(option.description or option.title)}"
+    if argument := best_argument(topic, option.id):
+        seat, reasoning = argument
+        return f"{seat}: {one_line(reasoning)}"
+    if option.description and option.details:
+        return f"Proposed by {option.by}: {one_line(option.description)}"
+    return ""
+
+
+def _render_differences(topic: Topic, width: int) -> list[Line]:
+    if not (topic.round and topic.round.differences):
+        return []
+    lines = [BLANK, render_heading("Differences", "", width)]
+    for difference in topic.round.differences:
+        lines += render_paragraph(one_line(difference), width, "", DIFFERENCE_MARK)
+    return lines
+
+
+def _open_concerns(feed: Feed, topic: Topic) -> list[Concern]:
+    return [
+        concern
+        for concern in concerns_by_severity(topic)
+        if concern_standing(feed, concern) != "settled"
+    ]
+
+
+def _render_concern_section(
+    feed: Feed, title: str, concerns: list[Concern], width: int
+) -> list[Line]:
+    if not concerns:
+        return []
+    lines = [BLANK, render_heading(title, "", width)]
+    for concern in concerns:
+        lines += render_concern(feed, concern, width, in_full=True)
+    return lines

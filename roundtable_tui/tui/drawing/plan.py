@@ -1,120 +1,181 @@
-"""A plan to read, and its steps as a checklist once the work begins."""
+"""Draws a plan, and its steps as a checklist once the build begins."""
+
+from typing import assert_never
 
 from roundtable_tui.reports.text.builds import plan_parts
-from roundtable_tui.session.build import Build, Job
+from roundtable_tui.session.build import Build, Job, JobSource
 from roundtable_tui.session.parsed_replies import Review
-from roundtable_tui.session.state import Session, Topic
+from roundtable_tui.session.state import Session, Topic, Turn
 from roundtable_tui.text import clean, one_line
 from roundtable_tui.tui.drawing.lines import (
     BLANK,
+    BOX_FRAME_HEIGHT,
+    BOX_FRAME_WIDTH,
     Line,
+    Span,
     fit_line,
     justify_line,
     render_box,
     render_paragraph,
     share_rows,
+    stack_blocks,
 )
 from roundtable_tui.tui.drawing.marks import spinner_frame
 from roundtable_tui.tui.feed import Feed
 
-_LABELS = 14
-_QUOTED: Line = (("  ▎", "error"),)
-_SOURCES = {"check": "returned", "reviewers": "returned", "person": "from you"}
+_LABEL_WIDTH = 14
+_OUTPUT_LEAD: Line = (("  ▎", "error"),)
+_PENDING: Span = ("○ ", "muted")
+_PASSED: Span = ("✓ ", "success")
+_FAILED: Span = ("✗ ", "error")
 
 
 def render_labelled(label: str, texts: list[str], width: int) -> list[Line]:
+    """Draw paragraphs in a column, with a label to the left of the first."""
     lines: list[Line] = []
+    lead: Line = ((label, "primary bold"),)
     for text in texts:
-        lead = BLANK if lines else ((label, "primary bold"),)
-        lines += render_paragraph(text, width, "", fit_line(lead, _LABELS))
+        lines += render_paragraph(text, width, "", fit_line(lead, _LABEL_WIDTH))
+        lead = BLANK
     return lines
 
 
 def render_plan(build: Build, width: int, rows: int | None = None) -> list[Line]:
-    """Its six parts. The steps include those that the person added."""
-    parts = []
-    for label, texts in plan_parts(build.plan).items() if build.plan else ():
+    """Draw each part of a plan. Given `rows`, space the parts out or shorten them to suit."""
+    if build.plan is None:
+        return []
+    blocks = []
+    for label, texts in plan_parts(build.plan).items():
         if label == "Steps":
-            steps = (f"{n}. {one_line(job.text)}" for n, job in enumerate(build.jobs, 1))
-            parts.append(render_labelled(label, list(steps), width))
+            # The jobs include the steps that the user added.
+            steps = [f"{number}. {one_line(job.text)}" for number, job in enumerate(build.jobs, 1)]
+            blocks.append(render_labelled(label, steps, width))
         else:
-            parts.append(render_labelled(label, [" · ".join(texts)], width))
-    if rows is None or sum(map(len, parts)) + len(parts) <= rows + 1:
-        gap = [] if rows is None else [BLANK]
-        return [line for part in parts for line in (*gap, *part)][len(gap) :]
-    return share_rows(parts[:rows], rows, width)
+            blocks.append(render_labelled(label, [" · ".join(texts)], width))
+    if rows is None:
+        return [line for block in blocks for line in block]
+    spaced = stack_blocks(blocks)
+    if len(spaced) <= rows:
+        return spaced
+    return share_rows(blocks[:rows], rows, width)
 
 
 def render_checklist(feed: Feed, build: Build, width: int, rows: int | None) -> list[Line]:
-    """Where there are too many steps, those around the present one."""
-    assert feed.session and feed.topic
-    inner = width - 4
-    steps = [_step(feed, build, job, inner) for job in build.jobs]
-    after = [*_check(feed, build, inner), *_reviews(feed.session, feed.topic, build)]
-    output = _output(build, inner)
+    """Draw the steps, the check and the reviews in a box of at most `rows`."""
+    session, topic = feed.session, feed.topic
+    assert session and topic
+    inner_width = width - BOX_FRAME_WIDTH
+    steps = [_render_step(feed, build, job, inner_width) for job in build.jobs]
+    check = _render_check(feed, build, inner_width)
+    output = _render_check_output(build, inner_width)
+    reviews = _render_reviews(session, topic, build)
     if rows is not None:
-        room = max(1, rows - 2 - len(after))
-        kept = max(room - len(steps), room // 2)
-        output = output[-kept:] if kept else []
-        room -= len(output)
-        start = max(0, min(build.jobs_done - room // 2, len(steps) - room))
-        steps = steps[start : start + room]
+        height = max(1, rows - BOX_FRAME_HEIGHT - len(check) - len(reviews))
+        # The output keeps its end, and may take half of the rows even if the steps need them.
+        output_height = min(len(output), max(height - len(steps), height // 2))
+        output = output[len(output) - output_height :]
+        steps = _rows_around(steps, build.jobs_done, height - output_height)
     title = (("Steps", "bold"), (f" {build.jobs_done} of {len(build.jobs)}", "muted"))
-    branch = ((feed.session.branch or "", "muted"),)
-    return render_box(title, branch, [*steps, *after[:1], *output, *after[1:]], width, "border")
+    branch = ((session.branch or "", "muted"),)
+    return render_box(title, branch, [*steps, *check, *output, *reviews], width, "border")
 
 
-def _step(feed: Feed, build: Build, job: Job, width: int) -> Line:
-    mark, ink, end = ("○ ", "muted"), "muted", ("", "")
+def _rows_around(lines: list[Line], index: int, rows: int) -> list[Line]:
+    start = max(0, min(index - rows // 2, len(lines) - rows))
+    return lines[start : start + rows]
+
+
+def _render_step(feed: Feed, build: Build, job: Job, width: int) -> Line:
+    mark = _PENDING
+    title_ink = "muted"
+    state = ("", "")
     if job.change and job.status == "done":
-        mark, ink, end = ("✓ ", "success"), "", (job.change.after[:7], "primary")
+        mark = _PASSED
+        title_ink = ""
+        state = (job.change.after[:7], "primary")
     elif job.change:
-        mark, end = ("– ", "warning"), ("no change", "warning")
+        mark = ("– ", "warning")
+        state = ("no change", "warning")
     elif job is build.job and feed.is_running:
-        mark, ink = (f"{spinner_frame(feed.clock())} ", "primary"), "bold"
+        mark = _spinner_mark(feed)
+        title_ink = "bold"
     elif job is build.job and not build.ending:
-        mark, end = ("‖ ", "warning"), ("waits", "warning")
-    source = (f"{_SOURCES[job.source]}  " if job.source in _SOURCES else "", "muted")
-    return justify_line((mark, (job.title, ink)), (source, end), width)
+        mark = ("‖ ", "warning")
+        state = ("waits", "warning")
+    source = (_format_source(job.source), "muted")
+    return justify_line((mark, (job.title, title_ink)), (source, state), width)
 
 
-def _check(feed: Feed, build: Build, width: int) -> list[Line]:
+def _format_source(source: JobSource) -> str:
+    match source:
+        case "plan":
+            return ""
+        case "check" | "reviewers":
+            return "returned  "
+        case "person":
+            return "from you  "
+        case _:
+            assert_never(source)
+
+
+def _spinner_mark(feed: Feed) -> Span:
+    return (f"{spinner_frame(feed.clock())} ", "primary")
+
+
+def _render_check(feed: Feed, build: Build, width: int) -> list[Line]:
     if not build.crew.check:
         return []
-    seen, state = build.inspection, ("○ ", "", "muted")
-    if seen and seen.passed is not None:
-        state = ("✓ ", "passes", "success") if seen.passed else ("✗ ", "fails", "error")
-    elif build.job and build.job.source == "check":
-        state = ("✗ ", "failed", "error")
-    elif feed.is_running and not (seen or build.job):
-        state = (f"{spinner_frame(feed.clock())} ", "running", "primary")
-    mark, word, ink = state
+    (mark, ink), state = _check_state(feed, build)
     command = ((mark, ink), ("Check  ", "bold"), (one_line(build.crew.check), "muted"))
-    return [justify_line(command, ((word, ink),), width)]
+    return [justify_line(command, ((state, ink),), width)]
 
 
-def _output(build: Build, width: int) -> list[Line]:
-    """What a check printed, for as long as its failure stands."""
-    seen, job = build.inspection, build.job
-    text = seen.output if seen and seen.passed is False else ""
-    text = text or (job.text if job and job.source == "check" else "")
-    return render_paragraph(clean(text), width, "muted", _QUOTED) if text else []
+def _check_state(feed: Feed, build: Build) -> tuple[Span, str]:
+    """Return the check's mark, and a word for its state."""
+    inspection = build.inspection
+    if inspection and inspection.passed:
+        return _PASSED, "passes"
+    if inspection and inspection.passed is False:
+        return _FAILED, "fails"
+    if build.job and build.job.source == "check":
+        return _FAILED, "failed"
+    if feed.is_running and not inspection and not build.job:
+        return _spinner_mark(feed), "running"
+    return _PENDING, ""
 
 
-def _reviews(session: Session, topic: Topic, build: Build) -> list[Line]:
-    if session.start.workflow != "team":
+def _render_check_output(build: Build, width: int) -> list[Line]:
+    """Draw what a failed check printed, until the job that answers it is done."""
+    inspection, job = build.inspection, build.job
+    if inspection and inspection.passed is False and inspection.output:
+        output = inspection.output
+    elif job and job.source == "check" and job.text:
+        output = job.text
+    else:
         return []
-    marks: Line = BLANK
-    accepted = []
+    return render_paragraph(clean(output), width, "muted", _OUTPUT_LEAD)
+
+
+def _render_reviews(session: Session, topic: Topic, build: Build) -> list[Line]:
+    if not session.traits.reviews_diff:
+        return []
+    subject = f"{build.number}/{build.jobs_done}"
+    reviewers = BLANK
+    overall_mark = _PASSED
+    # The first seat is the lead, who does not review.
     for seat in session.table.seats[1:]:
-        subject = f"{build.number}/{build.jobs_done}"
-        turn = topic.turns.get(topic.turn_id("diff_review", seat.name, subject))
-        mark = ("○ ", "muted")
-        if turn and isinstance(turn.reading, Review):
-            mark = ("✓ ", "success") if turn.reading.accepted else ("✗ ", "warning")
-        elif turn:
-            mark = ("✗ ", "error") if turn.status == "failed" else ("▸ ", "primary")
-        accepted.append(mark[1] == "success")
-        marks += (mark, (f"{one_line(seat.name, 14)}  ", "muted"))
-    lead = ("✓ ", "success") if all(accepted) else ("○ ", "muted")
-    return [(lead, ("Reviews  ", "bold"), *marks)]
+        mark = _review_mark(topic.turns.get(topic.turn_id("diff_review", seat.name, subject)))
+        reviewers += (mark, (f"{one_line(seat.name, 14)}  ", "muted"))
+        if mark != _PASSED:
+            overall_mark = _PENDING
+    return [(overall_mark, ("Reviews  ", "bold"), *reviewers)]
+
+
+def _review_mark(turn: Turn | None) -> Span:
+    if turn is None:
+        return _PENDING
+    if isinstance(turn.reading, Review):
+        return _PASSED if turn.reading.accepted else ("✗ ", "warning")
+    if turn.status == "failed":
+        return _FAILED
+    return ("▸ ", "primary")

@@ -1,6 +1,8 @@
-"""The empty table, before the first question."""
+"""Draws the welcome page, which is shown until the first question is asked."""
 
-from roundtable_tui.session.table import Table
+from collections.abc import Iterable
+
+from roundtable_tui.session.table import Seat, Table
 from roundtable_tui.setup.run_options import Question
 from roundtable_tui.text import one_line, pluralize
 from roundtable_tui.tui.drawing.lines import (
@@ -9,10 +11,11 @@ from roundtable_tui.tui.drawing.lines import (
     centre_line,
     fit_line,
     line_width,
-    wrap_text,
+    stack_blocks,
 )
 from roundtable_tui.tui.drawing.marks import panel_title
 from roundtable_tui.tui.feed import Feed
+from roundtable_tui.wrapping import wrap_text
 
 _EMBLEM: list[Line] = [
     (("●", "option-0"), ("     ", ""), ("●", "option-1")),
@@ -28,54 +31,68 @@ _TIPS = {
     "/sessions": "opens earlier decisions",
     "/demo": "shows a scripted debate, at no cost",
 }
-_MOST_PANELS = 6
+_MAX_PANELS_LISTED = 6
+_MAX_SEATS_NAMED = 3
+_MAX_NOTE_WIDTH = 100
+_ROSTER_COLUMN_WIDTH = 16
 
 
 def describe_call_count(table: Table, *, given_options: bool) -> str:
     seats = len(table.seats)
     if given_options:
-        return (
-            f"With your options, this question takes {pluralize(seats, 'call')} if the seats agree."
-        )
+        calls = pluralize(seats, "call")
+        return f"With your options, this question takes {calls} if the seats agree."
     return f"A question takes {2 * seats + 1} calls if the seats agree, or {seats} with --option."
 
 
-def render_welcome(feed: Feed, waiting: Question, width: int, height: int) -> list[Line]:
-    if not (session := feed.session):
+def render_welcome(feed: Feed, pending: Question, width: int, height: int) -> list[Line]:
+    """Draw the page centred. The tips, and then the emblem, are added if they fit."""
+    if feed.session is None:
         return []
-    table = session.table
-    said = [describe_call_count(table, given_options=bool(waiting.options)), *feed.notes]
-    if waiting.files:
-        said.append(f"Attached to your question: {one_line(', '.join(waiting.files), 200)}")
-    if waiting.options:
-        said.append(f"Your options: {one_line(' · '.join(waiting.options), 200)}")
+    table = feed.session.table
+    notes = [describe_call_count(table, given_options=bool(pending.options)), *feed.notes]
+    if pending.files:
+        notes.append(f"Attached to your question: {one_line(', '.join(pending.files), 200)}")
+    if pending.options:
+        notes.append(f"Your options: {one_line(' · '.join(pending.options), 200)}")
+    note_width = min(width, _MAX_NOTE_WIDTH)
+    note_lines = [((row, "muted"),) for note in notes for row in wrap_text(note, note_width)]
+    headline = [(("What should the table decide?", "bold"),)]
+    lines = stack_blocks([headline, _pad_to_widest(render_roster(table)), note_lines])
+
     tips: list[Line] = [((f"{key:>9}  ", "primary"), (tip, "")) for key, tip in _TIPS.items()]
-    parts: list[list[Line]] = [
-        [(("What should the table decide?", "bold"),)],
-        _aligned(roster(table)),
-        [((row, "muted"),) for text in said for row in wrap_text(text, min(width, 100))],
-    ]
-    for part, at in ((_aligned(tips), 3), (_EMBLEM, 0)):
-        if sum(len(each) + 1 for each in (*parts, part)) <= height + 1:
-            parts.insert(at, part)
-    lines = [centre_line(line, width) for part in parts for line in (BLANK, *part)][1:]
-    return [*[BLANK] * ((height - len(lines)) // 2), *lines]
+    if len(lines) + 1 + len(tips) <= height:
+        lines = stack_blocks([lines, _pad_to_widest(tips)])
+    if len(_EMBLEM) + 1 + len(lines) <= height:
+        lines = stack_blocks([_EMBLEM, lines])
+    top_margin = [BLANK] * ((height - len(lines)) // 2)
+    return top_margin + [centre_line(line, width) for line in lines]
 
 
-def roster(table: Table) -> list[Line]:
+def render_roster(table: Table) -> list[Line]:
+    """Draw a row for each panel, with its seats and their models."""
     lines: list[Line] = []
-    for index, (panel, seats) in enumerate(list(table.panels.items())[:_MOST_PANELS]):
-        names = ", ".join(seat.name for seat in seats) if len(seats) < 4 else f"{len(seats)} seats"
-        models = ", ".join(dict.fromkeys(seat.model for seat in seats))
-        title = fit_line((("● ", f"option-{index}"), (panel_title(panel or "table"), "bold")), 16)
-        lines.append(
-            (*title, *fit_line(((f" {names}", ""),), 16), (f" {one_line(models, 40)}", "muted"))
-        )
-    if (more := len(table.panels) - _MOST_PANELS) > 0:
-        lines.append(((f"  and {pluralize(more, 'more panel')}", "muted"),))
+    panels = list(table.panels.items())
+    for index, (panel, seats) in enumerate(panels[:_MAX_PANELS_LISTED]):
+        names = ", ".join(seat.name for seat in seats)
+        if len(seats) > _MAX_SEATS_NAMED:
+            names = f"{len(seats)} seats"
+        title = (("● ", f"option-{index}"), (panel_title(panel or "table"), "bold"))
+        line = fit_line(title, _ROSTER_COLUMN_WIDTH)
+        line += fit_line(((f" {names}", ""),), _ROSTER_COLUMN_WIDTH)
+        lines.append((*line, (f" {one_line(format_models(seats), 40)}", "muted")))
+    if len(panels) > _MAX_PANELS_LISTED:
+        more = pluralize(len(panels) - _MAX_PANELS_LISTED, "more panel")
+        lines.append(((f"  and {more}", "muted"),))
     return lines
 
 
-def _aligned(lines: list[Line]) -> list[Line]:
-    widest = max(map(line_width, lines))
+def format_models(seats: Iterable[Seat]) -> str:
+    """List the seats' models in order, each once."""
+    return ", ".join(dict.fromkeys(seat.model for seat in seats))
+
+
+def _pad_to_widest(lines: list[Line]) -> list[Line]:
+    """Make lines equally wide, so that they stay aligned when each is centred."""
+    widest = max(line_width(line) for line in lines)
     return [fit_line(line, widest) for line in lines]

@@ -1,1 +1,1 @@
-"""A stored session, played again on the stage of the live screen."""
+"""Replays a stored session, with the same widgets as the live screen."""

@@ -1,5 +1,6 @@
-"""A feed's state put by, so that going back does not fold the log from its start."""
+"""Copies a feed's state, so that seeking backwards need not fold the log from its start."""
 
+from collections.abc import Container
 from copy import copy, deepcopy
 from dataclasses import replace
 
@@ -7,32 +8,42 @@ from roundtable_tui.session.state import Session, Topic
 from roundtable_tui.tui.feed import Feed
 
 
-def copy_feed(source: Feed, target: Feed) -> Feed:
-    """Only for a source in which no attempt is running, as nothing can reach its past then."""
+def copy_feed(source: Feed, target: Feed, named_topics: Container[int]) -> None:
+    """Give `target` the state of `source`, in which no attempt may be running.
+
+    A deep copy would take longer than folding the log, so whatever no later event can change is
+    shared. That covers finished turns and earlier rounds. It covers earlier topics too, except for
+    `named_topics`: those that some event in the log names by number.
+    """
     assert source.session
     target.reset()
-    target.session = _session(source.session)
-    target.notes, target.story = list(source.notes), list(source.story)
+    target.session = _copy_session(source.session, named_topics)
+    target.notes = list(source.notes)
+    target.transcript = list(source.transcript)
     target.latest = dict(source.latest)
-    return target
 
 
-def _session(session: Session) -> Session:
-    """What no later event can change is shared: a deep copy would take longer than a fold."""
-    topics = [*session.topics[:-1], *map(_topic, session.topics[-1:])]
+def _copy_session(session: Session, named_topics: Container[int]) -> Session:
+    topics = list(session.topics)
+    for index, topic in enumerate(topics):
+        if topic is session.topic or topic.number in named_topics:
+            topics[index] = _copy_topic(topic)
     return replace(session, log=list(session.log), topics=topics)
 
 
-def _topic(topic: Topic) -> Topic:
-    last = (replace(round, ballots=dict(round.ballots)) for round in topic.rounds[-1:])
+def _copy_topic(topic: Topic) -> Topic:
+    rounds = list(topic.rounds)
+    if rounds:
+        rounds[-1] = replace(rounds[-1], ballots=dict(rounds[-1].ballots))
+    unfinished = {id: copy(turn) for id, turn in topic.turns.items() if turn.status != "finished"}
     return replace(
         topic,
         attachments=list(topic.attachments),
-        remarks=list(map(copy, topic.remarks)),
+        remarks=[copy(message) for message in topic.remarks],
         options=dict(topic.options),
-        rounds=[*topic.rounds[:-1], *last],
+        rounds=rounds,
         concerns=dict(topic.concerns),
-        turns=topic.turns | {t.id: copy(t) for t in topic.turns.values() if t.status != "finished"},
+        turns=topic.turns | unfinished,
         last_turns=dict(topic.last_turns),
         last_votes=dict(topic.last_votes),
         answered=set(topic.answered),

@@ -1,4 +1,4 @@
-"""Moves a feed through a timeline. It has no clock, no store and no widget."""
+"""Moves a feed to any moment of a timeline. It has no clock, store or widget of its own."""
 
 from bisect import bisect_right
 from collections import deque
@@ -7,75 +7,95 @@ from collections.abc import Iterable
 from roundtable_tui.session.events import StreamDelta
 from roundtable_tui.tui.feed import Feed
 from roundtable_tui.tui.replay.checkpoint import copy_feed
-from roundtable_tui.tui.replay.timeline import LONGEST_WAIT, Place, Timeline
+from roundtable_tui.tui.replay.timeline import MAX_PAUSE_SECONDS, Moment, Timeline
 
-_MOST_CHECKPOINTS = 64
+_MAX_CHECKPOINTS = 64
 
 
 class Playhead:
-    """After each move, `load` the pieces of the attempts that are `missing`."""
+    """Holds a replay's current moment, and a feed in the state of that moment.
+
+    Streamed text is held only for the attempts that are running. After each move, the caller
+    fetches the deltas of `unloaded_attempts` and passes them to `load_deltas`.
+    """
 
     def __init__(self, timeline: Timeline) -> None:
         self.timeline = timeline
-        self.place = Place(0, 0)
-        self.feed = Feed(lambda: self.place.now)
-        # What each running attempt has yet to say. No other pieces are held.
-        self._unsaid: dict[int, deque[StreamDelta]] = {}
-        # By the number of their events, in order.
+        self.moment = Moment(0, 0)
+        self.feed = Feed(clock=lambda: self.moment.now)
+        # By running attempt, the deltas that are not due yet.
+        self._pending_deltas: dict[int, deque[StreamDelta]] = {}
+        # Copies of the feed, by the number of events that each has folded.
         self._checkpoints: dict[int, Feed] = {}
         # One pass to the end leaves checkpoints all along, so that no later seek has far to go.
-        self.seek(timeline.after(len(timeline.log)))
-        self.seek(timeline.after(0))
+        self.seek(timeline.moment_after(len(timeline.log)))
+        self.seek(timeline.moment_after(0))
 
     @property
     def at_end(self) -> bool:
-        return self.place.length == len(self.timeline.log)
+        return self.moment.event_count == len(self.timeline.log)
 
     @property
-    def missing(self) -> list[int]:
-        return [attempt for attempt in self.feed.streams if attempt not in self._unsaid]
+    def unloaded_attempts(self) -> list[int]:
+        return [attempt for attempt in self.feed.streams if attempt not in self._pending_deltas]
 
-    def load(self, attempts: Iterable[int], pieces: Iterable[StreamDelta]) -> None:
-        """Take all the pieces of these attempts. The playhead may have moved on meanwhile."""
-        wanted = {attempt: deque[StreamDelta]() for attempt in set(attempts) & set(self.missing)}
-        for piece in pieces:
-            if piece.attempt in wanted:
-                wanted[piece.attempt].append(piece)
-        self._unsaid |= wanted
-        self._stream()
+    def load_deltas(self, attempts: Iterable[int], deltas: Iterable[StreamDelta]) -> None:
+        """Take all the deltas of these attempts, ignoring any attempt that is no longer needed."""
+        still_needed = set(attempts) & set(self.unloaded_attempts)
+        loaded = {attempt: deque[StreamDelta]() for attempt in still_needed}
+        for delta in deltas:
+            if delta.attempt in loaded:
+                loaded[delta.attempt].append(delta)
+        self._pending_deltas |= loaded
+        self._feed_due_deltas()
 
-    def play(self, seconds: float) -> None:
-        """Let so much of the session's time pass, and skip the most of a long silence."""
+    def advance(self, seconds: float) -> None:
+        """Let this much of the session's time pass, skipping most of any long pause."""
         if self.at_end:
             return
-        times, (length, now) = self.timeline.times, self.place
-        if not self.missing:
-            due = min([times[length], *(each[0].at for each in self._unsaid.values() if each)])
-            now = max(now, due - LONGEST_WAIT)
+        times = self.timeline.times
+        now = self.moment.now
+        # Until the deltas are loaded, what looks like a pause may be full of text.
+        if not self.unloaded_attempts:
+            now = max(now, self._next_change_time() - MAX_PAUSE_SECONDS)
         now = min(now + seconds, times[-1])
-        self.seek(Place(bisect_right(times, now), now))
+        self.seek(Moment(bisect_right(times, now), now))
 
-    def seek(self, place: Place) -> None:
-        length = self.place.length
-        nearest = max((each for each in self._checkpoints if each <= place.length), default=0)
-        if place < self.place or nearest > length:
-            length, self._unsaid = nearest, {}
-            if nearest:
-                copy_feed(self._checkpoints[nearest], self.feed)
-        self.place = place
-        self._hear(length, place.length)
-        self._unsaid = {id: each for id, each in self._unsaid.items() if id in self.feed.streams}
-        self._stream()
+    def _next_change_time(self) -> float:
+        next_event = self.timeline.times[self.moment.event_count]
+        next_deltas = [deltas[0].at for deltas in self._pending_deltas.values() if deltas]
+        return min([next_event, *next_deltas])
 
-    def _hear(self, start: int, end: int) -> None:
+    def seek(self, target: Moment) -> None:
+        """Fold on to `target`, from the current moment or from the nearest checkpoint."""
+        start = self.moment.event_count
+        earlier = [count for count in self._checkpoints if count <= target.event_count]
+        checkpoint = max(earlier, default=0)
+        if target < self.moment or checkpoint > start:
+            start = checkpoint
+            self._pending_deltas = {}
+            # With no checkpoint, the log's first event resets the feed.
+            if checkpoint:
+                copy_feed(self._checkpoints[checkpoint], self.feed, self.timeline.named_topics)
+        self.moment = target
+        self._feed_events(start, target.event_count)
+        for attempt in self._pending_deltas.keys() - self.feed.streams.keys():
+            del self._pending_deltas[attempt]
+        self._feed_due_deltas()
+
+    def _feed_events(self, start: int, end: int) -> None:
+        """Fold a slice of the log, leaving checkpoints in any part that has none yet."""
         log = self.timeline.log
-        spacing, latest = len(log) // _MOST_CHECKPOINTS, max(self._checkpoints, default=0)
-        for length, event in enumerate(log[start:end], start + 1):
+        spacing = len(log) // _MAX_CHECKPOINTS
+        last_checkpoint = max(self._checkpoints, default=0)
+        for count, event in enumerate(log[start:end], start + 1):
             self.feed.on_event(event)
-            if length > latest + spacing and not self.feed.streams:
-                self._checkpoints[latest := length] = copy_feed(self.feed, Feed())
+            if count > last_checkpoint + spacing and not self.feed.streams:
+                self._checkpoints[count] = Feed()
+                copy_feed(self.feed, self._checkpoints[count], self.timeline.named_topics)
+                last_checkpoint = count
 
-    def _stream(self) -> None:
-        for pieces in self._unsaid.values():
-            while pieces and pieces[0].at <= self.place.now:
-                self.feed.on_delta(pieces.popleft())
+    def _feed_due_deltas(self) -> None:
+        for deltas in self._pending_deltas.values():
+            while deltas and deltas[0].at <= self.moment.now:
+                self.feed.on_delta(deltas.popleft())

@@ -1,141 +1,130 @@
-"""A log laid out in a line: where each event lies, what is marked, and where steps stop."""
+"""Lays a log out along a track, and converts between moments and fractions of that track.
+
+An event is identified by its event count: the length of the log up to and including it. The
+track is not to scale. Long pauses are shortened, and every marker gets space of its own.
+"""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
 from roundtable_tui.session import events as e
-from roundtable_tui.session.parsed_replies import Ballot
+from roundtable_tui.tui.replay.markers import find_markers, number_rounds
 
-# In seconds. No silence is played for longer.
-LONGEST_WAIT = 2.0
-# The most of the line, in seconds, that the seats get for working from one event to the next.
-_LONGEST_WORK = 30.0
+# No pause is played for longer than this.
+MAX_PAUSE_SECONDS = 2.0
+# The most of the track that goes to the seats' work between one event and the next.
+_MAX_WORK_SECONDS = 30.0
 
-Kind = Literal["ballot", "changed", "switch", "decided", "escalated", "halted", "ruling"]
-Step = Literal["turn", "round"]
+StepSize = Literal["turn", "round"]
 
-_ENDS_ATTEMPT = (e.TurnFinished, e.TurnFailed, e.AttemptLost)
-_ENDS_TURN = (e.TurnFinished, e.TurnFailed)
-_ENDS_ROUND = (e.TopicOpened, e.RoundOpened, e.PersonSpoke, e.PersonRuled, e.BuildRequested)
+_TURN_ENDINGS = (e.TurnFinished, e.TurnFailed)
+_ROUND_BOUNDARIES = (e.TopicOpened, e.RoundOpened, e.PersonSpoke, e.PersonRuled, e.BuildRequested)
 
 
-class Place(NamedTuple):
-    """A moment: so many events have happened, and the session's clock reads `now`."""
+class Moment(NamedTuple):
+    """A point in a replay: this many events have happened, and the session's clock reads `now`."""
 
-    length: int
+    event_count: int
     now: float
 
 
-class Mark(NamedTuple):
-    # The number of events up to and with the marked one.
-    length: int
-    kind: Kind
-    vote: str = ""
-
-
 class Timeline:
-    """It reads events alone, so laying out a long session folds nothing."""
+    """Reads the events alone, so laying out a long session folds nothing."""
 
     def __init__(self, log: Sequence[e.Event]) -> None:
         self.log = log
-        # A clock that was set back must not turn the order round.
+        # Each event's time, never less than the one before, in case the clock was set back.
         self.times = list(accumulate((event.at for event in log), max))
-        self.first = next(iter(self._ending_with(e.TopicOpened)), len(log))
-        self.marks = list(_marks(log))
-        self.turns = self._ending_with(*_ENDS_TURN)
-        self.rounds: dict[int, int] = {}
-        number = 0
-        for length in self._ending_with(e.TopicOpened, e.RoundOpened):
-            number = number + 1 if type(log[length - 1]) is e.RoundOpened else 0
-            if number:
-                self.rounds[length] = number
-        ends = (self.first, len(log))
-        round_ends = (length - 1 for length in self._ending_with(*_ENDS_ROUND))
-        self._stops: dict[Step, list[int]] = {
-            "turn": sorted({*ends, *self.turns, *(mark.length for mark in self.marks)}),
-            "round": sorted({*ends, *(length for length in round_ends if self._follows(length))}),
+        # A replay starts at the first question.
+        self.first_count = min(self._counts_of(e.TopicOpened), default=len(log))
+        self.markers = list(find_markers(log))
+        self.round_numbers = number_rounds(log)
+        self.turn_ends = self._counts_of(*_TURN_ENDINGS)
+        # The topics that events name by number, which may change after a later one has opened.
+        self.named_topics = {
+            event.topic for event in log if isinstance(event, e.TopicEvent) and event.topic
         }
-        self._offsets = list(accumulate(self._spans()))
+        self._stops = self._find_stops()
+        # How far along the track each event lies.
+        self._offsets = list(accumulate(self._measure_distances()))
 
-    def _ending_with(self, *kinds: type) -> list[int]:
-        return [length for length, event in enumerate(self.log, 1) if type(event) in kinds]
+    def _counts_of(self, *types: type) -> list[int]:
+        return [count for count, event in enumerate(self.log, 1) if type(event) in types]
 
-    def _follows(self, length: int) -> bool:
-        """Whether there is something to see here, and not only what the person has just said."""
-        return length > self.first and type(self.log[length - 1]) not in _ENDS_ROUND
+    def _find_stops(self) -> dict[StepSize, list[int]]:
+        """List the event counts at which a step of each size stops."""
+        turn_stops = {self.first_count, len(self.log), *self.turn_ends}
+        turn_stops.update(marker.event_count for marker in self.markers)
+        round_stops = {self.first_count, len(self.log)}
+        for boundary in self._counts_of(*_ROUND_BOUNDARIES):
+            # Stop just before a boundary, unless that would show nothing but the previous one.
+            stop = boundary - 1
+            if stop > self.first_count and type(self.log[stop - 1]) not in _ROUND_BOUNDARIES:
+                round_stops.add(stop)
+        return {"turn": sorted(turn_stops), "round": sorted(round_stops)}
 
-    def _spans(self) -> list[float]:
-        """How much of the line leads up to each event."""
-        spans, running = [], set[int]()
+    def _measure_distances(self) -> list[float]:
+        """Measure how much of the track leads up to each event."""
+        distances = []
+        running_attempts = set[int]()
         for index, event in enumerate(self.log):
             if type(event) is e.Resumed:
-                running.clear()
-            gap = self.times[index] - self.times[index - 1] if index >= self.first else 0
-            spans.append(min(gap, _LONGEST_WORK if running else LONGEST_WAIT))
+                running_attempts.clear()
+            gap = 0.0
+            if index >= self.first_count:
+                gap = self.times[index] - self.times[index - 1]
+            distances.append(min(gap, _MAX_WORK_SECONDS if running_attempts else MAX_PAUSE_SECONDS))
             if type(event) is e.TurnStarted:
-                running.add(event.attempt)
-            elif type(event) in _ENDS_ATTEMPT:
-                running.discard(getattr(event, "attempt", 0))
-        # Ballots come in bursts, and each needs room of its own to be seen and clicked.
-        apart = {*(mark.length for mark in self.marks), *self.rounds, len(self.log)}
-        room = max(sum(spans), 1) / len(apart)
-        return [span + room * (length in apart) for length, span in enumerate(spans, 1)]
+                running_attempts.add(event.attempt)
+            elif isinstance(event, e.TurnFinished | e.TurnFailed | e.AttemptLost):
+                running_attempts.discard(event.attempt)
+        # Ballots come in bursts, and each needs space of its own to be seen and clicked.
+        spaced = {len(self.log), *self.round_numbers}
+        spaced.update(marker.event_count for marker in self.markers)
+        extra = max(sum(distances), 1) / len(spaced)
+        for count in spaced:
+            distances[count - 1] += extra
+        return distances
 
-    def after(self, length: int) -> Place:
-        """The moment of an event. Nothing lies before the first question."""
-        length = min(max(length, self.first), len(self.log))
-        return Place(length, self.times[length - 1])
+    def moment_after(self, event_count: int) -> Moment:
+        """Return the moment of an event, clamped between the first question and the end."""
+        count = min(max(event_count, self.first_count), len(self.log))
+        return Moment(count, self.times[count - 1])
 
-    def step(self, place: Place, step: Step, *, forwards: bool) -> Place:
-        stops = self._stops[step]
+    def step_from(self, moment: Moment, size: StepSize, *, forwards: bool) -> Moment:
+        """Return the next or previous stop, or the same one at either end."""
+        stops = self._stops[size]
         if forwards:
-            return self.after(stops[min(bisect_right(stops, place.length), len(stops) - 1)])
-        has_moved_on = place.now > self.times[place.length - 1]
-        return self.after(stops[max(bisect_left(stops, place.length + has_moved_on) - 1, 0)])
+            index = bisect_right(stops, moment.event_count)
+        elif moment.now > self.times[moment.event_count - 1]:
+            # Time has passed since the latest event, so that event itself can be the stop.
+            index = bisect_right(stops, moment.event_count) - 1
+        else:
+            index = bisect_left(stops, moment.event_count) - 1
+        return self.moment_after(stops[min(max(index, 0), len(stops) - 1)])
 
-    def share(self, place: Place) -> float:
-        """How far along the line a moment is, from 0 to 1."""
-        at = place.length
-        if at == len(self.log):
+    def fraction_of(self, moment: Moment) -> float:
+        """Return how far along the track a moment is, from 0 to 1."""
+        count = moment.event_count
+        if count == len(self.log):
             return 1
-        gap = self.times[at] - self.times[at - 1]
-        part = (place.now - self.times[at - 1]) / gap if gap else 0
-        return _between(self._offsets, at, part) / self._offsets[-1]
+        return _convert(moment.now, count, self.times, self._offsets) / self._offsets[-1]
 
-    def place(self, share: float) -> Place:
-        """The moment that lies so far along the line."""
-        offset = share * self._offsets[-1]
-        at = bisect_right(self._offsets, offset)
-        if share <= 0 or at == len(self.log):
-            return self.after(0 if share <= 0 else at)
-        part = (offset - self._offsets[at - 1]) / (self._offsets[at] - self._offsets[at - 1])
-        return Place(at, _between(self.times, at, part))
-
-
-def _between(values: Sequence[float], at: int, part: float) -> float:
-    return values[at - 1] + part * (values[at] - values[at - 1])
+    def moment_at(self, fraction: float) -> Moment:
+        """Return the moment that lies this far along the track."""
+        if fraction <= 0:
+            return self.moment_after(0)
+        offset = fraction * self._offsets[-1]
+        count = bisect_right(self._offsets, offset)
+        if count == len(self.log):
+            return self.moment_after(count)
+        return Moment(count, _convert(offset, count, self._offsets, self.times))
 
 
-def _marks(log: Sequence[e.Event]) -> Iterator[Mark]:
-    votes: dict[tuple[int, str], str] = {}
-    for length, event in enumerate(log, 1):
-        if type(event) is e.TurnFinished and isinstance(event.reading, Ballot):
-            voter, vote = (event.turn.topic, event.turn.seat), event.reading.vote
-            yield Mark(length, "ballot" if votes.get(voter, vote) == vote else "changed", vote)
-            votes[voter] = vote
-        elif type(event) is e.Judged and not event.verdict.ruled:
-            if (outcome := event.verdict.outcome) in ("decided", "escalated", "halted"):
-                yield Mark(length, outcome)
-        elif type(event) is e.PersonRuled:
-            # A ruling takes effect with the verdict that follows it.
-            yield Mark(
-                length + any(type(n) is e.Judged for n in log[length : length + 1]), "ruling"
-            )
-        elif type(event) is e.AlgorithmSwitched:
-            yield Mark(length, "switch")
-        elif type(event) is e.BuildEscalated:
-            yield Mark(length, "escalated")
-        elif type(event) is e.BuildEnded and event.result == "done":
-            yield Mark(length, "decided")
+def _convert(value: float, index: int, source: Sequence[float], target: Sequence[float]) -> float:
+    """Map a value between `source[index - 1]` and `source[index]` to the same span of `target`."""
+    span = source[index] - source[index - 1]
+    progress = (value - source[index - 1]) / span if span else 0
+    return target[index - 1] + progress * (target[index] - target[index - 1])

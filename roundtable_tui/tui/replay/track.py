@@ -1,37 +1,38 @@
-"""The timeline on the screen, where the live screen has its prompt."""
+"""The widget that draws a replay's timeline, where the live screen has its prompt."""
 
 from bisect import bisect_right
 from collections.abc import Callable
-from typing import get_args
+from typing import assert_never, get_args
 
 from textual import events
 from textual.message import Message
 
 from roundtable_tui.consensus.facts import ABSTAIN
-from roundtable_tui.tui.drawing.lines import Line, Span, justify_line, line_width, render_box
+from roundtable_tui.tui.drawing.lines import (
+    BLANK,
+    BOX_FRAME_WIDTH,
+    SPACE,
+    Line,
+    Span,
+    line_width,
+    render_box,
+    render_box_footer,
+)
 from roundtable_tui.tui.drawing.marks import option_ink, outcome_mark
+from roundtable_tui.tui.replay.markers import Marker, MarkerKind
 from roundtable_tui.tui.replay.playhead import Playhead
-from roundtable_tui.tui.replay.timeline import Kind, Mark, Place
-from roundtable_tui.tui.widgets.canvas import Canvas
+from roundtable_tui.tui.replay.timeline import Moment
+from roundtable_tui.tui.widgets.canvas import FocusableCanvas
 
-_WORDS: dict[Kind, str] = {"escalated": "escalation", "halted": "veto"}
-_GLYPHS: dict[Kind, Span] = {"switch": ("⇄", "primary bold"), "ruling": ("★", "primary bold")}
-# Where marks share a cell, the later kind is shown.
-_KINDS: tuple[Kind, ...] = get_args(Kind)
-_MARGIN = 2
-
-
-def _glyph(mark: Mark) -> Span:
-    if mark.vote == ABSTAIN:
-        return ("–", "muted")
-    if mark.vote:
-        ink = option_ink(mark.vote) + " reverse bold" * (mark.kind == "changed")
-        return (mark.vote if len(mark.vote) == 1 else "•", ink)
-    glyph, ink = _GLYPHS.get(mark.kind) or outcome_mark(mark.kind)
-    return (glyph.strip(), f"{ink} bold")
+_KINDS_BY_IMPORTANCE: tuple[MarkerKind, ...] = get_args(MarkerKind)
+# The legend calls the other kinds by their own names.
+_LEGEND_NAMES: dict[MarkerKind, str] = {"escalated": "escalation", "halted": "veto"}
+_MIN_GAP_BETWEEN_LABELS = 4
+# The rows of the markers and of the bar.
+_CLICKABLE_ROWS = (1, 2)
 
 
-class Track(Canvas, can_focus=True, inherit_bindings=False):
+class Track(FocusableCanvas, inherit_bindings=False):
     HELP = (
         "This is a replay: no model is called, and nothing is changed. A letter above the line is "
         "a ballot for that option, and a filled one is a seat that changed its vote. r1, r2… are "
@@ -40,82 +41,129 @@ class Track(Canvas, can_focus=True, inherit_bindings=False):
     )
     DEFAULT_CSS = "Track { height: 4; padding: 0 1; }"
 
-    class Sought(Message):
-        def __init__(self, place: Place) -> None:
+    class SeekRequested(Message):
+        def __init__(self, moment: Moment) -> None:
             super().__init__()
-            self.place = place
+            self.moment = moment
 
-    def __init__(self, playhead: Playhead, state: Callable[[], Line]) -> None:
+    def __init__(self, playhead: Playhead, render_title: Callable[[], Line]) -> None:
         super().__init__()
         self._playhead = playhead
         self._timeline = playhead.timeline
-        self._state = state
-        self._cells = 0
-        self._marks: dict[int, Mark] = {}
-        self._labels: dict[int, str] = {}
-        self._legend = {mark.kind: mark for mark in reversed(self._timeline.marks)}
+        self._render_title = render_title
+        # The first marker of each kind stands for it in the legend.
+        first_markers = {marker.kind: marker for marker in reversed(self._timeline.markers)}
+        self._legend_markers = sorted(first_markers.values(), key=_importance)
+        # What each cell holds, which is laid out again when the width changes.
+        self._cell_count = 0
+        self._cell_markers: dict[int, Marker] = {}
+        self._cell_labels: dict[int, str] = {}
 
-    def _cell(self, place: Place) -> int:
-        return round(self._timeline.share(place) * (self._cells - 1))
+    def _cell_of(self, moment: Moment) -> int:
+        return round(self._timeline.fraction_of(moment) * (self._cell_count - 1))
 
-    def _lay_out(self, cells: int) -> None:
-        timeline, self._cells = self._timeline, cells
-        ranked = sorted(timeline.marks, key=lambda mark: _KINDS.index(mark.kind))
-        self._marks = {self._cell(timeline.after(mark.length)): mark for mark in ranked}
-        self._labels, free = {}, 0
-        for length, number in timeline.rounds.items():
-            cell, label = self._cell(timeline.after(length)), f" r{number} "
-            if free <= cell < cells - len(label):
-                self._labels |= dict(enumerate(label, cell))
-                free = cell + len(label) + 4
+    def _lay_out(self, cell_count: int) -> None:
+        timeline = self._timeline
+        self._cell_count = cell_count
+        self._cell_markers = {
+            self._cell_of(timeline.moment_after(marker.event_count)): marker
+            for marker in sorted(timeline.markers, key=_importance)
+        }
+        self._cell_labels = {}
+        first_free_cell = 0
+        for event_count, number in timeline.round_numbers.items():
+            cell = self._cell_of(timeline.moment_after(event_count))
+            label = f" r{number} "
+            if first_free_cell <= cell < cell_count - len(label):
+                self._cell_labels.update(enumerate(label, cell))
+                first_free_cell = cell + len(label) + _MIN_GAP_BETWEEN_LABELS
 
     def draw(self, width: int) -> list[Line]:
-        if self._cells != (cells := max(width - 2 * _MARGIN, 2)):
-            self._lay_out(cells)
-        place, turns = self._playhead.place, self._timeline.turns
-        head = self._cell(place)
-        marks = tuple(self._mark(cell, place) for cell in range(cells))
-        line = tuple(self._line(cell, head) for cell in range(cells))
-        count = ((f"turn {bisect_right(turns, place.length):,} of {len(turns):,}", "muted"),)
-        ink = "border" if not self.has_focus else "primary"
-        *rows, _ = render_box(self._state(), count, (marks, line), width, ink)
-        legend = justify_line(self._key(cells), (), cells, ("─", ink))
-        return [*rows, (("╰─", ink), *legend, ("─╯", ink))]
+        cell_count = max(width - BOX_FRAME_WIDTH, 2)
+        if cell_count != self._cell_count:
+            self._lay_out(cell_count)
+        moment = self._playhead.moment
+        head_cell = self._cell_of(moment)
+        markers = tuple(self._draw_marker_cell(cell, moment) for cell in range(cell_count))
+        bar = tuple(self._draw_bar_cell(cell, head_cell) for cell in range(cell_count))
+        turn_ends = self._timeline.turn_ends
+        turn_number = bisect_right(turn_ends, moment.event_count)
+        counter = ((f"turn {turn_number:,} of {len(turn_ends):,}", "muted"),)
+        ink = "primary" if self.has_focus else "border"
+        lines = render_box(self._render_title(), counter, (markers, bar), width, ink)
+        lines[-1] = render_box_footer(self._draw_legend(cell_count), BLANK, width, ink)
+        return lines
 
-    def _mark(self, cell: int, place: Place) -> Span:
-        if not (mark := self._marks.get(cell)):
-            return (" ", "")
-        glyph, ink = _glyph(mark)
-        return (glyph, ink if mark.length <= place.length else f"{ink} muted")
+    def _draw_marker_cell(self, cell: int, moment: Moment) -> Span:
+        marker = self._cell_markers.get(cell)
+        if marker is None:
+            return SPACE
+        glyph, ink = _marker_glyph(marker)
+        if marker.event_count > moment.event_count:
+            return (glyph, f"{ink} muted")
+        return (glyph, ink)
 
-    def _line(self, cell: int, head: int) -> Span:
-        if cell == head:
+    def _draw_bar_cell(self, cell: int, head_cell: int) -> Span:
+        if cell == head_cell:
             return ("●", "bold")
-        if cell in self._labels:
-            return (self._labels[cell], "primary" if cell < head else "muted")
-        return ("━", "primary") if cell < head else ("┄", "border")
+        label = self._cell_labels.get(cell)
+        if cell < head_cell:
+            return (label or "━", "primary")
+        if label:
+            return (label, "muted")
+        return ("┄", "border")
 
-    def _key(self, width: int) -> Line:
-        """What the marks of this session mean."""
-        marks = [self._legend[kind] for kind in _KINDS if kind in self._legend]
-        key: Line = ()
-        for gap in ("  ", ""):
-            parts = (
-                ((" ", ""), _glyph(mark), (f" {_WORDS.get(mark.kind, mark.kind)}{gap}", "muted"))
-                for mark in marks
-            )
-            if line_width(key := tuple(span for part in parts for span in part)) <= width:
-                break
-        return key
+    def _draw_legend(self, width: int) -> Line:
+        """Explain the kinds of marker that this session has, closing the gaps if space is short."""
+        legend = _render_legend(self._legend_markers, gap="  ")
+        if line_width(legend) <= width:
+            return legend
+        return _render_legend(self._legend_markers, gap="")
 
     def on_click(self, event: events.Click) -> None:
-        if (at := event.get_content_offset(self)) and at.y in (1, 2):
-            mark, timeline = self._marks.get(cell := at.x - _MARGIN), self._timeline
-            share = cell / (self._cells - 1)
-            self.post_message(
-                self.Sought(timeline.after(mark.length) if mark else timeline.place(share))
-            )
+        offset = event.get_content_offset(self)
+        if not offset or offset.y not in _CLICKABLE_ROWS:
+            return
+        cell = offset.x - BOX_FRAME_WIDTH // 2
+        if marker := self._cell_markers.get(cell):
+            moment = self._timeline.moment_after(marker.event_count)
+        else:
+            moment = self._timeline.moment_at(cell / (self._cell_count - 1))
+        self.post_message(self.SeekRequested(moment))
 
-    def watch_has_focus(self, _has_focus: bool) -> None:
-        super().watch_has_focus(_has_focus)
-        self.repaint()
+
+def _importance(marker: Marker) -> int:
+    return _KINDS_BY_IMPORTANCE.index(marker.kind)
+
+
+def _render_legend(markers: list[Marker], gap: str) -> Line:
+    legend = BLANK
+    for marker in markers:
+        name = _LEGEND_NAMES.get(marker.kind, marker.kind)
+        legend += (SPACE, _marker_glyph(marker), (f" {name}{gap}", "muted"))
+    return legend
+
+
+def _marker_glyph(marker: Marker) -> Span:
+    """Draw a marker in one cell."""
+    match marker.kind:
+        case "ballot":
+            return _vote_glyph(marker.vote, "")
+        case "changed":
+            return _vote_glyph(marker.vote, "reverse bold")
+        case "switch":
+            return ("⇄", "primary bold")
+        case "ruling":
+            return ("★", "primary bold")
+        case "decided" | "escalated" | "halted":
+            mark, ink = outcome_mark(marker.kind)
+            return (mark.strip(), f"{ink} bold")
+        case _:
+            assert_never(marker.kind)
+
+
+def _vote_glyph(vote: str, emphasis: str) -> Span:
+    if vote == ABSTAIN:
+        return ("–", "muted")
+    letter = vote if len(vote) == 1 else "•"
+    return (letter, f"{option_ink(vote)} {emphasis}")

@@ -1,1 +1,1 @@
-"""What is shown. It reads a feed and drives nothing, so replay can use all of it."""
+"""Widgets that show a feed. They never act on a session, so replay can use all of them."""

@@ -1,4 +1,4 @@
-"""The one widget behind everything that is drawn by hand."""
+"""Base widgets that show lines of styled text through Textual's Line API."""
 
 from collections.abc import Callable, Sequence
 
@@ -14,9 +14,11 @@ from roundtable_tui.tui.drawing.lines import BLANK, Line
 from roundtable_tui.tui.keys import make_binding
 from roundtable_tui.tui.theming import ink_style
 
+_TINT_STRENGTH = 0.12
+
 
 class Canvas(ScrollView, can_focus=False):
-    """Shows the rows that `draw` gives, and sends the terminal only those that changed."""
+    """Shows the lines that `draw` returns, and sends the terminal only those that changed."""
 
     ALLOW_SELECT = False
     DEFAULT_CSS = "Canvas { overflow: hidden hidden; height: auto; }"
@@ -24,30 +26,35 @@ class Canvas(ScrollView, can_focus=False):
     def __init__(self, *, id: str | None = None) -> None:
         super().__init__(id=id)
         self.lines: Sequence[Line] = []
-        self._inks: dict[str, Style] = {}
-        self._measured = 0
+        self._ink_styles: dict[str, Style] = {}
+        # The width that layout last offered, for use while the widget has no size of its own.
+        self._offered_width = 0
 
     def draw(self, width: int) -> Sequence[Line]:
         raise NotImplementedError
 
     def repaint(self) -> None:
-        width = self.scrollable_content_region.width or self._measured
-        # Words should not touch the scrollbar.
-        width -= self.show_vertical_scrollbar
+        """Call `draw` again, and refresh the rows in view that differ from last time."""
+        width = self.scrollable_content_region.width or self._offered_width
+        if self.show_vertical_scrollbar:
+            # Keep the text from touching the scrollbar.
+            width -= 1
         if width <= 0 or not self.display:
             return
-        before, self.lines = self.lines, self.draw(width)
-        if len(before) != len(self.lines):
+        previous = self.lines
+        self.lines = self.draw(width)
+        if len(previous) != len(self.lines):
             self.virtual_size = Size(0, len(self.lines))
             self.refresh(layout=True)
             return
         top = self.scroll_offset.y
-        rows = range(top, min(top + self.size.height, len(before)))
-        if changed := [Region(0, y - top, width, 1) for y in rows if before[y] != self.lines[y]]:
+        visible = range(top, min(top + self.size.height, len(previous)))
+        changed = [Region(0, y - top, width, 1) for y in visible if previous[y] != self.lines[y]]
+        if changed:
             self.refresh(*changed)
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
-        self._measured = width
+        self._offered_width = width
         return len(self.draw(width))
 
     def on_resize(self) -> None:
@@ -58,39 +65,51 @@ class Canvas(ScrollView, can_focus=False):
 
     def notify_style_update(self) -> None:
         super().notify_style_update()
-        self._inks.clear()
+        self._ink_styles.clear()
 
     def render_line(self, y: int) -> Strip:
         y += self.scroll_offset.y
         line = self.lines[y] if y < len(self.lines) else BLANK
         segments: list[Segment] = []
         for text, ink in line:
-            text, style = text if text.isprintable() else _on_one_row(text), self._style(ink)
-            # Every segment costs its own escape sequence, and its own pass through Textual.
+            if not text.isprintable():
+                text = clean(text).replace("\n", " ").replace("\t", " ")
+            style = self._style_for(ink)
+            # Merge neighbours: each segment costs an escape sequence and a pass through Textual.
             if segments and segments[-1].style is style:
                 segments[-1] = Segment(segments[-1].text + text, style)
             elif text:
                 segments.append(Segment(text, style))
-        return Strip(segments).adjust_cell_length(self.size.width, self._style(""))
+        return Strip(segments).adjust_cell_length(self.size.width, self._style_for(""))
 
-    def _style(self, ink: str) -> Style:
-        if (style := self._inks.get(ink)) is None:
-            theme, (words, _, tint) = self.app.current_theme, ink.partition("tint-")
-            style = self.rich_style + ink_style(theme, words)
-            # An ink may end with `tint-COLOUR`: a wash of it over whatever lies behind.
-            if tint:
-                wash = Color.parse(theme.variables[f"ink-{tint}"])
-                style += Style(bgcolor=self.background_colors[1].blend(wash, 0.12).rich_color)
-            self._inks[ink] = style
+    def _style_for(self, ink: str) -> Style:
+        style = self._ink_styles.get(ink)
+        if style is None:
+            style = self._ink_styles[ink] = self._resolve_ink(ink)
+        return style
+
+    def _resolve_ink(self, ink: str) -> Style:
+        """Turn an ink into a style. A final `tint-COLOUR` blends a colour into the background."""
+        theme = self.app.current_theme
+        base_ink, _, tint = ink.partition("tint-")
+        style = self.rich_style + ink_style(theme, base_ink)
+        if tint:
+            _, background = self.background_colors
+            colour = Color.parse(theme.variables[f"ink-{tint}"])
+            style += Style(bgcolor=background.blend(colour, _TINT_STRENGTH).rich_color)
         return style
 
 
-def _on_one_row(text: str) -> str:
-    return clean(text).replace("\n", " ").replace("\t", " ")
+class FocusableCanvas(Canvas, can_focus=True):
+    """A canvas whose drawing shows whether it has the focus."""
+
+    def watch_has_focus(self, _has_focus: bool) -> None:
+        super().watch_has_focus(_has_focus)
+        self.repaint()
 
 
-class SummaryCanvas(Canvas, can_focus=True):
-    """A short form, which Enter or a click opens in full. It shows the focus in its own drawing."""
+class SummaryCanvas(FocusableCanvas):
+    """A short form of something, which Enter or a click opens in full."""
 
     BINDINGS = [make_binding("read", "read")]
 
@@ -100,13 +119,9 @@ class SummaryCanvas(Canvas, can_focus=True):
     def on_click(self) -> None:
         self.action_read()
 
-    def watch_has_focus(self, _has_focus: bool) -> None:
-        super().watch_has_focus(_has_focus)
-        self.repaint()
-
 
 class Sheet(Canvas):
-    """A canvas that a function draws, and that scrolls where it has too little room."""
+    """A canvas that takes its `draw` as a function, and scrolls if its lines do not fit."""
 
     DEFAULT_CSS = "Sheet { overflow: hidden auto; }"
 

@@ -1,6 +1,6 @@
-"""The card that says how a topic stands once the table is at rest."""
+"""The card that says how a topic stands once the seats are idle."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from textual.message import Message
 
@@ -8,10 +8,11 @@ from roundtable_tui.reports.text.summary import Card, topic_card
 from roundtable_tui.text import one_line
 from roundtable_tui.tui.drawing.lines import (
     BLANK,
+    BOX_FRAME_WIDTH,
     Line,
     fit_line,
-    justify_line,
     render_box,
+    render_box_footer,
     render_paragraph,
     share_rows,
     truncate_rows,
@@ -20,19 +21,32 @@ from roundtable_tui.tui.drawing.marks import as_sentence, outcome_mark
 from roundtable_tui.tui.feed import Feed
 from roundtable_tui.tui.widgets.canvas import SummaryCanvas
 
+_LABEL_WIDTH = 11
 _LABEL_INKS = {"Conditions": "success", "Dissent": "warning", "Risks": "error", "Failed": "error"}
-# What must be seen comes first, as a small card loses its end.
-_ORDER = ("Failed", "To take it", "Questions", "Conditions", "Risks", "Dissent")
-# The tally and the bench show these.
-_ELSEWHERE = (
-    *("Positions", "Groups", "Differences", "Steps", "Files", "Check", "If you approve"),
-    *("Summary", "Components", "Dependencies", "Testing", "Rollback"),
+_SHORT_LABELS = {"Already on the branch": "Earlier", "Disagreements": "Sides"}
+# These parts come first, in this order, because a small card loses its end.
+_FIRST_LABELS = ("Failed", "To take it", "Questions", "Conditions", "Risks", "Dissent")
+# These are left out, because the tally and the workflow pane show them.
+_HIDDEN_LABELS = (
+    "Positions",
+    "Groups",
+    "Differences",
+    "Steps",
+    "Files",
+    "Check",
+    "If you approve",
+    "Summary",
+    "Components",
+    "Dependencies",
+    "Testing",
+    "Rollback",
 )
-_SHORTER = {"Already on the branch": "Earlier", "Disagreements": "Sides"}
+# The cells of the card's top edge that go to its corners, its mark and spaces.
+_TOP_EDGE_PUNCTUATION_WIDTH = 14
 
 
 def current_card(feed: Feed) -> Card | None:
-    """None while the seats are at work."""
+    """Summarize the current topic, or return None while the seats are working."""
     if feed.fault:
         return Card("failed", "The run broke off", feed.fault, {})
     if feed.is_running or not (feed.session and feed.topic):
@@ -47,49 +61,56 @@ class VerdictCard(SummaryCanvas):
     )
 
     class Opened(Message):
-        pass
+        """The user asked to see the verdict in full."""
 
-    def __init__(self, feed: Feed, advise: Callable[[], str]) -> None:
+    def __init__(self, feed: Feed, get_advice: Callable[[], str] = str) -> None:
         super().__init__()
         self._feed = feed
-        self._advise = advise
+        self._get_advice = get_advice
 
     def draw(self, width: int) -> list[Line]:
-        if not (result := current_card(self._feed)):
+        card = current_card(self._feed)
+        if card is None:
             return []
-        mark, ink = outcome_mark(result.outcome)
-        inner, rows = width - 4, max(3, self.screen.size.height // 3 - 4)
-        body = _body(result, inner, rows)
-        if advice := self._advise():
-            body += truncate_rows(
-                render_paragraph(advice, inner, "primary", (("→ ", "primary"),)), 2, inner
-            )
-        title = ((mark + one_line(result.headline), f"{ink} bold"),)
-        fits = len(result.headline) + len(result.basis) + 14 < width
-        basis = ((result.basis, "muted"),) if result.basis and fits else BLANK
-        lines = render_box(title, basis, body, width, "primary" if self.has_focus else ink)
-        if result.basis and not fits:
-            rule = justify_line(
-                BLANK, ((f" {result.basis} ", "muted"),), inner, ("─", lines[-1][0][1])
-            )
-            lines[-1] = (("╰─", lines[-1][0][1]), *rule, ("─╯", lines[-1][0][1]))
-        return lines
+        inner_width = width - BOX_FRAME_WIDTH
+        body = _render_body(card, inner_width, rows=max(3, self.screen.size.height // 3 - 4))
+        if advice := self._get_advice():
+            hint = render_paragraph(advice, inner_width, "primary", (("→ ", "primary"),))
+            body += truncate_rows(hint, 2, inner_width)
+        return _render_frame(card, body, width, has_focus=self.has_focus)
 
     def action_read(self) -> None:
         self.post_message(self.Opened())
 
 
-def _body(result: Card, width: int, rows: int) -> list[Line]:
-    labels = [*_ORDER, *(label for label in result.parts if label not in (*_ORDER, *_ELSEWHERE))]
-    parts = [render_paragraph(as_sentence(result.reason), width)]
-    for label in labels:
-        lead = fit_line(
-            ((_SHORTER.get(label, label), f"{_LABEL_INKS.get(label, 'primary')} bold"),), 11
-        )
-        part: list[Line] = []
-        for text in result.parts.get(label, ())[: rows + 1]:
-            part += render_paragraph(
-                one_line(text), width, "", fit_line(BLANK, 11) if part else lead
-            )
-        parts += [part] if part else []
-    return share_rows(parts, rows, width)
+def _render_frame(card: Card, body: list[Line], width: int, *, has_focus: bool) -> list[Line]:
+    """Draw the box. The card's basis goes beside the headline, or else in the bottom edge."""
+    mark, ink = outcome_mark(card.outcome)
+    title = ((mark + one_line(card.headline), f"{ink} bold"),)
+    border_ink = "primary" if has_focus else ink
+    if not card.basis:
+        return render_box(title, BLANK, body, width, border_ink)
+    if len(card.headline) + len(card.basis) + _TOP_EDGE_PUNCTUATION_WIDTH < width:
+        return render_box(title, ((card.basis, "muted"),), body, width, border_ink)
+    lines = render_box(title, BLANK, body, width, border_ink)
+    lines[-1] = render_box_footer(BLANK, ((f" {card.basis} ", "muted"),), width, border_ink)
+    return lines
+
+
+def _render_body(card: Card, width: int, rows: int) -> list[Line]:
+    other_labels = [label for label in card.parts if label not in _FIRST_LABELS + _HIDDEN_LABELS]
+    blocks = [render_paragraph(as_sentence(card.reason), width)]
+    for label in (*_FIRST_LABELS, *other_labels):
+        if texts := card.parts.get(label):
+            # One more than can fit is enough to get an ellipsis.
+            blocks.append(_render_part(label, texts[: rows + 1], width))
+    return share_rows(blocks, rows, width)
+
+
+def _render_part(label: str, texts: Sequence[str], width: int) -> list[Line]:
+    lead: Line = ((_SHORT_LABELS.get(label, label), f"{_LABEL_INKS.get(label, 'primary')} bold"),)
+    lines: list[Line] = []
+    for text in texts:
+        lines += render_paragraph(one_line(text), width, "", fit_line(lead, _LABEL_WIDTH))
+        lead = BLANK
+    return lines

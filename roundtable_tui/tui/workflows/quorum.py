@@ -1,6 +1,7 @@
 """The quorum's view. Its pane shows the answer, the groups of replies, and where they differ."""
 
-from roundtable_tui.reports.text.summary import full_answer, option_backers
+from roundtable_tui.reports.text.card_parts import option_backers
+from roundtable_tui.reports.text.summary import full_answer
 from roundtable_tui.session.state import Option, Session, Topic
 from roundtable_tui.text import one_line, pluralize
 from roundtable_tui.tui.drawing.lines import (

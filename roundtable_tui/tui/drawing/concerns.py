@@ -1,0 +1,94 @@
+"""Draws a concern: who raised it, against which option, where it stands and how it was answered."""
+
+from roundtable_tui.consensus.facts import SEVERITIES, Concern
+from roundtable_tui.consensus.verdict import Standing
+from roundtable_tui.reports.text.card_parts import STANDING_LABELS
+from roundtable_tui.session.state import Topic
+from roundtable_tui.text import one_line
+from roundtable_tui.tui.drawing.lines import (
+    BLANK,
+    Line,
+    justify_line,
+    line_width,
+    render_paragraph,
+    shorten_name,
+    truncate_rows,
+)
+from roundtable_tui.tui.drawing.marks import option_ink, severity_mark
+from roundtable_tui.tui.feed import Feed
+
+_STANDING_INKS = {"settled": "success", "halted": "error bold", "escalated": "error"}
+_TEXT_LEAD: Line = (("  ", ""),)
+_ANSWER_LEAD: Line = (("  ↳ ", "muted"),)
+# The cells of a concern's first row that go to its mark, its arrow and spaces.
+_HEADER_PUNCTUATION_WIDTH = 7
+
+
+def concerns_by_severity(topic: Topic) -> list[Concern]:
+    """List a topic's concerns, the most severe first, then by option and by seat."""
+
+    def sort_key(concern: Concern) -> tuple[int, str, str]:
+        return -SEVERITIES.index(concern.severity), concern.option, concern.seat or ""
+
+    return sorted(topic.concerns.values(), key=sort_key)
+
+
+def concern_standing(feed: Feed, concern: Concern) -> Standing | None:
+    """Return what the recorded verdict made of a concern, if it has seen it."""
+    if verdict := feed.recorded_verdict:
+        for finding in verdict.findings:
+            if finding.concern == concern.id:
+                return finding.standing
+    return None
+
+
+def render_concern(feed: Feed, concern: Concern, width: int, *, in_full: bool) -> list[Line]:
+    """Draw a concern. With `in_full`, nothing is shortened, and each answer has its text."""
+    text = one_line(concern.text)
+    if concern.violates:
+        text += f" Violates {concern.violates}."
+    lines = [_render_header(feed, concern, width)]
+    if in_full:
+        lines += render_paragraph(text, width, "", _TEXT_LEAD)
+    else:
+        lines += truncate_rows(render_paragraph(text, width, "muted", _TEXT_LEAD), 3, width)
+    for summary, detail in _list_answers(concern):
+        answer = one_line(f"{summary}. {detail}") if in_full else summary
+        lines += render_paragraph(answer, width, "muted", _ANSWER_LEAD)
+    return lines
+
+
+def _render_header(feed: Feed, concern: Concern, width: int) -> Line:
+    """Draw a row such as `▲ high security → A`, with the concern's standing at its right."""
+    right = BLANK
+    standing = concern_standing(feed, concern)
+    if standing and standing != "recorded":
+        label = STANDING_LABELS.get(standing, standing)
+        right = ((label, _STANDING_INKS.get(standing, "warning")),)
+    used_width = line_width(right) + len(concern.severity + concern.option)
+    name_width = max(width - used_width - _HEADER_PUNCTUATION_WIDTH, 4)
+    mark, ink = severity_mark(concern.severity)
+    left = (
+        (mark + concern.severity, ink),
+        (f" {shorten_name(_raiser_name(feed, concern), name_width)} → ", ""),
+        (concern.option, f"{option_ink(concern.option)} bold"),
+    )
+    return justify_line(left, right, width)
+
+
+def _raiser_name(feed: Feed, concern: Concern) -> str:
+    """Name the panel that raised a concern, or the seat in a workflow that has no panels."""
+    if feed.session and not feed.session.traits.has_panels:
+        return concern.seat or concern.panel or ""
+    return concern.panel or concern.seat or ""
+
+
+def _list_answers(concern: Concern) -> list[tuple[str, str]]:
+    """List each backer's answer and the raiser's review of it, as a summary and a full text."""
+    answers = []
+    for exchange in concern.exchanges:
+        answers.append((f"{exchange.seat or 'No backer'}: {exchange.response}", exchange.text))
+        if exchange.accepted is not None:
+            response = "accepts" if exchange.accepted else "refuses"
+            answers.append((f"{concern.seat or concern.panel} {response}", exchange.review))
+    return answers

@@ -1,0 +1,85 @@
+"""Sorts a topic's seats into the groups that get a box each."""
+
+from collections.abc import Callable
+
+from roundtable_tui.consensus.verdict import Position
+from roundtable_tui.session.state import Session, Topic
+from roundtable_tui.session.table import Seat
+from roundtable_tui.tui.drawing.lines import BLANK, Line
+from roundtable_tui.tui.drawing.marks import panel_title, vote_chip
+from roundtable_tui.tui.drawing.seat_layout import SeatGroup
+from roundtable_tui.tui.drawing.seats import seat_status
+from roundtable_tui.tui.feed import Feed
+
+# Returns the title of a box that holds only this seat.
+RoleTitle = Callable[[Seat], str]
+
+
+def voter_groups(
+    feed: Feed, session: Session, topic: Topic, role_title: RoleTitle
+) -> list[SeatGroup]:
+    """Make a group for each panel, or for each seat if there is only one panel."""
+    now = feed.clock()
+    panels = session.table.panels
+    if len(panels) == 1:
+        return [
+            SeatGroup(role_title(seat), BLANK, [seat_status(feed, topic, seat, now, is_voter=True)])
+            for seat in session.table.seats
+        ]
+    verdict = feed.current_verdict
+    positions = verdict.panels if verdict else {}
+    is_judged = feed.recorded_verdict is not None
+    groups = []
+    for panel, seats in panels.items():
+        badge = _render_position(positions.get(panel), is_judged=is_judged)
+        statuses = [seat_status(feed, topic, seat, now, is_voter=True) for seat in seats]
+        groups.append(SeatGroup(panel_title(panel or "table"), badge, statuses))
+    return groups
+
+
+def _render_position(position: Position | None, *, is_judged: bool) -> Line:
+    """Draw the option that a panel holds; once judged, add its confidence or why it holds none."""
+    if position is None:
+        return BLANK
+    if not is_judged:
+        return (vote_chip(position.option),) if position.option else BLANK
+    if position.option:
+        return (vote_chip(position.option), (f" {position.confidence}", "muted"))
+    return ((position.state, "error" if position.state == "absent" else "warning"),)
+
+
+def build_groups(
+    feed: Feed, session: Session, topic: Topic, role_title: RoleTitle
+) -> list[SeatGroup]:
+    """Make a group for the implementer and then each reviewer, or none before a build begins."""
+    build = topic.build
+    if not (build and build.base and build.crew.implementer):
+        return []
+    roles = [("Building", build.crew.implementer)]
+    if session.traits.reviews_diff:
+        roles += [(role_title(seat), seat) for seat in session.table.seats[1:]]
+    now = feed.clock()
+    return [
+        SeatGroup(title, BLANK, [seat_status(feed, topic, seat, now, is_voter=False)])
+        for title, seat in roles
+    ]
+
+
+def chair_groups(feed: Feed, session: Session, topic: Topic) -> list[SeatGroup]:
+    """Make one group of all who work on the topic without a vote, or none if nobody does."""
+    moderator = session.table.moderator
+    voters = {seat.name for seat in session.table.seats}
+    names = [name for name in feed.latest if name not in voters]
+    # Panels wait for the moderator to frame their options, so it is shown ahead of its turn.
+    if not names and not topic.options and session.traits.has_panels:
+        names = [moderator.name]
+    if not names:
+        return []
+    statuses = []
+    for name in names:
+        seat = moderator
+        if name != moderator.name:
+            # Only the name is known of others, such as a similarity judge.
+            seat = moderator.model_copy(update={"name": name, "model": ""})
+        statuses.append(seat_status(feed, topic, seat, feed.clock(), is_voter=False))
+    return [SeatGroup("Chair", BLANK, statuses)]

@@ -1,0 +1,61 @@
+"""Draws the grid of signals: each seat's vote, round by round."""
+
+from roundtable_tui.consensus.facts import ABSTAIN
+from roundtable_tui.session.state import Round, Topic
+from roundtable_tui.tui.drawing.lines import BLANK, Line, Span, fit_line, shorten_name
+from roundtable_tui.tui.drawing.marks import option_ink, render_heading, vote_chip
+from roundtable_tui.tui.feed import Feed
+from roundtable_tui.wrapping import cell_width
+
+_ROUND_WIDTH = 4
+_REMARK_WIDTH = 8
+
+
+def render_signals(feed: Feed, topic: Topic, width: int) -> list[Line]:
+    """Draw a row for each seat, with as many of the latest rounds as fit."""
+    if not topic.round:
+        return []
+    names = [seat.name for seat in topic.round.table.seats]
+    longest_name = max(cell_width(name) for name in names)
+    name_width = min(longest_name, max(14, width - 26))
+    round_count = max(1, (width - name_width - 1 - _REMARK_WIDTH) // _ROUND_WIDTH)
+    rounds = topic.rounds[-round_count:]
+
+    labels = "".join(f"{f'r{round.number}':^{_ROUND_WIDTH}}" for round in rounds)
+    lines = [render_heading("Signals", "", width), ((" " * (name_width + 1) + labels, "muted"),)]
+    verdict = feed.recorded_verdict
+    unasked = topic.unasked_seats(verdict.absent) if verdict else []
+    live_rounds = topic.live_rounds
+    for name in names:
+        line = fit_line(((shorten_name(name, name_width), ""),), name_width + 1)
+        for round in rounds:
+            line += fit_line((_render_vote(round, name),), _ROUND_WIDTH)
+        if name in unasked:
+            line += (("not asked", "muted"),)
+        else:
+            line += _render_remark(live_rounds, name, is_judged=verdict is not None)
+        lines.append(line)
+    return lines
+
+
+def _render_vote(round: Round, seat: str) -> Span:
+    ballot = round.ballots.get(seat)
+    if ballot is None:
+        return (" · ", "muted")
+    if ballot.vote == ABSTAIN:
+        return vote_chip(ABSTAIN)
+    return (f" {ballot.vote} ", f"{option_ink(ballot.vote)} bold")
+
+
+def _render_remark(rounds: list[Round], seat: str, *, is_judged: bool) -> Line:
+    """Point out a vote that changed in the latest round, or a seat that gave none in it."""
+    votes = [round.ballots[seat].vote for round in rounds if seat in round.ballots]
+    if seat in rounds[-1].ballots:
+        if len(votes) > 1 and votes[-1] != votes[-2]:
+            return (("changed", "primary"),)
+        return BLANK
+    if not is_judged:
+        return BLANK
+    if votes:
+        return (("carried", "muted"),)
+    return (("absent", "error"),)
