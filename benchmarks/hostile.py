@@ -11,7 +11,8 @@ from roundtable_tui.errors import InputError
 from roundtable_tui.providers.base import ProviderError
 from roundtable_tui.providers.openai.stream import StreamReader
 from roundtable_tui.replies import formats
-from roundtable_tui.replies.prose import UnreadableReply, extract_preview, extract_prose
+from roundtable_tui.replies.errors import UnreadableReply
+from roundtable_tui.replies.prose import extract_preview, extract_prose
 from roundtable_tui.workflows.quorum import similarity
 
 _BASE_SIZE = 16_000

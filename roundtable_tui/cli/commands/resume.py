@@ -26,8 +26,8 @@ from roundtable_tui.engine.executor import Executor
 from roundtable_tui.errors import InputError
 from roundtable_tui.session.events import ApprovalSet, BudgetSet, Event, Resumed
 from roundtable_tui.session.state import Session
+from roundtable_tui.setup.crew import crew_for
 from roundtable_tui.setup.run_options import Question, RunOptions
-from roundtable_tui.setup.session_setup import crew_for
 from roundtable_tui.workflows import user_actions
 from roundtable_tui.workflows.registry import session_from_log
 
