@@ -181,10 +181,6 @@ class ProgramResult(NamedTuple):
     output: str
     stderr: str
 
-    @property
-    def complaint(self) -> str:  # TEMPORARY
-        return self.stderr
-
 
 async def run_to_completion(
     command: Sequence[str],

@@ -1,8 +1,5 @@
 """Small text helpers, including the one that makes untrusted text safe to print."""
 
-import re
-from collections.abc import Iterable
-
 _C0_CONTROLS = [code for code in range(0x20) if chr(code) not in "\n\t\r"]
 _DELETE_AND_C1_CONTROLS = range(0x7F, 0xA0)
 _SURROGATES = range(0xD800, 0xE000)
@@ -41,22 +38,3 @@ def pluralize(count: int, noun: str) -> str:
     """Format a count with its noun: `1 seat`, `2 seats`."""
     suffix = "" if count == 1 else "s"
     return f"{count:,} {noun}{suffix}"
-
-
-# TEMPORARY
-_KEY_SHAPED = re.compile(
-    r"\b(?:sk-[\w*-]{16,}|AIza[\w-]{20,}|(?:hf|gsk|gh[pousr])_[A-Za-z0-9]{20,}|xai-\w{20,})"
-    r"|(?<=[Bb]earer )[\w.~+/=-]{12,}"
-    r"|(?<=[?&]key=)[^\s&\"']+"
-)
-
-
-def mask_known_secrets(text: str, secrets: Iterable[str]) -> str:
-    for secret in sorted(filter(None, secrets), key=len, reverse=True):
-        text = text.replace(secret, "[redacted]")
-    return text
-
-
-def mask_secrets(text: str, secrets: Iterable[str] = ()) -> str:
-    """The text without the given secrets, or anything shaped like an API key."""
-    return _KEY_SHAPED.sub("[redacted]", mask_known_secrets(text, secrets))

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 from roundtable_tui.providers.base import Chunk, Text, Thinking
 from roundtable_tui.workspace.secrets import MIN_KEY_LENGTH, mask_known_secrets
-from roundtable_tui.workspace.secrets import keys_in_environment as keys_in_environment  # TEMPORARY
 
 
 class StreamMask:
@@ -34,8 +33,6 @@ class StreamMask:
         pending = self._pending
         self._pending = Text("")
         return [pending] if pending.text else []
-
-    rest = flush  # TEMPORARY
 
     def _mask_chunk(self, chunk: Text | Thinking) -> list[Chunk]:
         released: list[Chunk] = []

@@ -155,10 +155,3 @@ class Worktree:
             self._project, "rev-parse", "--quiet", "--verify", f"{revision}^{{commit}}"
         )
         return result.status == 0
-
-    ready = prepare  # TEMPORARY
-
-
-# TEMPORARY
-git = git_output
-GIT = ("git", "--no-optional-locks", "-c", "core.hooksPath=/dev/null", "-c", "commit.gpgsign=false", "-c", "user.name=Roundtable", "-c", "user.email=roundtable@localhost")  # fmt: skip  # noqa: E501
