@@ -13,10 +13,7 @@ from roundtable_tui.reports.text.builds import (
     describe_build_status,
     earlier_built_decisions,
 )
-from roundtable_tui.reports.text.card_parts import STANDING_LABELS as STANDING_LABELS
-from roundtable_tui.reports.text.card_parts import best_argument as best_argument
 from roundtable_tui.reports.text.card_parts import list_failures, verdict_parts
-from roundtable_tui.reports.text.card_parts import option_backers as option_backers
 from roundtable_tui.session.build import Build
 from roundtable_tui.session.events import Usage
 from roundtable_tui.session.state import Session, SessionOutcome, Topic
