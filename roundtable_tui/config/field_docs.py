@@ -7,8 +7,8 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from roundtable_tui.config.model import ConfigModel
 from roundtable_tui.config.yaml.validate import accepted_keys
+from roundtable_tui.frozen import Frozen
 
 
 def add_field_descriptions(schema: dict[str, Any], model: type[BaseModel]) -> None:
@@ -33,7 +33,7 @@ def _read_field_docstrings(model_class: type) -> dict[str, str]:
     return docstrings
 
 
-class DocumentedModel(ConfigModel):
+class DocumentedModel(Frozen):
     """A model whose field docstrings become descriptions in its JSON Schema."""
 
     model_config = ConfigDict(json_schema_extra=add_field_descriptions)

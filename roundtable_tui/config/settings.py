@@ -7,15 +7,15 @@ from typing import Annotated
 
 from pydantic import Field
 
-from roundtable_tui.config.model import ConfigModel
 from roundtable_tui.config.paths import settings_file
 from roundtable_tui.config.yaml.document import read_document
+from roundtable_tui.frozen import Frozen
 from roundtable_tui.providers.specs import AgentCliSpec, Endpoint
 
 Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 
-class Limits(ConfigModel):
+class Limits(Frozen):
     """Limits on one call, and the budget of one session. A budget of null is no limit."""
 
     idle_seconds: Seconds = 120
@@ -26,7 +26,7 @@ class Limits(ConfigModel):
     budget_tokens: int | None = Field(default=2_000_000, ge=0)
 
 
-class QuorumDefaults(ConfigModel):
+class QuorumDefaults(Frozen):
     strategy: str = "majority"
     similarity: float = Field(default=0.8, ge=0, le=1)
     seats: tuple[str, ...] = ()
@@ -34,7 +34,7 @@ class QuorumDefaults(ConfigModel):
     synthesizer: str | None = None
 
 
-class Settings(ConfigModel):
+class Settings(Frozen):
     """config.yaml"""
 
     model: str | None = None

@@ -9,10 +9,10 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from roundtable_tui.config.model import ConfigModel
 from roundtable_tui.config.paths import bundled_folder, config_folder
 from roundtable_tui.config.yaml.document import read_bundled_document, read_document
 from roundtable_tui.errors import InputError, suggest_name
+from roundtable_tui.frozen import Frozen
 from roundtable_tui.text import clean
 
 
@@ -25,7 +25,7 @@ def _validate_color(color: str) -> str:
 Color = Annotated[str, AfterValidator(_validate_color)]
 
 
-class Colors(ConfigModel):
+class Colors(Frozen):
     background: Color
     surface: Color
     selection: Color
@@ -38,7 +38,7 @@ class Colors(ConfigModel):
     error: Color
 
 
-class ThemeFile(ConfigModel):
+class ThemeFile(Frozen):
     """themes/NAME.yaml"""
 
     description: str = ""

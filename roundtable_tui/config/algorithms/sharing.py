@@ -24,11 +24,11 @@ from roundtable_tui.config.algorithms.sources import (
     public_address,
 )
 from roundtable_tui.config.files import write_file
-from roundtable_tui.config.model import ConfigModel
 from roundtable_tui.config.paths import config_folder
 from roundtable_tui.config.yaml.document import read_document, read_limited_bytes
 from roundtable_tui.consensus.algorithm import Algorithm, find_name, normalize_name
 from roundtable_tui.errors import InputError, RoundtableError, suggest_name
+from roundtable_tui.frozen import Frozen
 from roundtable_tui.text import clean, one_line
 
 _VALID_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9 _-]{0,63}")
@@ -36,7 +36,7 @@ _NAME_KEYS = ("consensus_algorithm", "name")
 _EXTENDS_KEYS = ("consensus_algorithm", "extends")
 
 
-class Origin(ConfigModel):
+class Origin(Frozen):
     """Where an installed algorithm came from. It is saved beside the file, as NAME.origin."""
 
     source: str

@@ -16,12 +16,12 @@ from roundtable_tui.config.constitution.seating import (
     is_reserved_name,
     make_moderator,
 )
-from roundtable_tui.config.model import ConfigModel
 from roundtable_tui.config.panel_names import find_intended_panel
 from roundtable_tui.config.settings import Settings
 from roundtable_tui.config.yaml.document import Document, KeyPath, read_document
 from roundtable_tui.consensus.algorithm import Algorithm, find_name, normalize_name
 from roundtable_tui.consensus.facts import Constraint, Policy
+from roundtable_tui.frozen import Frozen
 from roundtable_tui.session.table import Seat, Table
 
 CONSTITUTION_FILE_NAME = "roundtable.yaml"
@@ -43,14 +43,14 @@ _SETTINGS_ONLY_KEYS = (
 _TRIGGER_SIMILARITY_CUTOFF = 0.8
 
 
-class Panel(ConfigModel):
+class Panel(Frozen):
     description: str = ""
     # A plain string is a seat reference, short for `{model: ...}`.
     agents: tuple[Agent | str, ...] = ()
 
 
 # What the file holds under its `constitution` key.
-class Charter(ConfigModel):
+class Charter(Frozen):
     name: str = ""
     version: str = ""
     description: str = ""
@@ -61,7 +61,7 @@ class Charter(ConfigModel):
     policies: tuple[Policy, ...] = ()
 
 
-class ConstitutionFile(ConfigModel):
+class ConstitutionFile(Frozen):
     """roundtable.yaml"""
 
     constitution: Charter = Charter()

@@ -5,11 +5,11 @@ from functools import cache
 from itertools import chain, count
 from pathlib import Path
 
-from roundtable_tui.config.model import ConfigModel
 from roundtable_tui.config.settings import Settings
 from roundtable_tui.config.yaml.document import read_bundled_document
 from roundtable_tui.consensus.algorithm import find_name, normalize_name
 from roundtable_tui.errors import InputError
+from roundtable_tui.frozen import Frozen
 from roundtable_tui.providers.seat_ref import SeatRef, parse_seat_ref
 from roundtable_tui.session.state import USER
 from roundtable_tui.session.table import Seat
@@ -25,7 +25,7 @@ class NoModelError(InputError):
     """A seat has no model, and neither the settings nor the command name one."""
 
 
-class Agent(ConfigModel):
+class Agent(Frozen):
     """A seat as it is written. Every key is optional."""
 
     name: str | None = None
@@ -34,7 +34,7 @@ class Agent(ConfigModel):
     persona: str | None = None
 
 
-class _PersonasFile(ConfigModel):
+class _PersonasFile(Frozen):
     """The built-in personas.yaml."""
 
     # The default personas of each well-known panel, which its seats take in turn.

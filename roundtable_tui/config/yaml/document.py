@@ -9,12 +9,11 @@ from typing import Any, TypeVar
 from pydantic import BaseModel
 
 from roundtable_tui.config.files import create_file as create_file
-from roundtable_tui.config.files import write_file as write_file
 from roundtable_tui.config.yaml.parse import Node, parse_tree
 from roundtable_tui.config.yaml.validate import validate_node
 from roundtable_tui.errors import InputError
 from roundtable_tui.text import clean, one_line
-from roundtable_tui.workspace.decoding import DecodedText, decode_text
+from roundtable_tui.workspace.decoding import WESTERN_ENCODINGS, DecodedText, decode_text
 
 MAX_BYTES = 1_000_000
 
@@ -81,7 +80,8 @@ def parse_document(content: str | bytes, name: str) -> Document:
 
 
 def decode_document(raw: bytes, name: str) -> DecodedText:
-    decoded = decode_text(raw)
+    """Decode Unicode or Windows-1252. Such a file has too little prose to tell other code pages."""
+    decoded = decode_text(raw, encodings=WESTERN_ENCODINGS)
     if decoded is None:
         raise InputError(f"{name}:1: this is not a text file. Save it as UTF-8.")
     return decoded

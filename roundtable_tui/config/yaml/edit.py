@@ -142,14 +142,15 @@ class YamlEditor:
         for change, old_start, old_end, new_start, new_end in changes:
             entries = children[old_start:old_end]
             items = new[new_start:new_end]
-            if change != "equal":
-                position = children[old_end - 1].end if old_end else children[0].start
-                blocks = [format_item(item) for item in items]
-                self._replace_entries(entries, blocks[: len(entries)])
-                for lines in blocks[len(entries) :]:
-                    self._insert_lines(position, lines, _child_indent(parent))
-            elif on_kept:
-                for entry, item in zip(entries, items, strict=True):
+            insert_at = children[old_end - 1].end if old_end else children[0].start
+            for entry, item in zip_longest(entries, items):
+                if entry is None:
+                    self._insert_lines(insert_at, format_item(item), _child_indent(parent))
+                elif item is None:
+                    self.replace_entry(entry, [])
+                elif change != "equal":
+                    self.replace_entry(entry, format_item(item))
+                elif on_kept:
                     on_kept(entry, item)
 
     def reparse(self) -> Document:
@@ -175,11 +176,6 @@ class YamlEditor:
                 return entry, keys[depth:]
             entry = child
         return entry, ()
-
-    def _replace_entries(self, entries: list[Entry], blocks: list[list[str]]) -> None:
-        """Replace each entry with its block of lines, and delete those left without one."""
-        for entry, lines in zip_longest(entries, blocks):
-            self.replace_entry(entry, lines or [])
 
     def _replace_value(self, entry: Entry, text: str) -> None:
         if entry.is_empty:

@@ -7,18 +7,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import Field
 
-from roundtable_tui.config.model import ConfigModel
 from roundtable_tui.config.yaml.document import parse_document, read_document
 from roundtable_tui.errors import InputError
+from roundtable_tui.frozen import Frozen
 
 
-class Server(ConfigModel):
+class Server(Frozen):
     key_env: str = "KEY"
     retries: int = 3
     mode: Literal["fast", "very_safe"] = "fast"
 
 
-class Sample(ConfigModel):
+class Sample(Frozen):
     name: str = ""
     version: str = ""
     main: Server = Server()
@@ -54,6 +54,11 @@ def load_sample(content):
 )
 def test_another_way_of_saving_or_typing_gives_the_same_result(content):
     assert load_sample(content) == EXPECTED
+
+
+@pytest.mark.parametrize("name", ["João", "Año", "Åsa", "it’s"])
+def test_a_short_windows_1252_file_is_not_taken_for_another_code_page(name):
+    assert load_sample(f"name: {name}\n".encode("cp1252")).name == name
 
 
 @pytest.mark.parametrize("content", ["", "# nothing\n", "---\n", "{}", b"\xef\xbb\xbf"])
