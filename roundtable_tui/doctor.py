@@ -234,7 +234,7 @@ async def _check_seat(
     except ProviderError as error:
         return Check("seat", "failed", str(error), seat)
     if models is None or probe.needs_download:
-        return Check("seat", "ok" if probe.is_sure else "warning", probe.words, seat)
+        return Check("seat", "ok" if probe.is_sure else "warning", probe.detail, seat)
     return await _call_seat(seat, models, settings)
 
 

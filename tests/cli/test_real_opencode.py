@@ -54,7 +54,9 @@ def test_it_takes_a_seat_in_a_debate(opencode, project):
 def test_it_makes_a_failing_test_pass_at_the_second_try(opencode, project):
     def answer(call):
         sign = "+" if "AssertionError: got -1" in str(call.body) else "-"
-        return real_models.writing("sums.py", f"def add(a, b):\n    return a {sign} b\n")(call)
+        return real_models.write_file_answer("sums.py", f"def add(a, b):\n    return a {sign} b\n")(
+            call
+        )
 
     opencode.answer = answer
     leave_work_uncommitted(make_repository(project, FILES))
