@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from textual import events
 
+from roundtable_tui.tui.completion import Completion
 from roundtable_tui.tui.drawing.lines import Line, add_ink, fit_line, line_width
 from roundtable_tui.tui.keys import make_binding
-from roundtable_tui.tui.prompt.completion import Completion
 from roundtable_tui.tui.prompt.editor import Editor
 from roundtable_tui.tui.widgets.canvas import Canvas
 

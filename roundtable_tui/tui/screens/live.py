@@ -10,8 +10,8 @@ from textual.content import Content
 from textual.widgets import Footer
 
 from roundtable_tui.reports.text.builds import has_diff
+from roundtable_tui.tui.completion import completions
 from roundtable_tui.tui.keys import describe_keys, make_binding
-from roundtable_tui.tui.prompt.completion import completions
 from roundtable_tui.tui.prompt.editor import Editor
 from roundtable_tui.tui.prompt.prompt import Prompt
 from roundtable_tui.tui.screens.session_screen import SessionScreen
