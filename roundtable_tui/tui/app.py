@@ -1,66 +1,72 @@
-"""The app: one feed, one driver, and the ways from one session to the next."""
+"""The Textual app: a light shell that paints the first frame and then loads the controller.
+
+The shell has the settings, the theme, the keys and the live screen with its prompt. Everything
+that knows about sessions is imported through `controller.py`, once the first frame is drawn.
+"""
+
+from __future__ import annotations
 
 import asyncio
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
 
+from textual import events
 from textual.app import App
 from textual.binding import Binding
 from textual.notifications import SeverityLevel
+from textual.worker import WorkerFailed
 
-from roundtable_tui.config.constitution.seating import NoModelError
-from roundtable_tui.config.settings import load_settings, save_setting
-from roundtable_tui.engine.models import Route
+from roundtable_tui.config.settings import load_settings
 from roundtable_tui.errors import RoundtableError
-from roundtable_tui.session.traits import DEFAULT_WORKFLOW
-from roundtable_tui.setup.run_options import Question, RunOptions
 from roundtable_tui.text import clean, one_line
 from roundtable_tui.tui.clipboard import copy_text
-from roundtable_tui.tui.driver import Driver
-from roundtable_tui.tui.feed import Feed
 from roundtable_tui.tui.keys import make_binding, validate_keymap
-from roundtable_tui.tui.process import parting_words, run_to_the_end
+from roundtable_tui.tui.launch import Launch
+from roundtable_tui.tui.process import run_until_exit
 from roundtable_tui.tui.screens.live import Live
-from roundtable_tui.tui.slash import is_command, run_command
-from roundtable_tui.tui.theming import load_textual_theme
+from roundtable_tui.tui.theming import apply_theme
 
+if TYPE_CHECKING:
+    from textual.command import Provider
 
-@dataclass(frozen=True)
-class Launch:
-    """What the app opens on."""
+    from roundtable_tui.engine.models import Route
+    from roundtable_tui.tui.controller import Controller
+    from roundtable_tui.tui.driver import Driver
+    from roundtable_tui.tui.feed import Feed
 
-    choices: RunOptions = field(default_factory=RunOptions)
-    question: Question = field(default_factory=Question)
-    demo: bool = False
-    resume: str | None = None
-    replay: str | None = None
+__all__ = ["Launch", "RoundtableApp", "run_app"]
+
+_MAIN_STYLESHEET = Path(__file__).with_name("styles.tcss")
+_MAX_NOTIFICATION_CHARS = 600
 
 
 def run_app(launch: Launch) -> str:
-    """Run until the person leaves, and give the words to print then."""
+    """Run the app until the user leaves, and return the message to print afterwards."""
     app = RoundtableApp(launch)
-    asyncio.run(run_to_the_end(app))
+    asyncio.run(run_until_exit(app, cleanup=app.close_session))
+    if app.crash:
+        from roundtable_tui.diagnostics import report_crash
+
+        raise RoundtableError(f"{report_crash(app.crash)}\n\n{app.exit_message}".strip())
     if app.failure:
         raise app.failure
-    if app.return_code:
-        raise RoundtableError(f"The app broke off. {app.parting}".strip())
-    return app.parting
+    return app.exit_message
 
 
-def _palette() -> type:
+def _load_palette() -> type[Provider]:
     from roundtable_tui.tui.palette import SlashCommands
 
     return SlashCommands
 
 
 class RoundtableApp(App[None], inherit_bindings=False):
-    """`script` replaces the demo's seats, as a quicker pace does."""
+    """`demo_route` replaces the demo's scripted provider, for example with a faster one."""
 
     TITLE = "Roundtable"
-    CSS_PATH = "styles.tcss"
-    COMMANDS = {_palette}
-    # In effect none: a Markdown table hands its cells to the tooltip, which parses them as markup.
+    CSS_PATH = "first_frame.tcss"
+    COMMANDS = {_load_palette}
+    # This turns tooltips off. A Markdown table's tooltip would parse its cells as markup.
     TOOLTIP_DELAY = 1e9
     BINDINGS = [
         make_binding("palette", "command_palette", first=True),
@@ -70,148 +76,77 @@ class RoundtableApp(App[None], inherit_bindings=False):
         Binding("ctrl+c", "interrupt", show=False, priority=True),
     ]
 
-    def __init__(self, launch: Launch, script: Route | None = None) -> None:
+    def __init__(self, launch: Launch, demo_route: Route | None = None) -> None:
         super().__init__()
-        self.settings = load_settings()
-        self.choices = launch.choices
-        self.feed = Feed()
-        settings = self.choices.apply_to(self.settings)
-        self.driver = Driver(settings, self.feed, partial(self.call_later, self._at_rest))
-        # What ended the app, to be raised once the terminal is back.
+        # The error that ended the app. It is raised once the terminal is restored.
         self.failure: RoundtableError | None = None
         self._launch = launch
-        self._script = script
-        self._remapped = validate_keymap(self.settings.bindings)
-        self.use_theme(self.settings.theme)
+        self._demo_route = demo_route
+        self._settings = load_settings()
+        self._user_keymap = validate_keymap(self._settings.bindings)
+        # Input is held back until the controller is there to handle it.
+        self._is_holding_input = True
+        self._held_input: list[events.Event] = []
+        apply_theme(self, self._settings.theme)
+        self._theme_variables_in_use = self.get_css_variables()
+        self.stylesheet.set_variables(self._theme_variables_in_use)
+        self.live = Live()
+
+    @cached_property
+    def controller(self) -> Controller:
+        """Import and build the rest of the app. Nothing asks for it before the first frame."""
+        from roundtable_tui.tui.controller import Controller
+
+        return Controller(self, self.live, self._settings, self._launch, self._demo_route)
+
+    @property
+    def feed(self) -> Feed:
+        return self.controller.feed
+
+    @property
+    def driver(self) -> Driver:
+        return self.controller.driver
 
     def get_default_screen(self) -> Live:
-        self.live = Live(self)
         return self.live
 
     def on_mount(self) -> None:
-        self.set_keymap(self._remapped)
-        # The first frame does not wait for the store or the constitution.
-        self.call_after_refresh(lambda: self.run_worker(self._begin(self._launch)))
+        self.set_keymap(self._user_keymap)
+        self.call_after_refresh(lambda: self.run_worker(self._start_controller()))
 
-    async def _begin(self, launch: Launch) -> None:
+    async def _start_controller(self) -> None:
+        self.stylesheet.read(_MAIN_STYLESHEET)
         try:
-            await self.driver.open()
-            if launch.replay:
-                if not await self.replay_session(launch.replay):
-                    self.exit()
-                    return
-            elif launch.resume:
-                await self.open_session(launch.resume)
-            elif launch.demo:
-                await self.start_demo(launch.choices.workflow)
-            elif not await self.new_session(launch.question):
+            await self.controller.attach_to_screen()
+            self.call_later(self._release_input)
+            if not await self.controller.open_first_session():
                 self.exit()
-                return
-            await self._recall_questions()
         except RoundtableError as error:
             self.failure = error
             self.exit()
 
-    async def _recall_questions(self) -> None:
-        if session := self.feed.session:
-            earlier = await self.driver.engine.store.listing(session.start.project)
-            asked = (each.question for each in reversed(earlier) if not each.scripted)
-            # The listing shortens long questions, and half of one must not be sent again.
-            self.live.prompt.sent[:0] = [text for text in asked if not text.endswith("…")]
-
-    async def new_session(self, question: Question, choices: RunOptions | None = None) -> bool:
-        """Switch to a new session. False if it needed a model and the person chose none."""
-        from roundtable_tui.tui.missing_panels import opening_with_offer
-
-        choices = choices or self.choices
-        try:
-            events = await opening_with_offer(self, choices)
-        except NoModelError:
-            return await self._choose_model(question, choices)
-        await self.driver.start(events, question)
-        return True
-
-    async def open_session(self, name: str) -> None:
-        """Switch to a stored session."""
-        await self.driver.reopen(name)
-
-    async def fork_session(self, id: str, length: int | None = None) -> None:
-        """Switch to a copy of a stored session, or of its first `length` events."""
-        fork = await self.driver.engine.store.fork(id, length)
-        await self.open_session(fork)
-        self.notify(f"You are now in {fork}, a fork of {id}.")
-
-    async def replay_session(self, name: str) -> bool:
-        """Play a stored session until the person leaves. True if they switched to a fork."""
-        from roundtable_tui.tui.replay.screen import run_replay
-
-        return await run_replay(self, name)
-
-    async def browse_sessions(self, words: str = "") -> bool:
-        """True if the person switched to one of them."""
-        from roundtable_tui.tui.browser.screen import Browser
-
-        return bool(await self.push_screen_wait(Browser(self, words)))
-
-    async def start_demo(self, workflow: str = DEFAULT_WORKFLOW) -> None:
-        from roundtable_tui.setup.demo import demo_start
-
-        await self.driver.start(*demo_start(workflow), self._script)
-
-    async def _choose_model(
-        self, question: Question, choices: RunOptions, problem: str = ""
-    ) -> bool:
-        from roundtable_tui.tui.dialogs.first_run import DEMO, SESSIONS, FirstRun, calls_for
-
-        calls = calls_for(choices, question, self.settings)
-        # A question that waits for a model would be lost on the way to another session.
-        first_run = FirstRun(self.driver.engine, calls, problem, may_browse=not question.text)
-        seat = await self.push_screen_wait(first_run)
-        if seat == SESSIONS:
-            return await self.browse_sessions() or await self._choose_model(question, choices)
-        if seat == DEMO:
-            await self.start_demo()
-        elif seat:
-            # A model that was named for this run alone does not displace the saved one.
-            if not (choices.model and self.settings.model):
-                self.settings = self.settings.model_copy(update={"model": seat})
-                self.run_in_worker(partial(asyncio.to_thread, save_setting, "model", seat))
-            self.choices = replace(self.choices, model=choices.model and seat)
-            await self.new_session(question, replace(choices, model=seat))
-        return bool(seat)
-
-    def _at_rest(self) -> None:
-        question, model = self.driver.question, self.choices.model or self.settings.model
-        if question.text and (problem := self.driver.never_started(model)):
-            self.run_in_worker(partial(self._choose_model, question, self.choices, problem))
-        self.live.at_rest()
-
-    def run_in_worker(self, action: Callable[[], Awaitable[object]], typed: str = "") -> None:
-        """Run an action in a worker. If it fails, say why and give back what was typed."""
-
-        async def guarded() -> None:
-            try:
-                await action()
-            except RoundtableError as error:
-                self.notify(str(error), severity="error", timeout=10)
-                if typed and not self.live.prompt.text:
-                    self.live.prompt.offer(typed)
-
-        self.run_worker(guarded())
-
-    def perform(self, text: str) -> None:
-        """Do what the person typed: a command, or a message for the seats."""
-        if is_command(text):
-            # A bare command is quicker to type again than to clear away.
-            self.run_in_worker(
-                partial(run_command, self, text), text if len(text.split()) > 1 else ""
-            )
+    async def on_event(self, event: events.Event) -> None:
+        if self._is_holding_input and isinstance(event, events.Key | events.Paste):
+            self._held_input.append(event)
         else:
-            self.run_in_worker(partial(self.driver.say, text.lstrip().removeprefix("/")), text)
+            await super().on_event(event)
 
-    def use_theme(self, name: str) -> None:
-        self.register_theme(load_textual_theme(name))
-        self.theme = name
+    async def _release_input(self) -> None:
+        """Handle the held input. This runs in the message queue, so newer keys cannot overtake."""
+        self._is_holding_input = False
+        for event in self._held_input:
+            await self.on_event(event)
+        self._held_input.clear()
+
+    def refresh_css(self, animate: bool = True) -> None:
+        """Parse the CSS again only if the theme's colours have changed.
+
+        Textual also asks for this for the theme that is set at start-up, before the first frame.
+        """
+        variables = self.get_css_variables()
+        if variables != self._theme_variables_in_use:
+            self._theme_variables_in_use = variables
+            super().refresh_css(animate)
 
     def notify(
         self,
@@ -222,31 +157,29 @@ class RoundtableApp(App[None], inherit_bindings=False):
         timeout: float | None = None,
         markup: bool = False,
     ) -> None:
-        """As Textual's, but the message is text unless it is said to be markup."""
-        message = one_line(clean(message), 600)
+        """Show a notification. Unlike Textual's default, the message is not parsed as markup."""
+        message = one_line(clean(message), _MAX_NOTIFICATION_CHARS)
         super().notify(message, title=title, severity=severity, timeout=timeout, markup=markup)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "sessions":
-            return self.screen is self.live and self.feed.topic is None
-        # A command could change the session under a dialog that is about it.
-        return action != "command_palette" or self.screen is self.live
+            return self.screen is self.live and not self.live.state.has_topic
+        if action == "command_palette":
+            # A command could change the session under a dialog that is about that session.
+            return self.screen is self.live
+        return True
 
     def action_sessions(self) -> None:
-        self.run_in_worker(self.browse_sessions)
+        self.controller.submit_text("/sessions")
 
     def action_help(self) -> None:
-        from roundtable_tui.tui.dialogs.help import Help
-
-        if not isinstance(self.screen, Help):
-            parts = (self.focused or self.screen).ancestors_with_self
-            about = next((part.HELP for part in parts if part.HELP), "")
-            self.push_screen(Help(about, self._remapped))
+        self.controller.show_help()
 
     def action_interrupt(self) -> None:
-        """Ctrl+C copies what is selected, and otherwise leaves."""
-        if text := self.screen.get_selected_text() or getattr(self.focused, "selected_text", ""):
-            copy_text(self, text)
+        """Copy the selected text, or quit if there is none."""
+        selected = self.screen.get_selected_text() or getattr(self.focused, "selected_text", "")
+        if selected:
+            copy_text(self, selected)
         else:
             self.exit()
 
@@ -254,11 +187,36 @@ class RoundtableApp(App[None], inherit_bindings=False):
         await self.close_session()
 
     async def close_session(self) -> None:
+        """Stop and store the open session. It is safe to call this more than once."""
+        if not self._has_controller:
+            return
         try:
-            await self.driver.aclose()
+            await self.controller.aclose()
         except RoundtableError as error:
             self.failure = self.failure or error
 
     @property
-    def parting(self) -> str:
-        return parting_words(self.driver.executor, self.live.prompt.text)
+    def _has_controller(self) -> bool:
+        return "controller" in vars(self)
+
+    @property
+    def exit_message(self) -> str:
+        """The session's summary, how to resume it, and any text left in the prompt."""
+        return self.controller.format_exit_message() if self._has_controller else ""
+
+    @property
+    def crash(self) -> BaseException | None:
+        """The unexpected error in a handler or a worker that ended the app, if any."""
+        if isinstance(self._exception, WorkerFailed):
+            return self._exception.error
+        return self._exception
+
+    def _fatal_error(self) -> None:
+        """Exit without Textual's traceback, whose local variables can hold API keys.
+
+        Textual has no public hook for this. Headless runs are tests, which need the traceback.
+        """
+        if self.is_headless:
+            super()._fatal_error()
+        else:
+            self.panic()

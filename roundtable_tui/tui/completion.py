@@ -1,51 +1,53 @@
-"""What the text before the cursor could become: a command, its argument, or a path."""
+"""Find completions for the text before the cursor: a command, its argument, or an @path."""
 
 import re
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from roundtable_tui.tui.slash import is_command, load_commands
+from roundtable_tui.tui.prompt.menu import Completion
+from roundtable_tui.tui.slash import CommandContext, is_command, load_commands
 from roundtable_tui.workspace.attachments import complete_path
 
-if TYPE_CHECKING:
-    from roundtable_tui.tui.app import RoundtableApp
-
-_MENTION = re.compile(r'(?<!\S)@(?:"([^"\n]*)|([^\s"]*))\Z')
-
-
-@dataclass(frozen=True, slots=True)
-class Completion:
-    label: str
-    # What takes the place of the last `replaces` characters.
-    text: str
-    replaces: int
-    help: str = ""
+# An unfinished @path or @"path with spaces, at the end of the text.
+_OPEN_MENTION = re.compile(r'(?<!\S)@(?:"(?P<quoted>[^"\n]*)|(?P<bare>[^\s"]*))\Z')
+# This runs on every key, so a long paste is not searched whole.
+_MAX_MENTION_CHARS = 1000
 
 
-def completions(app: "RoundtableApp", before: str) -> list[Completion]:
-    if mention := _MENTION.search(before[-1000:]):
-        paths = complete_path(mention[1] or mention[2] or "", Path.cwd())
-        return [Completion(path, _mention(path), len(mention[0])) for path in paths]
-    if not is_command(before) or "\n" in before:
+def find_completions(context: CommandContext, before_cursor: str) -> list[Completion]:
+    if mention := _OPEN_MENTION.search(before_cursor[-_MAX_MENTION_CHARS:]):
+        paths = complete_path(mention["quoted"] or mention["bare"] or "", Path.cwd())
+        return [Completion(path, _format_mention(path), len(mention[0])) for path in paths]
+    if not is_command(before_cursor) or "\n" in before_cursor:
         return []
-    name, space, typed = before.lstrip()[1:].partition(" ")
-    if not space:
-        return [
-            Completion(each.usage, each.name + " " * bool(each.hint), len(name), each.help)
-            for each in load_commands().values()
-            if each.name.startswith(name.lower())
-        ]
+    name, space, argument = before_cursor.lstrip().removeprefix("/").partition(" ")
+    if space:
+        return _complete_argument(context, name, argument)
+    return _complete_command_name(name)
+
+
+def _complete_command_name(prefix: str) -> list[Completion]:
+    completions = []
+    for command in load_commands().values():
+        if command.name.startswith(prefix.lower()):
+            text = f"{command.name} " if command.argument else command.name
+            completions.append(Completion(command.usage, text, len(prefix), command.help))
+    return completions
+
+
+def _complete_argument(context: CommandContext, name: str, prefix: str) -> list[Completion]:
     command = load_commands().get(name.lower())
-    values = command.complete(app) if command and command.complete else ()
+    if command is None or command.list_values is None:
+        return []
     return [
-        Completion(value, value, len(typed))
-        for value in values
-        if value.lower().startswith(typed.lower()) and value != typed
+        Completion(value, value, len(prefix))
+        for value in command.list_values(context)
+        if value.lower().startswith(prefix.lower()) and value != prefix
     ]
 
 
-def _mention(path: str) -> str:
-    """A folder is left open, so that completion goes on inside it."""
-    quote = '"' * (" " in path)
-    return f"@{quote}{path}" + ("" if path.endswith("/") else f"{quote} ")
+def _format_mention(path: str) -> str:
+    quote = '"' if " " in path else ""
+    if path.endswith("/"):
+        # A folder is left open, so that completion continues inside it.
+        return f"@{quote}{path}"
+    return f"@{quote}{path}{quote} "

@@ -1,52 +1,42 @@
-"""What drives the session on the screen. It knows the engine and the feed, and no widget."""
-
-from __future__ import annotations
+"""Runs the session that is on screen. It uses the engine and the feed, and no widget."""
 
 import asyncio
 from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack
 from dataclasses import replace
-from functools import cached_property
-from typing import TYPE_CHECKING
 
 from roundtable_tui.config.settings import Settings
+from roundtable_tui.diagnostics import report_crash
+from roundtable_tui.engine.engine import Engine
+from roundtable_tui.engine.executor import Executor
 from roundtable_tui.engine.models import Route
 from roundtable_tui.errors import InputError, RoundtableError
 from roundtable_tui.session.events import Event
 from roundtable_tui.session.state import Session
 from roundtable_tui.setup.run_options import Question
 from roundtable_tui.tui.feed import Feed
-
-if TYPE_CHECKING:
-    from roundtable_tui.engine.engine import Engine
-    from roundtable_tui.engine.executor import Executor
+from roundtable_tui.workflows import user_actions
 
 
 class Driver:
-    """Holds one session at a time, and calls `on_rest` whenever that waits for the person."""
+    """Holds one session at a time, and calls `on_idle` whenever it has nothing left to run."""
 
-    def __init__(self, settings: Settings, feed: Feed, on_rest: Callable[[], object]) -> None:
-        self._settings = settings
+    def __init__(self, settings: Settings, feed: Feed, on_idle: Callable[[], object]) -> None:
+        self.engine = Engine(settings)
         self.executor: Executor | None = None
-        # The files and options for the first message; once that is sent, its text too.
-        self.question = Question()
+        # The files and options for the first message, and its text once it has been sent.
+        self.first_question = Question()
         self._feed = feed
-        self._on_rest = on_rest
-        self._engine_held = AsyncExitStack()
-        self._session_held = AsyncExitStack()
-        self._watching: asyncio.Task[None] | None = None
-        # What the person does happens in the order in which it was typed.
-        self._in_turn = asyncio.Lock()
-
-    @cached_property
-    def engine(self) -> Engine:
-        """It is loaded on first use, which is after the first frame."""
-        from roundtable_tui.engine.engine import Engine
-
-        return Engine(self._settings)
+        self._on_idle = on_idle
+        self._engine_stack = AsyncExitStack()
+        self._session_stack = AsyncExitStack()
+        self._idle_watcher: asyncio.Task[None] | None = None
+        # Keeps the user's actions in the order in which they were typed.
+        self._action_lock = asyncio.Lock()
 
     @property
     def open_executor(self) -> Executor:
+        """The open session's executor. Raises `InputError` if no session is open."""
         if self.executor is None:
             raise InputError("No session is open. /new starts one.")
         return self.executor
@@ -57,98 +47,110 @@ class Driver:
         return self.open_executor.session
 
     @property
-    def busy(self) -> bool:
+    def is_busy(self) -> bool:
         return self.executor is not None and self.executor.busy
 
-    def never_started(self, model: str | None) -> str:
-        """Why the embedded model could not be fetched or loaded, where that stopped the run."""
+    def require_idle(self) -> None:
+        if self.is_busy:
+            raise InputError("The seats are still at work. Wait for them, or /stop first.")
+
+    def embedded_model_failure(self, model: str | None) -> str:
+        """Return why this embedded model could not be fetched or loaded, if that ended the run."""
         session = self.session
-        is_embedded = model is not None and model.partition(":")[0] == "local"
-        if not (is_embedded and session.topic and session.outcome == "failed"):
+        if model is None or model.partition(":")[0] != "local":
             return ""
-        failures = session.topic.failures()
-        seats = (seat.name for seat in session.table.seats if seat.model == model)
-        return "" if session.usage.calls else failures.get(next(seats, ""), "")
+        if session.topic is None or session.outcome != "failed" or session.usage.calls:
+            return ""
+        for seat in session.table.seats:
+            if seat.model == model:
+                return session.topic.failures().get(seat.name, "")
+        return ""
 
     async def open(self) -> None:
-        await self._engine_held.enter_async_context(self.engine)
+        await self._engine_stack.enter_async_context(self.engine)
 
     async def aclose(self) -> None:
-        """Stop, keeping all that was said, and end every connection and child process."""
-        async with self._in_turn, self._engine_held, self._session_held:
-            self._unwatch()
+        """Stop and store the session, and end every connection and child process."""
+        async with self._action_lock, self._engine_stack, self._session_stack:
+            self._cancel_idle_watcher()
 
-    async def start(
+    async def start_session(
         self, events: Sequence[Event], question: Question, route: Route | None = None
     ) -> None:
-        """Leave the present session for a new one, and ask the question if it has text."""
-        async with self._in_turn:
-            await self._switch(self.engine.start(events, self._feed, route), question)
-            # The engine is silent until the first submission, which starts the feed afresh.
+        """Switch to a new session, and ask the question if it has text."""
+        async with self._action_lock:
+            await self._switch_to(self.engine.start(events, self._feed, route), question)
+            # The engine sends no events until the first submission, which resets the feed again.
             self._feed.reset(events)
         if question.text:
-            await self.say(question.text)
+            await self.send_message(question.text)
         elif question.files or question.options:
-            # A mistake in them would otherwise refuse every first message.
+            # Validate them now. A mistake in them would make every first message fail.
             await self.engine.message_events(self.open_executor, replace(question, text="?"))
 
-    async def reopen(self, name: str) -> None:
-        """Leave the present session for a stored one. Nothing runs until the person says so."""
+    async def reopen_session(self, name: str) -> None:
+        """Switch to a stored session. Nothing runs until the user asks."""
         id = await self.engine.store.resolve(name)
-        async with self._in_turn:
-            if not (self.executor and self.executor.id == id):
-                await self._switch(self.engine.reopen(id, self._feed), Question())
-        self._on_rest()
+        async with self._action_lock:
+            if self.executor is None or self.executor.id != id:
+                await self._switch_to(self.engine.reopen(id, self._feed), Question())
+        self._on_idle()
 
-    async def _switch(self, to: AbstractAsyncContextManager[Executor], question: Question) -> None:
-        """If the other session cannot be had, the present one stays open."""
-        self._unwatch()
+    async def _switch_to(
+        self, session_context: AbstractAsyncContextManager[Executor], question: Question
+    ) -> None:
+        """Open the new session before closing the old, which stays open if that fails."""
+        self._cancel_idle_watcher()
         if self.executor:
             await self.executor.stop()
-        held = AsyncExitStack()
-        self.executor, self.question = await held.enter_async_context(to), question
-        left, self._session_held = self._session_held, held
-        await left.aclose()
+        new_stack = AsyncExitStack()
+        self.executor = await new_stack.enter_async_context(session_context)
+        self.first_question = question
+        old_stack = self._session_stack
+        self._session_stack = new_stack
+        await old_stack.aclose()
 
-    async def say(self, text: str) -> None:
-        """A message: a new question, or input for the next round."""
-        async with self._in_turn:
+    async def send_message(self, text: str) -> None:
+        """Send a new question, or input for the next round."""
+        async with self._action_lock:
             is_first = not self.session.topics
-            question = replace(self.question, text=text) if is_first else Question(text)
+            question = replace(self.first_question, text=text) if is_first else Question(text)
             await self._submit(await self.engine.message_events(self.open_executor, question))
             if is_first:
-                self.question = question
+                self.first_question = question
 
-    async def act(self, action: Callable[[Session], Sequence[Event]]) -> None:
-        """Do one of the actions of `workflows.person`."""
-        async with self._in_turn:
+    async def apply_action(self, action: Callable[[Session], Sequence[Event]]) -> None:
+        """Record the events that one of the functions in `user_actions` returns."""
+        async with self._action_lock:
             await self._submit(action(self.session))
 
-    async def go_on(self) -> None:
-        """After a fault the log shows no stop, and what was under way only needs starting."""
-        from roundtable_tui.workflows import user_actions
+    async def continue_run(self) -> None:
+        """Go on after a stop, or force another round."""
+        if self._feed.fault:
+            # The log shows no stop, so the interrupted work only has to be started again.
+            await self.apply_action(user_actions.resume)
+        else:
+            await self.apply_action(user_actions.continue_topic)
 
-        await self.act(user_actions.resume if self._feed.fault else user_actions.continue_topic)
-
-    async def end(self) -> str:
-        async with self._in_turn:
-            return await self.open_executor.end()
+    async def end_session(self) -> None:
+        async with self._action_lock:
+            await self.open_executor.end()
 
     async def _submit(self, events: Sequence[Event]) -> None:
         await self.open_executor.submit(events)
         self._feed.on_fault("")
-        self._unwatch()
-        self._watching = asyncio.create_task(self._watch(self.open_executor))
+        self._cancel_idle_watcher()
+        self._idle_watcher = asyncio.create_task(self._report_when_idle(self.open_executor))
 
-    async def _watch(self, executor: Executor) -> None:
+    async def _report_when_idle(self, executor: Executor) -> None:
         try:
             await executor.wait_until_idle()
         except RoundtableError as error:
             self._feed.on_fault(str(error))
         except Exception as error:
-            self._feed.on_fault(f"Roundtable itself failed, with {error!r}. Please report this.")
-        self._on_rest()
+            self._feed.on_fault(report_crash(error))
+        self._on_idle()
 
-    def _unwatch(self) -> None:
-        if self._watching:
-            self._watching.cancel()
+    def _cancel_idle_watcher(self) -> None:
+        if self._idle_watcher:
+            self._idle_watcher.cancel()

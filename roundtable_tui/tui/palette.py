@@ -1,37 +1,41 @@
-"""The slash commands in the command palette."""
+"""Lists the slash commands in Textual's command palette."""
 
 from functools import partial
-from typing import TYPE_CHECKING, cast
 
 from textual.command import DiscoveryHit, Hit, Hits, Provider
 from textual.content import Content
 
 from roundtable_tui.tui.dialogs.dialog import name_with_note
+from roundtable_tui.tui.screens.live import Live
 from roundtable_tui.tui.slash import Command, load_commands
 
-if TYPE_CHECKING:
-    from roundtable_tui.tui.app import RoundtableApp
+_USAGE_WIDTH = 24
+# Low, so that a match in a command's name ranks first.
+_HELP_MATCH_SCORE = 0.1
 
 
 class SlashCommands(Provider):
     async def discover(self) -> Hits:
         for command in load_commands().values():
-            yield DiscoveryHit(_label(command), partial(self._run, command), command.name)
+            yield DiscoveryHit(_make_label(command), partial(self._select, command), command.name)
 
     async def search(self, query: str) -> Hits:
         matcher = self.matcher(query)
         for command in load_commands().values():
-            in_help = query.lower() in command.help.lower()
-            if score := matcher.match(f"/{command.name}") + 0.1 * in_help:
-                yield Hit(score, _label(command), partial(self._run, command), command.name)
+            score = matcher.match(f"/{command.name}")
+            if query.lower() in command.help.lower():
+                score += _HELP_MATCH_SCORE
+            if score:
+                yield Hit(score, _make_label(command), partial(self._select, command), command.name)
 
-    def _run(self, command: Command) -> None:
-        app = cast("RoundtableApp", self.app)
+    def _select(self, command: Command) -> None:
+        live = self.screen
+        assert isinstance(live, Live), "the palette opens only over the live screen"
         if command.needs_argument:
-            app.live.prompt.offer(f"/{command.name} ")
+            live.prompt.prefill(f"/{command.name} ")
         else:
-            app.perform(f"/{command.name}")
+            live.submit(f"/{command.name}")
 
 
-def _label(command: Command) -> Content:
-    return name_with_note(command.usage, command.help, 24)
+def _make_label(command: Command) -> Content:
+    return name_with_note(command.usage, command.help, _USAGE_WIDTH)

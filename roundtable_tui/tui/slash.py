@@ -1,64 +1,104 @@
-"""The registry of slash commands, behind the prompt's completion, the help and the palette."""
+"""The registry of slash commands, used by the prompt's completion, the help and the palette."""
 
 import importlib
 import pkgutil
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from roundtable_tui.errors import InputError, suggest_name
+from roundtable_tui.setup.run_options import Question, RunOptions
 from roundtable_tui.text import clean, one_line
-from roundtable_tui.tui import commands
+from roundtable_tui.tui.feed import Feed
+from roundtable_tui.tui.host import SessionHost
+from roundtable_tui.tui.screens.decisions import DecisionPrompter
+from roundtable_tui.tui.screens.readable_stage import ReadableStage
 
-if TYPE_CHECKING:
-    from roundtable_tui.tui.app import RoundtableApp
+_COMMANDS_PACKAGE = f"{__package__}.commands"
+
+
+class CommandContext(SessionHost, Protocol):
+    """What a slash command may use."""
+
+    # How the next new session is set up.
+    run_options: RunOptions
+    feed: Feed
+    stage: ReadableStage
+    decisions: DecisionPrompter
+
+    async def new_session(self, question: Question, options: RunOptions | None = None) -> bool:
+        """Switch to a new session. Return False if it needed a model and the user chose none."""
+
+    async def start_demo(self, workflow: str) -> None:
+        """Switch to a new session that plays the workflow's demo."""
+
+    async def browse_sessions(self, query: str = "") -> bool:
+        """Open the session browser. Return True if the user switched to a session."""
+
+    def show_help(self) -> None:
+        """Open the help for the focused widget."""
 
 
 @dataclass(frozen=True)
 class Command:
-    """`run` gets what was typed after the name. It runs in a worker, so it may wait for a dialog.
+    """A slash command.
 
-    A `RoundtableError` that it raises is shown to the person.
+    `run` gets the text typed after the name. It runs in a worker, so it may wait for a dialog,
+    and a `RoundtableError` that it raises is shown to the user.
     """
 
     name: str
     help: str
-    run: Callable[["RoundtableApp", str], Awaitable[None]]
-    # Such as `TEXT`, or `[NAME]` where it may be left out.
-    hint: str = ""
-    # Every value that the argument can take.
-    complete: Callable[["RoundtableApp"], Iterable[str]] | None = None
+    run: Callable[[CommandContext, str], Awaitable[None]]
+    # The argument as the help shows it: `TEXT` if required, `[NAME]` if optional, empty if none.
+    argument: str = ""
+    # Returns every value that the argument can take, for completion.
+    list_values: Callable[[CommandContext], Iterable[str]] | None = None
 
     @property
     def usage(self) -> str:
-        return f"/{self.name} {self.hint}".rstrip()
+        return f"/{self.name} {self.argument}".rstrip()
 
     @property
     def needs_argument(self) -> bool:
-        return bool(self.hint) and not self.hint.startswith("[")
+        return bool(self.argument) and not self.argument.startswith("[")
 
 
 @cache
 def load_commands() -> dict[str, Command]:
-    names = (f"{commands.__name__}.{each.name}" for each in pkgutil.iter_modules(commands.__path__))
-    found = (command for name in names for command in importlib.import_module(name).COMMANDS)
-    return {command.name: command for command in sorted(found, key=lambda each: each.name)}
+    """Collect `COMMANDS` from every module in the commands package, sorted by name."""
+    package = importlib.import_module(_COMMANDS_PACKAGE)
+    commands: list[Command] = []
+    for module in pkgutil.iter_modules(package.__path__):
+        commands += importlib.import_module(f"{_COMMANDS_PACKAGE}.{module.name}").COMMANDS
+    commands.sort(key=lambda command: command.name)
+    return {command.name: command for command in commands}
 
 
 def is_command(text: str) -> bool:
-    return text.lstrip().startswith("/") and not text.lstrip().startswith("//")
+    text = text.lstrip()
+    return text.startswith("/") and not text.startswith("//")
 
 
-async def run_command(app: "RoundtableApp", text: str) -> None:
-    typed, *rest = text.split(maxsplit=1)
-    name, argument = typed[1:].lower(), "".join(rest).strip()
-    if not (command := load_commands().get(name)):
-        nearest = suggest_name(f"/{name}", (f"/{each}" for each in load_commands()))
+async def run_command(context: CommandContext, text: str) -> None:
+    first_word, *rest = text.split(maxsplit=1)
+    argument = "".join(rest).strip()
+    command = _find_command(first_word)
+    is_missing = command.needs_argument and not argument
+    is_unexpected = argument and not command.argument
+    if is_missing or is_unexpected:
+        raise InputError(f"Write it as: {command.usage}")
+    await command.run(context, argument)
+
+
+def _find_command(typed: str) -> Command:
+    commands = load_commands()
+    name = typed.removeprefix("/").lower()
+    if name not in commands:
+        suggestion = suggest_name(f"/{name}", (f"/{known}" for known in commands))
         raise InputError(
-            f"There is no command {one_line(clean(typed), 40)}. {nearest} "
+            f"There is no command {one_line(clean(typed), 40)}. {suggestion} "
             "Nothing was sent; to send a message that starts with a slash, double the slash."
         )
-    if bool(argument) != bool(command.hint) and not command.hint.startswith("["):
-        raise InputError(f"Write it as: {command.usage}")
-    await command.run(app, argument)
+    return commands[name]

@@ -1,1 +1,1 @@
-"""Slash commands. Every module here is found by itself, and lists its own in `COMMANDS`."""
+"""Slash commands. Each module here is discovered automatically, and lists its `COMMANDS`."""

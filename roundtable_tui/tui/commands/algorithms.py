@@ -1,4 +1,4 @@
-"""Switching the algorithm, and asking what another would have done."""
+"""/algorithm switches the rules of decision, and /whatif shows what other rules would decide."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -18,154 +18,196 @@ from roundtable_tui.consensus.judge import missing_panels
 from roundtable_tui.errors import InputError
 from roundtable_tui.reports.text.comparison import Comparison, compare_with_algorithm
 from roundtable_tui.session.state import Session, Topic
+from roundtable_tui.session.table import Seat
+from roundtable_tui.setup.tables import seats_for_missing_panels
 from roundtable_tui.text import one_line
-from roundtable_tui.tui.app import RoundtableApp
-from roundtable_tui.tui.dialogs.algorithms import AlgorithmPicker
+from roundtable_tui.tui.dialogs.algorithms import AlgorithmPicker, topic_with_ballots
 from roundtable_tui.tui.dialogs.questions import AskWhich
 from roundtable_tui.tui.dialogs.viewer import Viewer
 from roundtable_tui.tui.drawing.algorithms import render_comparison, render_comparison_row
 from roundtable_tui.tui.drawing.lines import BLANK, Line, fit_line, render_paragraph
 from roundtable_tui.tui.drawing.marks import as_sentence, render_heading
-from roundtable_tui.tui.missing_panels import joining, offer
-from roundtable_tui.tui.slash import Command
+from roundtable_tui.tui.missing_panels import describe_new_seats
+from roundtable_tui.tui.slash import Command, CommandContext
 from roundtable_tui.workflows import user_actions
+from roundtable_tui.workflows.registry import get_workflow
 
-# Keys for algorithms that no name loads. Neither can be typed.
-_PROJECT, _SESSION = " project", " session"
+# An algorithm's key is the name or path that loads it. The project's and the session's own may
+# have neither, so they get keys that start with a space, which the user cannot type.
+_PROJECT_KEY = " project"
+_SESSION_KEY = " session"
+_NAME_WIDTH = 28
 
 
-def _names(_: RoundtableApp) -> list[str]:
+def _algorithm_names(_: CommandContext) -> list[str]:
     return list(built_in_files() | installed_files())
 
 
-def _on_offer(app: RoundtableApp) -> dict[str, Algorithm]:
-    """By what loads each. The project's and the session's own come first."""
-    known = {algorithm.name: algorithm for algorithm in list_algorithms()}
-    own: dict[str, Algorithm] = {}
-    # A broken constitution must not keep the person from switching away from it.
+def _algorithms_by_key(context: CommandContext) -> dict[str, Algorithm]:
+    """Return every algorithm to choose from, with the session's and the project's own first."""
+    algorithms = {algorithm.name: algorithm for algorithm in list_algorithms()}
+    # A broken constitution must not keep the user from switching away from it.
     with suppress(InputError):
-        algorithm = load_constitution(app.choices.constitution).algorithm()
-        if not _key_of(algorithm, known):
-            own[_PROJECT] = algorithm
-    in_force = app.driver.session.algorithm
-    if key := _key_of(in_force, own | known):
-        return own | known | {key: in_force}
-    return {_SESSION: in_force} | own | known
+        of_project = load_constitution(context.run_options.constitution).algorithm()
+        if not _find_key(of_project, algorithms):
+            algorithms = {_PROJECT_KEY: of_project} | algorithms
+    in_force = context.driver.session.algorithm
+    if key := _find_key(in_force, algorithms):
+        return algorithms | {key: in_force}
+    return {_SESSION_KEY: in_force} | algorithms
 
 
-def _key_of(algorithm: Algorithm, algorithms: dict[str, Algorithm]) -> str | None:
-    """One file can be reached by several paths, so where it was found does not count."""
+def _find_key(algorithm: Algorithm, algorithms: dict[str, Algorithm]) -> str | None:
+    # Several paths can lead to one file, so where it was found is ignored.
     wanted = algorithm.model_dump(exclude={"places"})
-    same = (k for k, each in algorithms.items() if each.model_dump(exclude={"places"}) == wanted)
-    return next(same, None)
+    for key, candidate in algorithms.items():
+        if candidate.model_dump(exclude={"places"}) == wanted:
+            return key
+    return None
 
 
-async def _algorithm(app: RoundtableApp, typed: str) -> None:
-    session = app.driver.session
+async def _choose_algorithm(context: CommandContext, name: str) -> None:
+    session = context.driver.session
     if session.traits.groups_replies:
         raise InputError("A quorum keeps its strategy. Run it again with another --quorum.")
-    if typed:
-        await _switch(app, typed, load_algorithm(typed))
+    if name:
+        await _confirm_and_switch(context, name, load_algorithm(name))
         return
-    algorithms = _on_offer(app)
-    start = _key_of(session.algorithm, algorithms) or _SESSION
-    while picked := await app.push_screen_wait(AlgorithmPicker(session, algorithms, start)):
-        if await _switch(app, *picked):
+    algorithms = _algorithms_by_key(context)
+    key = _find_key(session.algorithm, algorithms) or _SESSION_KEY
+    while picked := await context.app.push_screen_wait(AlgorithmPicker(session, algorithms, key)):
+        key, algorithm = picked
+        if await _confirm_and_switch(context, key, algorithm):
             return
-        start, algorithms[picked[0]] = picked
+        # The picker reopens on the same row, which may be a file that the user loaded in it.
+        algorithms[key] = algorithm
 
 
-async def _switch(app: RoundtableApp, key: str, algorithm: Algorithm) -> bool:
-    """False if the person thought better of it."""
-    session, settings = app.driver.session, app.choices.apply_to(app.settings)
-    seats = joining(algorithm, session.table, settings)
-    if seats and session.start.scripted:
-        raise InputError(f"The demo has no {seats[0].panel} panel. /new starts a real session.")
-    is_named = key not in (_PROJECT, _SESSION)
-    use = "Seat them and switch" if seats else "Switch"
-    answers = {"session": f"{use} for this session"}
-    if is_named and not session.start.scripted:
-        answers["save"] = f"{use}, and save it for this project"
-    reach = "It applies from the first question."
-    if session.topic:
-        reach = "It applies from the next round. Earlier verdicts and open vetoes stay."
-    said = [one_line(algorithm.description, 200), offer(seats) if seats else "", reach]
-    if not seats and session.topic and session.facts(session.topic).signals():
-        said.insert(
-            1, f"On the ballots so far: {compare_with_algorithm(session, algorithm).upshot}"
-        )
-    text = "\n\n".join(filter(None, said))
-    answer = await app.push_screen_wait(AskWhich(f"Switch to {algorithm.name}?", text, answers))
+async def _confirm_and_switch(context: CommandContext, key: str, algorithm: Algorithm) -> bool:
+    """Return False if the user cancels."""
+    session = context.driver.session
+    settings = context.run_options.apply_to(context.settings)
+    new_seats = seats_for_missing_panels(algorithm, session.table, settings)
+    if new_seats and session.start.scripted:
+        raise InputError(f"The demo has no {new_seats[0].panel} panel. /new starts a real session.")
+    action = "Seat them and switch" if new_seats else "Switch"
+    answers = {"session": f"{action} for this session"}
+    if key not in (_PROJECT_KEY, _SESSION_KEY) and not session.start.scripted:
+        answers["save"] = f"{action}, and save it for this project"
+    text = _describe_switch(session, algorithm, new_seats)
+    question = AskWhich(f"Switch to {algorithm.name}?", text, answers)
+    answer = await context.app.push_screen_wait(question)
     if not answer:
         return False
     if answer == "save":
-        _save(app, key, algorithm)
-    switch = partial(user_actions.switch_algorithm, algorithm=algorithm, joining=seats)
-    if app.driver.session.topics:
-        await app.driver.act(switch)
-        app.notify("It applies from the next round. /continue starts one.", title="Switched")
-        return True
-    # Started afresh, so that a session with no question is still not stored.
-    await app.driver.start([*session.log, *switch(session)], app.driver.question)
-    if session.start.workflow == "debate" and key != _SESSION:
-        app.choices = replace(app.choices, algorithm=key if is_named else None)
-    app.notify(f"{algorithm.name} will judge. Ask your question.")
+        _save_for_project(context, key, algorithm)
+    await _switch_session(context, key, algorithm, new_seats)
     return True
 
 
-def _save(app: RoundtableApp, key: str, algorithm: Algorithm) -> None:
-    constitution = load_constitution(app.choices.constitution)
+def _describe_switch(session: Session, algorithm: Algorithm, new_seats: tuple[Seat, ...]) -> str:
+    paragraphs = []
+    if description := one_line(algorithm.description, 200):
+        paragraphs.append(description)
+    if new_seats:
+        paragraphs.append(describe_new_seats(new_seats))
+    elif topic_with_ballots(session):
+        comparison = compare_with_algorithm(session, algorithm)
+        paragraphs.append(f"On the ballots so far: {comparison.upshot}")
+    if session.topic:
+        paragraphs.append("It applies from the next round. Earlier verdicts and open vetoes stay.")
+    else:
+        paragraphs.append("It applies from the first question.")
+    return "\n\n".join(paragraphs)
+
+
+async def _switch_session(
+    context: CommandContext, key: str, algorithm: Algorithm, new_seats: tuple[Seat, ...]
+) -> None:
+    driver = context.driver
+    session = driver.session
+    if session.topics:
+        await driver.apply_action(
+            lambda latest: user_actions.switch_algorithm(latest, algorithm, new_seats)
+        )
+        context.app.notify(
+            "It applies from the next round. /continue starts one.", title="Switched"
+        )
+        return
+    # Recording the switch would store a session that has no question, so start over instead.
+    events = user_actions.switch_algorithm(session, algorithm, new_seats)
+    await driver.start_session([*session.log, *events], driver.first_question)
+    if session.traits.has_panels and key != _SESSION_KEY:
+        name = None if key == _PROJECT_KEY else key
+        context.run_options = replace(context.run_options, algorithm=name)
+    context.app.notify(f"{algorithm.name} will judge. Ask your question.")
+
+
+def _save_for_project(context: CommandContext, key: str, algorithm: Algorithm) -> None:
+    """Write the algorithm, and any panels that it needs, to the constitution."""
+    constitution = load_constitution(context.run_options.constitution)
     if missing := missing_panels(algorithm, constitution.panels):
         panels = constitution.charter.panels or dict.fromkeys(constitution.panels, Panel())
-        model = None if app.settings.model else app.driver.session.table.moderator.model
-        save_panels(
-            constitution, panels | dict.fromkeys(missing, Panel(agents=(Agent(model=model),)))
-        )
+        # A seat names its model only if there is no default for it to take.
+        model = None if context.settings.model else context.driver.session.table.moderator.model
+        new_panel = Panel(agents=(Agent(model=model),))
+        save_panels(constitution, panels | dict.fromkeys(missing, new_panel))
     save_algorithm(constitution, key)
-    if app.choices.workflow == "debate":
-        app.choices = replace(app.choices, algorithm=None)
+    if get_workflow(context.run_options.workflow).traits.has_panels:
+        # Otherwise --algorithm would override the saved choice in the next session.
+        context.run_options = replace(context.run_options, algorithm=None)
 
 
-def _voted_on(session: Session) -> Topic:
-    if session.topic and session.facts(session.topic).signals():
-        return session.topic
-    raise InputError("There are no ballots to judge yet. /algorithm shows what each one does.")
-
-
-async def _whatif(app: RoundtableApp, typed: str) -> None:
-    session = app.driver.session
-    topic = _voted_on(session)
-    if typed:
-        draw = partial(render_comparison, compare_with_algorithm(session, load_algorithm(typed)))
+async def _show_what_if(context: CommandContext, name: str) -> None:
+    session = context.driver.session
+    topic = topic_with_ballots(session)
+    if topic is None:
+        raise InputError("There are no ballots to judge yet. /algorithm shows what each one does.")
+    if name:
+        draw = partial(render_comparison, compare_with_algorithm(session, load_algorithm(name)))
     else:
-        draw = partial(
-            _all, [compare_with_algorithm(session, each) for each in _on_offer(app).values()], topic
-        )
+        algorithms = _algorithms_by_key(context).values()
+        comparisons = [compare_with_algorithm(session, algorithm) for algorithm in algorithms]
+        draw = partial(_render_all_comparisons, comparisons, topic)
     viewer = Viewer("", draw=draw)
     viewer.set_titles(f"What if · {one_line(topic.question, 200)}", "no model is called")
-    app.push_screen(viewer)
+    context.app.push_screen(viewer)
 
 
-def _all(comparisons: list[Comparison], topic: Topic, width: int) -> list[Line]:
-    recorded = comparisons[0]
-    lines = [render_heading("Recorded", recorded.algorithm, width)]
-    lines += [*render_paragraph(one_line(recorded.old.headline), width, "bold"), BLANK]
-    lines.append(render_heading("The same ballots", "/whatif NAME says more", width))
-    for each in comparisons:
-        name = fit_line(((each.verdict.algorithm, "bold"),), 28)
-        lines.append((*name, (" ", ""), *render_comparison_row(each, topic, width - 29)))
-    for each in comparisons:
-        if each.changed and not each.missing:
-            why = f"{as_sentence(each.new.reason).removesuffix('.')}. {each.upshot}"
-            lines += [
-                BLANK,
-                render_heading(each.verdict.algorithm, "", width),
-                *render_paragraph(why, width),
-            ]
+def _render_all_comparisons(comparisons: list[Comparison], topic: Topic, width: int) -> list[Line]:
+    # Every comparison holds the same recorded result.
+    first = comparisons[0]
+    lines = [
+        render_heading("Recorded", first.algorithm, width),
+        *render_paragraph(one_line(first.old.headline), width, "bold"),
+        BLANK,
+        render_heading("The same ballots", "/whatif NAME says more", width),
+    ]
+    for comparison in comparisons:
+        name = fit_line(((comparison.verdict.algorithm, "bold"),), _NAME_WIDTH)
+        result = render_comparison_row(comparison, topic, width - _NAME_WIDTH - 1)
+        lines.append((*name, (" ", ""), *result))
+    for comparison in comparisons:
+        if comparison.changed and not comparison.missing:
+            reason = as_sentence(comparison.new.reason).removesuffix(".")
+            lines += [BLANK, render_heading(comparison.verdict.algorithm, "", width)]
+            lines += render_paragraph(f"{reason}. {comparison.upshot}", width)
     return lines
 
 
 COMMANDS = [
-    Command("algorithm", "See and switch the rules of decision", _algorithm, "[NAME|FILE]", _names),
-    Command("whatif", "Judge these ballots by another algorithm", _whatif, "[NAME]", _names),
+    Command(
+        "algorithm",
+        "See and switch the rules of decision",
+        _choose_algorithm,
+        "[NAME|FILE]",
+        _algorithm_names,
+    ),
+    Command(
+        "whatif",
+        "Judge these ballots by another algorithm",
+        _show_what_if,
+        "[NAME]",
+        _algorithm_names,
+    ),
 ]

@@ -1,62 +1,87 @@
-"""From a decision to a branch."""
+"""Commands that turn a decision into a branch, and show its plan and diff."""
 
 from roundtable_tui.errors import InputError
+from roundtable_tui.session.state import Session
 from roundtable_tui.session.table import Crew
-from roundtable_tui.setup.session_setup import available_implementers, crew_for
-from roundtable_tui.tui.app import RoundtableApp
+from roundtable_tui.setup.crew import available_implementers, crew_for
 from roundtable_tui.tui.dialogs.form import Field, Form
 from roundtable_tui.tui.dialogs.questions import Picker
-from roundtable_tui.tui.slash import Command
+from roundtable_tui.tui.slash import Command, CommandContext
 from roundtable_tui.workflows import user_actions
 
 _PLAN_ONLY = "plan only"
 
 
-async def _implement(app: RoundtableApp, name: str) -> None:
-    if app.driver.busy:
-        raise InputError("The seats are still at work. Wait for them, or /stop first.")
-    session = app.driver.session
-    # With no decision, say so before asking who should build it.
+async def _implement_decision(context: CommandContext, implementer: str) -> None:
+    context.driver.require_idle()
+    session = context.driver.session
+    # A dry run. It raises if there is no decision, before the user is asked who should build it.
     user_actions.implement(session, session.crew)
-    crew: Crew | None = crew_for(session, app.settings, name or None)
-    if crew and not (crew.implementer or session.start.scripted):
-        crew = await _pick_crew(app, crew)
+    crew = await _choose_crew(context, implementer or None)
     if crew is None:
         return
-    build = session.topic.build if session.topic else None
-    if build and build.crew == crew and build.ending and build.ending.result == "done":
+    if _is_already_built(session, crew):
         raise InputError("This decision is built already. /diff shows the changes.")
-    app.live.ask_again()
-    await app.driver.act(lambda now: user_actions.implement(now, crew))
+    context.decisions.forget_announced()
+    await context.driver.apply_action(lambda latest: user_actions.implement(latest, crew))
 
 
-async def _pick_crew(app: RoundtableApp, usual: Crew) -> Crew | None:
-    about = dict.fromkeys(_implementers(app), "writes on a branch, once you approve the plan")
-    none = "" if about else "; no agent CLI was found"
-    about[_PLAN_ONLY] = f"nothing is written{none}"
-    name = await app.push_screen_wait(Picker("Who should build it?", about))
-    if name in (None, _PLAN_ONLY):
-        return usual if name else None
-    crew = crew_for(app.driver.session, app.settings, name)
+def _is_already_built(session: Session, crew: Crew) -> bool:
+    build = session.topic.build if session.topic else None
+    return build is not None and build.is_done and build.crew == crew
+
+
+async def _choose_crew(context: CommandContext, implementer: str | None) -> Crew | None:
+    """Return the implementer and the check, asking if there is no default. None if cancelled."""
+    session = context.driver.session
+    default_crew = crew_for(session, context.settings, implementer)
+    if default_crew.implementer or session.start.scripted:
+        return default_crew
+    picked = await context.app.push_screen_wait(_make_implementer_picker(context))
+    if picked is None:
+        return None
+    if picked == _PLAN_ONLY:
+        return default_crew
+    return await _ask_for_check(context, crew_for(session, context.settings, picked))
+
+
+def _make_implementer_picker(context: CommandContext) -> Picker:
+    names = _implementer_names(context)
+    notes = dict.fromkeys(names, "writes on a branch, once you approve the plan")
+    notes[_PLAN_ONLY] = "nothing is written"
+    if not names:
+        notes[_PLAN_ONLY] += "; no agent CLI was found"
+    return Picker("Who should build it?", notes)
+
+
+async def _ask_for_check(context: CommandContext, crew: Crew) -> Crew | None:
     field = Field("Check", crew.check or "", "a shell command, such as pytest -q; or empty")
-    filled = await app.push_screen_wait(Form("How is the work checked?", [field]))
-    return Crew(implementer=crew.implementer, check=filled["Check"] or None) if filled else None
+    values = await context.app.push_screen_wait(Form("How is the work checked?", [field]))
+    if values is None:
+        return None
+    return Crew(implementer=crew.implementer, check=values["Check"] or None)
 
 
-def _implementers(app: RoundtableApp) -> list[str]:
-    return available_implementers(app.settings)
+def _implementer_names(context: CommandContext) -> list[str]:
+    return available_implementers(context.settings)
 
 
-async def _plan(app: RoundtableApp, _: str) -> None:
-    app.live.stage.open_plan()
+async def _show_plan(context: CommandContext, _: str) -> None:
+    context.stage.open_plan()
 
 
-async def _diff(app: RoundtableApp, _: str) -> None:
-    app.live.stage.open_diff()
+async def _show_diff(context: CommandContext, _: str) -> None:
+    context.stage.open_diff()
 
 
 COMMANDS = [
-    Command("implement", "Plan and build the decision", _implement, "[IMPLEMENTER]", _implementers),
-    Command("plan", "The plan and its steps in full", _plan),
-    Command("diff", "What was built, and how to merge it", _diff),
+    Command(
+        "implement",
+        "Plan and build the decision",
+        _implement_decision,
+        "[IMPLEMENTER]",
+        _implementer_names,
+    ),
+    Command("plan", "The plan and its steps in full", _show_plan),
+    Command("diff", "What was built, and how to merge it", _show_diff),
 ]

@@ -1,51 +1,61 @@
-"""Reading and copying what was said."""
+"""Commands that open or copy what was said, and the help."""
 
 from roundtable_tui.errors import InputError, suggest_name
-from roundtable_tui.tui.app import RoundtableApp
-from roundtable_tui.tui.slash import Command
+from roundtable_tui.tui.slash import Command, CommandContext
 
 
-def _seats(app: RoundtableApp) -> list[str]:
-    return list(app.feed.latest)
+def _seats_that_spoke(context: CommandContext) -> list[str]:
+    return list(context.feed.latest)
 
 
-def _seat(app: RoundtableApp, name: str) -> str:
-    for seat in _seats(app):
+def _find_seat(context: CommandContext, name: str) -> str:
+    seats = _seats_that_spoke(context)
+    for seat in seats:
         if seat.casefold() == name.casefold():
             return seat
-    raise InputError(f"No seat called '{name}' has spoken. {suggest_name(name, _seats(app))}")
+    raise InputError(f"No seat called '{name}' has spoken. {suggest_name(name, seats)}")
 
 
-async def _transcript(app: RoundtableApp, _: str) -> None:
-    app.live.action_transcript()
+async def _show_transcript(context: CommandContext, _: str) -> None:
+    context.stage.open_transcript()
 
 
-async def _details(app: RoundtableApp, _: str) -> None:
-    app.live.action_details()
+async def _show_details(context: CommandContext, _: str) -> None:
+    context.stage.open_details()
 
 
-async def _read(app: RoundtableApp, name: str) -> None:
-    app.live.read(_seat(app, name) if name else None)
+async def _show_options(context: CommandContext, _: str) -> None:
+    context.stage.open_options()
 
 
-async def _copy(app: RoundtableApp, name: str) -> None:
-    app.live.copy(_seat(app, name) if name else None)
+async def _read_result(context: CommandContext, seat: str) -> None:
+    if seat:
+        context.stage.open_replies(_find_seat(context, seat))
+    else:
+        context.stage.open_verdict()
 
 
-async def _options(app: RoundtableApp, _: str) -> None:
-    app.live.stage.open_options()
+async def _copy_result(context: CommandContext, seat: str) -> None:
+    if seat:
+        context.stage.copy_latest_reply(_find_seat(context, seat))
+    else:
+        context.stage.copy_verdict()
 
 
-async def _help(app: RoundtableApp, _: str) -> None:
-    app.action_help()
+async def _show_help(context: CommandContext, _: str) -> None:
+    context.show_help()
 
 
 COMMANDS = [
-    Command("transcript", "Everything that was said, in order", _transcript),
-    Command("details", "Options, signals, concerns and notes in full", _details),
-    Command("proposals", "The proposals or candidates in full", _options),
-    Command("answer", "A quorum's whole answer, and its groups", _options),
-    Command("read", "Open the verdict, or a seat's replies", _read, "[SEAT]", _seats),
-    Command("copy", "Copy the verdict, or a seat's reply", _copy, "[SEAT]", _seats),
-    Command("help", "Commands and keys", _help),
+    Command("transcript", "Everything that was said, in order", _show_transcript),
+    Command("details", "Options, signals, concerns and notes in full", _show_details),
+    Command("proposals", "The proposals or candidates in full", _show_options),
+    Command("answer", "A quorum's whole answer, and its groups", _show_options),
+    Command(
+        "read", "Open the verdict, or a seat's replies", _read_result, "[SEAT]", _seats_that_spoke
+    ),
+    Command(
+        "copy", "Copy the verdict, or a seat's reply", _copy_result, "[SEAT]", _seats_that_spoke
+    ),
+    Command("help", "Commands and keys", _show_help),
 ]

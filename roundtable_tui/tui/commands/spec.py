@@ -1,35 +1,43 @@
-"""What has been decided, as one document."""
+"""/spec shows what has been decided, as one document."""
 
 from roundtable_tui.config.constitution.load import load_constitution
 from roundtable_tui.errors import InputError
 from roundtable_tui.reports.export.spec import render_living_spec
-from roundtable_tui.tui.app import RoundtableApp
-from roundtable_tui.tui.dialogs.spec import SpecViewer
-from roundtable_tui.tui.slash import Command
+from roundtable_tui.tui.dialogs.spec import SpecOptions, SpecViewer
+from roundtable_tui.tui.slash import Command, CommandContext
 
 _SCOPES = ("session", "project")
 
 
-async def _spec(app: RoundtableApp, scope: str) -> None:
+async def _show_spec(context: CommandContext, scope: str) -> None:
     if scope and scope not in _SCOPES:
         raise InputError("Write it as: /spec, /spec session or /spec project")
-    id, session = app.driver.open_executor.id, app.driver.session
-    constitution = load_constitution(app.choices.constitution)
-    stored = await app.driver.engine.store.load_project_sessions(str(constitution.folder))
-    in_force = constitution.algorithm()
+    id = context.driver.open_executor.id
+    session = context.driver.session
+    constitution = load_constitution(context.run_options.constitution)
+    store = context.driver.engine.store
+    project_sessions = await store.load_project_sessions(str(constitution.folder))
+    project_algorithm = constitution.algorithm()
 
-    def write(project: bool, highlight: bool) -> str:
-        if not project:
-            return render_living_spec(f"session {id}", {id: session}, highlight=highlight)
-        name = constitution.charter.name or constitution.folder.name
-        return render_living_spec(name, stored, highlight=highlight, project_algorithm=in_force)
+    def render_spec(options: SpecOptions) -> str:
+        if not options.whole_project:
+            return render_living_spec(f"session {id}", {id: session}, highlight=options.highlight)
+        return render_living_spec(
+            constitution.charter.name or constitution.folder.name,
+            project_sessions,
+            highlight=options.highlight,
+            project_algorithm=project_algorithm,
+        )
 
-    switched = any(session.algorithm_of(topic) != session.algorithm for topic in session.topics)
-    app.push_screen(
-        SpecViewer(app, write, scope == "project" if scope else not session.topics, switched)
-    )
+    if not scope:
+        scope = "session" if session.topics else "project"
+    has_switched = any(session.algorithm_of(topic) != session.algorithm for topic in session.topics)
+    initial = SpecOptions(whole_project=scope == "project", highlight=has_switched)
+    context.app.push_screen(SpecViewer(context, render_spec, initial))
 
 
 COMMANDS = [
-    Command("spec", "Decisions, dissent and open questions", _spec, "[project]", lambda _: _SCOPES)
+    Command(
+        "spec", "Decisions, dissent and open questions", _show_spec, "[project]", lambda _: _SCOPES
+    )
 ]

@@ -1,40 +1,45 @@
-"""Stored sessions: finding, replaying, forking and exporting them."""
+"""Commands that find, replay, fork and export stored sessions."""
 
 from roundtable_tui.errors import InputError
 from roundtable_tui.reports.export.formats import FORMATS
-from roundtable_tui.tui.app import RoundtableApp
-from roundtable_tui.tui.slash import Command
+from roundtable_tui.tui.dialogs.export import export_session
+from roundtable_tui.tui.slash import Command, CommandContext
 
 
-def _open_session(app: RoundtableApp) -> str:
-    if not app.driver.session.topics:
+def _stored_session_id(context: CommandContext) -> str:
+    """Return the open session's id. A session is stored only once it has a question."""
+    if not context.driver.session.topics:
         raise InputError("Nothing has been asked in this session yet. /sessions has the others.")
-    return app.driver.open_executor.id
+    return context.driver.open_executor.id
 
 
-async def _sessions(app: RoundtableApp, words: str) -> None:
-    await app.browse_sessions(words)
+async def _browse_sessions(context: CommandContext, query: str) -> None:
+    await context.browse_sessions(query)
 
 
-async def _replay(app: RoundtableApp, name: str) -> None:
-    await app.replay_session(name or (_open_session(app) if app.feed.topic else "last"))
+async def _replay_session(context: CommandContext, name: str) -> None:
+    if not name:
+        name = _stored_session_id(context) if context.feed.topic else "last"
+    await context.replay_session(name)
 
 
-async def _fork(app: RoundtableApp, _: str) -> None:
-    await app.fork_session(_open_session(app))
+async def _fork_session(context: CommandContext, _: str) -> None:
+    await context.fork_session(_stored_session_id(context))
 
 
-async def _export(app: RoundtableApp, typed: str) -> None:
-    from roundtable_tui.tui.dialogs.export import export_session
-
-    await export_session(app, _open_session(app), typed)
+async def _export_session(context: CommandContext, argument: str) -> None:
+    await export_session(context, _stored_session_id(context), argument)
 
 
 COMMANDS = [
-    Command("sessions", "Find, open or replay an earlier session", _sessions, "[WORDS]"),
-    Command("replay", "Watch this session again, or another", _replay, "[ID]"),
-    Command("fork", "Go on in a copy; this session is kept", _fork),
+    Command("sessions", "Find, open or replay an earlier session", _browse_sessions, "[WORDS]"),
+    Command("replay", "Watch this session again, or another", _replay_session, "[ID]"),
+    Command("fork", "Go on in a copy; this session is kept", _fork_session),
     Command(
-        "export", "Write this session to a file", _export, "[FORMAT] [PATH]", lambda _: FORMATS
+        "export",
+        "Write this session to a file",
+        _export_session,
+        "[FORMAT] [PATH]",
+        lambda _: FORMATS,
     ),
 ]

@@ -1,4 +1,4 @@
-"""A dialog that waits for the person's call: the evidence, and the ways out."""
+"""The base class of dialogs that wait for the user's decision: evidence above, choices below."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -13,124 +13,154 @@ from roundtable_tui.errors import RoundtableError
 from roundtable_tui.tui.dialogs.choices import Choices
 from roundtable_tui.tui.dialogs.dialog import Dialog, plain_content
 from roundtable_tui.tui.drawing.lines import Line
-from roundtable_tui.tui.driver import Driver
 from roundtable_tui.tui.keys import make_binding
 from roundtable_tui.tui.prompt.editor import Editor
 from roundtable_tui.tui.widgets.canvas import Sheet
 
+# Receives a character that the user typed for the prompt, just as the dialog opened.
+StrayKeyHandler = Callable[[str], object]
 
-@dataclass(frozen=True)
-class Way:
-    """A way out: its line in the list, what it then asks for, and what it does with the text."""
+# Rows taken by the frame and the footer, and by the confirmation step.
+_FRAME_HEIGHT = 6
+_CONFIRMATION_HEIGHT = 8
+_MIN_EVIDENCE_HEIGHT = 3
+
+
+@dataclass(frozen=True, kw_only=True)
+class Resolution:
+    """One choice in a decision dialog. It is picked from the list, and then confirmed."""
 
     label: str
-    asks: str
-    take: Callable[[str], Awaitable[None]]
-    aside: str = ""
-    # None where it takes no text.
-    placeholder: str | None = ""
-    option: str | None = None
-    # What its box holds at first.
-    text: str = ""
+    # Shown after the label, muted.
+    note: str = ""
+    # Shown above the text box in the confirmation step.
+    instruction: str
+    # Called with the text in the box. A `RoundtableError` is shown, and keeps the dialog open.
+    apply: Callable[[str], Awaitable[None]]
+    takes_text: bool = True
+    placeholder: str = ""
+    initial_text: str = ""
+    # The topic's option that this would choose, if any.
+    option_id: str | None = None
 
 
-class Call(Dialog[None]):
-    """Nothing is highlighted at first and every way has a second step, so no stray key answers.
-
-    `stray` gets the letters that were meant for the prompt.
-    """
+class DecisionDialog(Dialog[None]):
+    """Nothing is highlighted at first and every choice is confirmed, so no stray key decides."""
 
     CLICK_CLOSES = False
     BINDINGS = [
         make_binding("close", "close", "put aside"),
         make_binding("close", "back", "back"),
-        Binding("pagedown", "evidence(1)", "more", priority=True),
-        Binding("pageup", "evidence(-1)", show=False, priority=True),
+        Binding("pagedown", "scroll_evidence(1)", "more", priority=True),
+        Binding("pageup", "scroll_evidence(-1)", show=False, priority=True),
     ]
 
     def __init__(
-        self, title: str, ways: list[Way], driver: Driver, stray: Callable[[str], object]
+        self,
+        title: str,
+        resolutions: list[Resolution],
+        on_stray_key: StrayKeyHandler,
+        *,
+        is_scripted: bool,
     ) -> None:
-        super().__init__(title + " · scripted" * driver.session.start.scripted)
-        self._ways, self._stray = ways, stray
-        # The way whose second step is shown.
-        self.way: Way | None = None
-        self._evidence = Sheet(self.draw, id="evidence")
-        self._choices = Choices(*(_row(way, self.app.size.width) for way in ways))
+        super().__init__(f"{title} · scripted" if is_scripted else title)
+        # The resolution whose confirmation step is shown, or None while the list is.
+        self.confirming: Resolution | None = None
+        self._resolutions = resolutions
+        self._forward_stray_key = on_stray_key
+        self._evidence = Sheet(self.draw_evidence, id="evidence")
+        self._choices = Choices(*(_render_row(each, self.app.size.width) for each in resolutions))
         self._choices.highlighted = None
-        self._asks = Label(id="asks")
+        self._instruction = Label(id="instruction")
         self._editor = Editor()
 
-    def draw(self, width: int) -> list[Line]:
+    def draw_evidence(self, width: int) -> list[Line]:
         raise NotImplementedError
 
     def body(self) -> ComposeResult:
-        yield from (self._evidence, self._choices, self._asks, self._editor)
+        yield self._evidence
+        yield self._choices
+        yield self._instruction
+        yield self._editor
 
     def on_mount(self) -> None:
-        self._turn_to(None)
+        self._show_step(None)
 
     def on_resize(self, event: events.Resize) -> None:
-        self._fit(event.size.height)
-        self.call_after_refresh(self._fit_rows)
+        self._divide_height(event.size.height)
+        self.call_after_refresh(self._fit_rows_to_width)
 
-    def _fit_rows(self) -> None:
-        for index, way in enumerate(self._ways):
-            self._choices.replace_option_prompt_at_index(
-                index, _row(way, self.frame.size.width - 3)
-            )
+    def _fit_rows_to_width(self) -> None:
+        # Less the row's padding and the scrollbar.
+        width = self.frame.size.width - 3
+        for index, resolution in enumerate(self._resolutions):
+            self._choices.replace_option_prompt_at_index(index, _render_row(resolution, width))
 
-    def _fit(self, height: int) -> None:
-        """The ways out always show; the evidence takes what is left, and scrolls."""
-        ways = min(len(self._ways), height // 3)
-        self._choices.styles.max_height = ways + 1
-        self._evidence.styles.max_height = max(3, height - 6 - (8 if self.way else ways))
+    def _divide_height(self, height: int) -> None:
+        """Keep the choices visible. The evidence gets the remaining rows, and scrolls."""
+        list_height = min(len(self._resolutions), height // 3)
+        # One more row, for the list's top border.
+        self._choices.styles.max_height = list_height + 1
+        controls_height = _CONFIRMATION_HEIGHT if self.confirming else list_height
+        remaining = height - _FRAME_HEIGHT - controls_height
+        self._evidence.styles.max_height = max(_MIN_EVIDENCE_HEIGHT, remaining)
 
-    def _turn_to(self, way: Way | None) -> None:
-        self.way = way
-        self._choices.display = way is None
-        self._asks.display = self._editor.display = way is not None
-        if way:
-            self._asks.update(plain_content(way.asks, "bold"))
-            self._editor.placeholder = plain_content(way.placeholder or "")
+    def _show_step(self, resolution: Resolution | None) -> None:
+        """Show a resolution's confirmation step, or with None the list."""
+        self.confirming = resolution
+        self._choices.display = resolution is None
+        self._instruction.display = resolution is not None
+        self._editor.display = resolution is not None
+        if resolution:
+            self._instruction.update(plain_content(resolution.instruction, "bold"))
+            self._editor.placeholder = plain_content(resolution.placeholder)
             self._editor.text = ""
-            self._editor.type(way.text)
-            self._editor.set_class(way.placeholder is None, "-unused")
-        self.set_focus(self._editor if way else self._choices)
-        self._fit(self.app.size.height)
+            self._editor.type(resolution.initial_text)
+            # The box shrinks to nothing but keeps the focus, so that Enter still confirms.
+            self._editor.set_class(not resolution.takes_text, "-unused")
+            self.set_focus(self._editor)
+        else:
+            self.set_focus(self._choices)
+        self._divide_height(self.app.size.height)
         self._evidence.scroll_home(animate=False)
         self._evidence.repaint()
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        self._turn_to(self._ways[event.option_index])
+        self._show_step(self._resolutions[event.option_index])
 
     async def on_editor_sent(self, event: Editor.Sent) -> None:
-        if not (way := self.way):
+        if self.confirming is None:
             return
         try:
-            await way.take(event.text)
+            await self.confirming.apply(event.text)
         except RoundtableError as error:
-            self._asks.update(plain_content(f"✗ {error}", "$error"))
+            self._instruction.update(plain_content(f"✗ {error}", "$error"))
         else:
-            self.way = None
+            # A second Enter may already be queued, and must not apply it again.
+            self.confirming = None
             self.dismiss(None)
 
     def on_key(self, event: events.Key) -> None:
-        if self.way is None and event.is_printable and event.character:
-            self._stray(event.character)
-
-    def action_evidence(self, by: int) -> None:
-        self._evidence.scroll_relative(y=by * (self._evidence.size.height - 1), animate=False)
+        if self.confirming is None and event.is_printable and event.character:
+            self._forward_stray_key(event.character)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        return {"close": self.way is None, "back": self.way is not None}.get(action, True)
+        if action == "close":
+            return self.confirming is None
+        if action == "back":
+            return self.confirming is not None
+        return True
+
+    def action_scroll_evidence(self, pages: int) -> None:
+        self._evidence.scroll_relative(y=pages * (self._evidence.size.height - 1), animate=False)
 
     def action_back(self) -> None:
-        self._turn_to(None)
+        self._show_step(None)
 
 
-def _row(way: Way, width: int) -> Content:
-    """The label gives way to the aside, which may warn of a veto."""
-    aside = plain_content(f"  {way.aside}" * bool(way.aside), "$text-muted")
-    room = max(width // 2, width - aside.cell_length)
-    return Content.assemble(plain_content(way.label).truncate(room, ellipsis=True), aside)
+def _render_row(resolution: Resolution, width: int) -> Content:
+    """Shorten the label before the note, because the note may warn of a veto."""
+    note = plain_content(f"  {resolution.note}" if resolution.note else "", "$text-muted")
+    label_width = max(width // 2, width - note.cell_length)
+    label = plain_content(resolution.label).truncate(label_width, ellipsis=True)
+    return Content.assemble(label, note)

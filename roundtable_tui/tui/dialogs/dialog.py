@@ -1,4 +1,4 @@
-"""What every dialog shares: its frame, its title, its keys and its way out."""
+"""The base class of every dialog, and helpers for showing untrusted text in Textual's widgets."""
 
 from typing import TypeVar
 
@@ -16,25 +16,28 @@ _Result = TypeVar("_Result")
 
 
 def plain_content(text: str, style: str = "") -> Content:
-    """Outside text for any of Textual's widgets, which would parse a `str` as markup."""
-    return Content.styled(clean(text), style) if style else Content(clean(text))
+    """Clean text and wrap it in `Content`. Textual's widgets would parse a `str` as markup."""
+    if style:
+        return Content.styled(clean(text), style)
+    return Content(clean(text))
 
 
-def name_with_note(name: str, note: str, column: int) -> Content:
-    """A row of a list: a name in a column so wide, and a note on it."""
-    shown = plain_content(name, "bold")
-    gap = " " * (max(0, column - shown.cell_length) + 2)
-    return Content.assemble(shown, gap, plain_content(note, "$text-muted"))
+def name_with_note(name: str, note: str, name_width: int) -> Content:
+    """Make a list row: a bold name padded to `name_width`, and then a muted note."""
+    label = plain_content(name, "bold")
+    gap = " " * (max(0, name_width - label.cell_length) + 2)
+    return Content.assemble(label, gap, plain_content(note, "$text-muted"))
 
 
 class Dialog(ModalScreen[_Result | None]):
-    """Give it a `body`. Esc or a click outside dismisses it with None.
+    """A framed dialog. A subclass implements `body`. Esc or a click outside returns None.
 
-    It is as tall as its body; with the class `-tall` it fills the screen, and with `-narrow` it
-    leaves most of the screen in view.
+    It is as tall as its body. With the CSS class `-tall` it fills the screen, and with `-narrow`
+    it leaves most of the screen visible.
     """
 
     BINDINGS = [make_binding("close", "close")]
+    # False for a dialog where a stray click would lose the user's work.
     CLICK_CLOSES = True
 
     def __init__(self, title: str, *, classes: str | None = None) -> None:
@@ -43,6 +46,7 @@ class Dialog(ModalScreen[_Result | None]):
         self.set_titles(title)
 
     def body(self) -> ComposeResult:
+        """Yield the widgets that go inside the frame."""
         raise NotImplementedError
 
     def compose(self) -> ComposeResult:
@@ -58,5 +62,6 @@ class Dialog(ModalScreen[_Result | None]):
         self.dismiss(None)
 
     def on_click(self, event: events.Click) -> None:
-        if self.CLICK_CLOSES and event.widget is self and self.is_active:
+        is_outside_frame = event.widget is self
+        if self.CLICK_CLOSES and is_outside_frame and self.is_active:
             self.action_close()

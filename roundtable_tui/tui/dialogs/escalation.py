@@ -1,12 +1,11 @@
-"""The person's call, where the table cannot make it."""
+"""The dialog in which the user decides a topic that the seats could not settle."""
 
-from collections.abc import Callable
 from functools import partial
 
 from roundtable_tui.errors import InputError
 from roundtable_tui.session.state import Topic
 from roundtable_tui.text import one_line
-from roundtable_tui.tui.dialogs.decision_dialog import Call, Way
+from roundtable_tui.tui.dialogs.decision_dialog import DecisionDialog, Resolution, StrayKeyHandler
 from roundtable_tui.tui.drawing.escalation import render_evidence, render_option_case
 from roundtable_tui.tui.drawing.lines import Line
 from roundtable_tui.tui.driver import Driver
@@ -14,7 +13,7 @@ from roundtable_tui.tui.feed import Feed
 from roundtable_tui.workflows import user_actions
 
 
-class Escalation(Call):
+class Escalation(DecisionDialog):
     HELP = (
         "The table could not settle this, and waiting approves nothing. Pick a way with the "
         "arrows and Enter; you confirm it in a second step. Page Up and Page Down scroll the "
@@ -22,62 +21,85 @@ class Escalation(Call):
     )
 
     def __init__(
-        self, feed: Feed, topic: Topic, driver: Driver, stray: Callable[[str], object]
+        self, feed: Feed, topic: Topic, driver: Driver, on_stray_key: StrayKeyHandler
     ) -> None:
-        is_veto = bool(topic.verdict and topic.verdict.outcome == "halted")
-        title = "■ Halted by a veto" if is_veto else "? Your call"
-        self._feed, self._topic, self._driver = feed, topic, driver
-        ways = self._rulings() if topic.options else self._answers()
-        super().__init__(title, ways, driver, stray)
+        self._feed = feed
+        self._topic = topic
+        self._driver = driver
+        is_veto = topic.verdict is not None and topic.verdict.outcome == "halted"
+        super().__init__(
+            "■ Halted by a veto" if is_veto else "? Your call",
+            self._list_resolutions(),
+            on_stray_key,
+            is_scripted=driver.session.start.scripted,
+        )
         self.set_class(is_veto, "-veto")
 
-    def _rulings(self) -> list[Way]:
-        ways = []
-        leader = self._topic.verdict.option if self._topic.verdict else None
-        for id, option in self._topic.options.items():
-            vetoes = user_actions.vetoes_against(self._driver.session, id)
-            asks, hint = f"Enter decides for {id}.", "Your reason, if you want it on record"
-            aside = "leads" if id == leader else ""
-            if vetoes:
-                aside = f"overrides a veto by {vetoes[0].panel}"
-                asks, hint = f"This {aside}. Write down why.", "Your reason (required)"
-            take = partial(self._choose, id, needs_reason=bool(vetoes))
-            label = f"Choose {id} · {one_line(option.title, 200)}"
-            ways.append(Way(label, asks, take, aside, hint, id))
-        return [
-            *ways,
-            Way("Write your own answer", "Your answer becomes the decision.", self._own),
-            Way(
-                "Ask for another round",
-                "Guide the seats, or just press Enter.",
-                self._another_round,
-                "with your guidance",
-            ),
-            self._deferral(),
-        ]
+    def _list_resolutions(self) -> list[Resolution]:
+        defer = Resolution(
+            label="Defer",
+            note="decide later",
+            instruction="Enter leaves this undecided, with every position on record.",
+            apply=lambda _: self._driver.apply_action(user_actions.defer),
+            takes_text=False,
+        )
+        # Without options, the seats are waiting for answers to their clarifying questions.
+        if not self._topic.options:
+            answer_questions = Resolution(
+                label="Answer the questions",
+                instruction="The seats draft again with your answers.",
+                apply=self._driver.send_message,
+            )
+            return [answer_questions, defer]
+        own_answer = Resolution(
+            label="Write your own answer",
+            instruction="Your answer becomes the decision.",
+            apply=self._choose_own_answer,
+        )
+        another_round = Resolution(
+            label="Ask for another round",
+            note="with your guidance",
+            instruction="Guide the seats, or just press Enter.",
+            apply=self._start_another_round,
+        )
+        options = [self._resolution_for_option(id) for id in self._topic.options]
+        return [*options, own_answer, another_round, defer]
 
-    def _answers(self) -> list[Way]:
-        asks = "The seats draft again with your answers."
-        return [Way("Answer the questions", asks, self._driver.say), self._deferral()]
-
-    def _deferral(self) -> Way:
-        asks = "Enter leaves this undecided, with every position on record."
-        return Way(
-            "Defer", asks, lambda _: self._driver.act(user_actions.defer), "decide later", None
+    def _resolution_for_option(self, id: str) -> Resolution:
+        vetoes = user_actions.vetoes_against(self._driver.session, id)
+        if vetoes:
+            note = f"overrides a veto by {vetoes[0].panel}"
+            instruction = f"This {note}. Write down why."
+            placeholder = "Your reason (required)"
+        else:
+            verdict = self._topic.verdict
+            note = "leads" if verdict and verdict.option == id else ""
+            instruction = f"Enter decides for {id}."
+            placeholder = "Your reason, if you want it on record"
+        return Resolution(
+            label=f"Choose {id} · {one_line(self._topic.options[id].title, 200)}",
+            note=note,
+            instruction=instruction,
+            apply=partial(self._choose_option, id, needs_reason=bool(vetoes)),
+            placeholder=placeholder,
+            option_id=id,
         )
 
-    async def _choose(self, id: str, reason: str, *, needs_reason: bool) -> None:
+    async def _choose_option(self, id: str, reason: str, *, needs_reason: bool) -> None:
         if needs_reason and not reason.strip():
             raise InputError("A veto is overridden only with a written reason.")
-        await self._driver.act(lambda session: user_actions.choose(session, id, reason))
+        await self._driver.apply_action(lambda session: user_actions.choose(session, id, reason))
 
-    async def _own(self, answer: str) -> None:
-        await self._driver.act(lambda session: user_actions.choose(session, answer))
+    async def _choose_own_answer(self, answer: str) -> None:
+        await self._driver.apply_action(lambda session: user_actions.choose(session, answer))
 
-    async def _another_round(self, guidance: str) -> None:
-        await (self._driver.say(guidance) if guidance.strip() else self._driver.go_on())
+    async def _start_another_round(self, guidance: str) -> None:
+        if guidance.strip():
+            await self._driver.send_message(guidance)
+        else:
+            await self._driver.continue_run()
 
-    def draw(self, width: int) -> list[Line]:
-        if self.way and self.way.option:
-            return render_option_case(self._feed, self._topic, self.way.option, width)
+    def draw_evidence(self, width: int) -> list[Line]:
+        if self.confirming and self.confirming.option_id:
+            return render_option_case(self._feed, self._topic, self.confirming.option_id, width)
         return render_evidence(self._feed, self._topic, width)

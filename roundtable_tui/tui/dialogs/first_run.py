@@ -1,7 +1,6 @@
-"""Choosing a model. Nothing is spent or downloaded until the person has chosen."""
+"""The dialog for choosing a model. Nothing is spent or downloaded until the user has chosen."""
 
 from dataclasses import replace
-from functools import partial
 
 from textual.app import ComposeResult
 from textual.content import Content
@@ -14,35 +13,37 @@ from roundtable_tui.config.settings import Settings
 from roundtable_tui.engine.engine import Engine
 from roundtable_tui.errors import InputError
 from roundtable_tui.session.events import SessionStarted
-from roundtable_tui.setup import run_options, session_setup
+from roundtable_tui.setup.run_options import Question, RunOptions
+from roundtable_tui.setup.session_setup import start_events
 from roundtable_tui.tui.dialogs.choices import Choices
 from roundtable_tui.tui.dialogs.dialog import Dialog, plain_content
-from roundtable_tui.tui.drawing.lines import wrap_text
 from roundtable_tui.tui.drawing.welcome import describe_call_count
 from roundtable_tui.tui.prompt.editor import Editor
+from roundtable_tui.wrapping import wrap_text
 
-# No seat has a space in its name.
+# The ids of rows that are not models. No seat reference contains a space, so they cannot clash.
 DEMO = "the demo"
 SESSIONS = "the sessions"
-_OTHER = "another seat"
-_KINDS = {"key": "API key", "cli": "Agent CLI", "server": "Server", "embedded": "Embedded"}
-_WIDTH = 84
-# The frame, the padding and the scrollbar.
+_TYPE_A_SEAT = "another seat"
+
+_KIND_LABELS = {"key": "API key", "cli": "Agent CLI", "server": "Server", "embedded": "Embedded"}
+_KIND_WIDTH = 11
+_MAX_WIDTH = 84
+# The columns taken by the frame, the padding and the scrollbar.
 _MARGINS = 9
 
 
-def calls_for(
-    choices: run_options.RunOptions, question: run_options.Question, settings: Settings
-) -> str:
-    """How many calls a question would take, whichever model is chosen."""
-    table_alone = replace(choices, model="any", algorithm=DEFAULT_ALGORITHM)
-    start = session_setup.start_events(table_alone, settings)[0]
+def estimate_calls(options: RunOptions, question: Question, settings: Settings) -> str:
+    """Say how many calls a question would take, whichever model is chosen."""
+    # Only the number of seats matters, so use a model and an algorithm that cannot be refused.
+    trial_options = replace(options, model="any", algorithm=DEFAULT_ALGORITHM)
+    start = start_events(trial_options, settings)[0]
     assert isinstance(start, SessionStarted)
     return describe_call_count(start.table, given_options=bool(question.options))
 
 
 class FirstRun(Dialog[str]):
-    """Gives a seat, DEMO or SESSIONS. `problem` says why the last choice did not work."""
+    """Returns a seat reference, DEMO or SESSIONS. `problem` says why the last choice failed."""
 
     HELP = (
         "This is what was found on this machine. The choice is saved as 'model' in config.yaml, "
@@ -50,12 +51,14 @@ class FirstRun(Dialog[str]):
     )
     CLICK_CLOSES = False
 
-    def __init__(self, engine: Engine, calls: str, problem: str = "", *, may_browse: bool) -> None:
+    def __init__(
+        self, engine: Engine, call_estimate: str, problem: str = "", *, may_browse: bool
+    ) -> None:
         super().__init__("Choose another model" if problem else "Welcome to Roundtable")
-        self.frame.styles.max_width = _WIDTH
+        self.frame.styles.max_width = _MAX_WIDTH
         self.set_class(bool(problem), "-again")
         self._engine = engine
-        self._calls = calls
+        self._call_estimate = call_estimate
         self._problem = problem
         self._may_browse = may_browse
         self._choices = Choices(Option(plain_content("Looking at this machine…"), disabled=True))
@@ -66,38 +69,51 @@ class FirstRun(Dialog[str]):
         if self._problem:
             yield Label(plain_content(f"✗ {self._problem}", "$error"), id="problem")
         else:
-            yield Label(
-                plain_content("Panels of models debate your question. Who takes the seats?", "bold")
-            )
+            greeting = "Panels of models debate your question. Who takes the seats?"
+            yield Label(plain_content(greeting, "bold"))
         promise = "Nothing is spent or downloaded until you choose. The choice is saved."
-        yield Label(plain_content(f"{self._calls}\n{promise}", "$text-muted"))
+        yield Label(plain_content(f"{self._call_estimate}\n{promise}", "$text-muted"))
         yield self._choices
         yield self._editor
 
     def on_mount(self) -> None:
-        self.run_worker(self._look())
+        self.run_worker(self._list_models())
 
-    async def _look(self) -> None:
-        row = partial(_option, min(self.app.size.width, _WIDTH) - _MARGINS)
-        options = {
-            offer.seat: row(
-                offer.seat,
-                _KINDS.get(offer.kind, ""),
-                offer.title,
-                f"{offer.seat} · {offer.detail}",
-            )
-            for offer in await self._engine.discover_models()
-        }
-        other = row(_OTHER, "Other", "Type a seat…", "any endpoint, provider or agent CLI")
-        demo = row(DEMO, "Demo", "Watch a scripted debate", "no key and no network; a minute")
-        rows = [*options.values(), other, demo]
+    async def _list_models(self) -> None:
+        # A list cannot hold one id twice.
+        offers = {offer.seat: offer for offer in await self._engine.discover_models()}
+        rows = []
+        for seat, offer in offers.items():
+            kind = _KIND_LABELS.get(offer.kind, "")
+            rows.append(self._make_row(seat, kind, offer.title, f"{seat} · {offer.detail}"))
+        rows += [
+            self._make_row(
+                _TYPE_A_SEAT, "Other", "Type a seat…", "any endpoint, provider or agent CLI"
+            ),
+            self._make_row(
+                DEMO, "Demo", "Watch a scripted debate", "no key and no network; a minute"
+            ),
+        ]
         if self._may_browse and await self._engine.store.listing(limit=1):
-            rows.append(row(SESSIONS, "Sessions", "Browse earlier sessions", "needs no model"))
+            rows.append(
+                self._make_row(SESSIONS, "Sessions", "Browse earlier sessions", "needs no model")
+            )
         # Nothing is highlighted, so that a stray Enter cannot spend or download.
         self._choices.set_options(rows).focus()
 
+    def _make_row(self, id: str, kind: str, title: str, detail: str) -> Option:
+        detail_width = min(self.app.size.width, _MAX_WIDTH) - _MARGINS - _KIND_WIDTH
+        indent = " " * _KIND_WIDTH
+        detail_lines = "".join(f"\n{indent}{line}" for line in wrap_text(detail, detail_width))
+        content = Content.assemble(
+            plain_content(kind.ljust(_KIND_WIDTH), "$primary"),
+            plain_content(title, "bold"),
+            plain_content(detail_lines, "$text-muted"),
+        )
+        return Option(content, id)
+
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        if event.option_id == _OTHER:
+        if event.option_id == _TYPE_A_SEAT:
             self._editor.display = True
             self._editor.focus()
         else:
@@ -105,6 +121,7 @@ class FirstRun(Dialog[str]):
 
     def on_editor_sent(self, event: Editor.Sent) -> None:
         try:
+            # Called only to validate the seat reference.
             split_persona(event.text, self._engine.settings)
         except InputError as error:
             self.app.notify(str(error), severity="error")
@@ -117,9 +134,3 @@ class FirstRun(Dialog[str]):
             self._choices.focus()
         else:
             super().action_close()
-
-
-def _option(width: int, id: str, kind: str, title: str, detail: str) -> Option:
-    head = (plain_content(f"{kind:<11}", "$primary"), plain_content(title, "bold"))
-    about = "".join(f"\n{'':<11}{row}" for row in wrap_text(detail, width - 11))
-    return Option(Content.assemble(*head, plain_content(about, "$text-muted")), id)

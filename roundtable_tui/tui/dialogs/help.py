@@ -1,34 +1,53 @@
-"""Help: on the part that has the focus, then every command and key."""
+"""The help dialog: about the focused widget first, then every command and key."""
 
 from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+from textual.screen import Screen
 
 from roundtable_tui.tui.dialogs.viewer import Viewer
 from roundtable_tui.tui.drawing.lines import BLANK, Line, render_paragraph
 from roundtable_tui.tui.drawing.marks import render_heading
 from roundtable_tui.tui.keys import KEYS, describe_keys
-from roundtable_tui.tui.slash import load_commands
 
-_COLUMN = 26
+_NAME_WIDTH = 26
+_KEY_ID_WIDTH = 12
 
 
 class Help(Viewer):
-    def __init__(self, about: str, bindings: Mapping[str, str]) -> None:
-        super().__init__("Help", draw=lambda width: _help(about, bindings, width))
+    """`commands` holds each slash command's help, by its usage."""
+
+    def __init__(self, intro: str, commands: Mapping[str, str], keymap: Mapping[str, str]) -> None:
+        super().__init__("Help", draw=partial(_render_help, intro, commands, keymap))
 
 
-def _help(about: str, bindings: Mapping[str, str], width: int) -> list[Line]:
-    lines = [*render_paragraph(about, width), BLANK] if about else []
+def help_for_focus(screen: Screen[Any]) -> str:
+    """Return the `HELP` of the focused widget, or of its nearest ancestor that has one."""
+    for node in (screen.focused or screen).ancestors_with_self:
+        if node.HELP:
+            return node.HELP
+    return ""
+
+
+def _render_help(
+    intro: str, commands: Mapping[str, str], keymap: Mapping[str, str], width: int
+) -> list[Line]:
+    lines = []
+    if intro:
+        lines += [*render_paragraph(intro, width), BLANK]
     lines.append(render_heading("Commands", "", width))
-    for command in load_commands().values():
-        lines += _row(command.usage, command.help, width)
+    for usage, description in commands.items():
+        lines += _render_entry(usage, description, width)
     lines += [BLANK, render_heading("Keys", "and their ids, for 'bindings' in config.yaml", width)]
-    for id, (_, _, meaning) in KEYS.items():
-        *rows, last = _row(describe_keys(id, bindings), meaning, width - 12)
-        lines += [*rows, (*last, (f"  {id}", "muted"))]
+    for id, key in KEYS.items():
+        lines += _render_entry(describe_keys(id, keymap), key.help, width - _KEY_ID_WIDTH)
+        lines[-1] = (*lines[-1], (f"  {id}", "muted"))
     return lines
 
 
-def _row(name: str, meaning: str, width: int) -> list[Line]:
-    if len(name) < _COLUMN:
-        return render_paragraph(meaning, width, "", ((name.ljust(_COLUMN), "primary"),))
-    return [((name, "primary"),), *_row("", meaning, width)]
+def _render_entry(name: str, description: str, width: int) -> list[Line]:
+    if len(name) >= _NAME_WIDTH:
+        # A long name gets a line of its own.
+        return [((name, "primary"),), *_render_entry("", description, width)]
+    return render_paragraph(description, width, "", ((name.ljust(_NAME_WIDTH), "primary"),))

@@ -1,4 +1,4 @@
-"""One seat's name, panel, model and persona."""
+"""The form for one seat's name, panel, model and persona, with suggestions for each."""
 
 from collections.abc import Callable, Mapping
 
@@ -13,20 +13,27 @@ from roundtable_tui.text import clean, one_line
 from roundtable_tui.tui.dialogs.choices import Choices
 from roundtable_tui.tui.dialogs.dialog import Dialog, name_with_note, plain_content
 
-_BLANKS = {
+_PLACEHOLDERS = {
     "name": "a free one",
     "panel": "one of these, or a new one",
     "model": "the default model",
     "persona": "the panel's usual one; or write your own words",
 }
+_SUGGESTION_WIDTH = 23
 
 
-class _Field(Input):
+class _FieldInput(Input):
+    """An input whose Enter key is listed in the footer."""
+
     BINDINGS = [Binding("enter", "submit", "keep")]
 
 
 class SeatForm(Dialog[None]):
-    """`keep` takes the fields, or raises. `suggest` gives a field's values, each with a note."""
+    """Edits `values`, which holds each field's initial text.
+
+    `suggest` returns a field's suggested values, each with a note. `apply` receives the result,
+    and may raise `InputError` to keep the form open.
+    """
 
     HELP = "Tab goes to the next field. Type, or take a suggestion with the arrows. Enter keeps it."
     CLICK_CLOSES = False
@@ -39,80 +46,91 @@ class SeatForm(Dialog[None]):
     """
     BINDINGS = [
         Binding("tab", "next_field", "next field"),
-        Binding("down", "suggestion(1)", "suggestions", key_display="↑↓", priority=True),
-        Binding("up", "suggestion(-1)", show=False),
+        Binding("down", "move_suggestion(1)", "suggestions", key_display="↑↓", priority=True),
+        Binding("up", "move_suggestion(-1)", show=False),
     ]
 
     def __init__(
         self,
         title: str,
-        fields: Mapping[str, str],
+        values: Mapping[str, str],
         suggest: Callable[[str], Mapping[str, str]],
-        keep: Callable[[dict[str, str]], None],
+        apply: Callable[[dict[str, str]], None],
     ) -> None:
         super().__init__(title)
         self.frame.styles.max_width = 84
         self._inputs = {
-            field: _Field(value, _BLANKS[field], id=field, compact=True)
-            for field, value in fields.items()
+            field: _FieldInput(value, _PLACEHOLDERS[field], id=field, compact=True)
+            for field, value in values.items()
         }
-        self._field = next(iter(fields))
+        self._current_field = next(iter(values))
         self._suggest = suggest
-        self._keep = keep
-        self._choices = Choices()
-        self._choices.can_focus = False
-        self._choices.styles.height = 8
-        self._choices.display = any(map(suggest, fields))
+        self._apply_values = apply
+        self._suggestions = Choices()
+        self._suggestions.can_focus = False
+        self._suggestions.styles.height = 8
+        self._suggestions.display = any(suggest(field) for field in values)
         self._problem = Label()
 
     def body(self) -> ComposeResult:
         for field, box in self._inputs.items():
             yield Horizontal(Static(field.capitalize()), box)
-        yield from (self._choices, self._problem)
+        yield self._suggestions
+        yield self._problem
 
     def on_descendant_focus(self) -> None:
         if self.focused and self.focused.id in self._inputs:
-            self._field = self.focused.id
-            self.offer()
+            self._current_field = self.focused.id
+            self.show_suggestions()
 
     def on_input_changed(self, event: Input.Changed) -> None:
         if event.input.has_focus:
             self._problem.update("")
-            self.offer(event.value)
+            self.show_suggestions(event.value)
 
-    def offer(self, typed: str = "") -> None:
-        self._choices.set_options(
-            Option(name_with_note(value, note, 23), value)
-            for value, note in self._suggest(self._field).items()
+    def show_suggestions(self, typed: str = "") -> None:
+        """List the current field's suggestions that contain the typed text."""
+        self._suggestions.set_options(
+            Option(name_with_note(value, note, _SUGGESTION_WIDTH), value)
+            for value, note in self._suggest(self._current_field).items()
             if typed.casefold() in value.casefold()
         )
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        own = {"next_field": len(self._inputs) > 1, "suggestion": self._choices.display}
-        return own.get(action, True)
+        if action == "next_field":
+            return len(self._inputs) > 1
+        if action == "move_suggestion":
+            return self._suggestions.display
+        return True
 
     def action_next_field(self) -> None:
         self.focus_next()
 
-    def action_suggestion(self, by: int) -> None:
-        (self._choices.action_cursor_down if by > 0 else self._choices.action_cursor_up)()
-        if option := self._choices.highlighted_option:
-            self._fill(option)
+    def action_move_suggestion(self, offset: int) -> None:
+        if offset > 0:
+            self._suggestions.action_cursor_down()
+        else:
+            self._suggestions.action_cursor_up()
+        if option := self._suggestions.highlighted_option:
+            self._fill_field(option)
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        self._fill(event.option)
+        self._fill_field(event.option)
 
-    def _fill(self, option: Option) -> None:
-        box = self._inputs[self._field]
+    def _fill_field(self, option: Option) -> None:
+        box = self._inputs[self._current_field]
+        # A change would filter the suggestions down to this one.
         with box.prevent(Input.Changed):
             box.value = option.id or ""
         box.action_end()
 
     def on_input_submitted(self) -> None:
+        # A second Enter may arrive after the first has closed the form.
         if not self.is_active:
             return
+        values = {field: one_line(clean(box.value)) for field, box in self._inputs.items()}
         try:
-            self._keep({field: one_line(clean(box.value)) for field, box in self._inputs.items()})
+            self._apply_values(values)
         except InputError as error:
             self._problem.update(plain_content(f"✗ {error}", "$error"))
         else:

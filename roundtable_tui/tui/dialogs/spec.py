@@ -1,7 +1,7 @@
-"""The living spec, to read, copy or save."""
+"""The dialog that shows the living spec, to read, copy or save."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
 
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -10,66 +10,66 @@ from textual.containers import Vertical
 from roundtable_tui.tui.dialogs.export import write_document
 from roundtable_tui.tui.dialogs.questions import AskText
 from roundtable_tui.tui.dialogs.viewer import Viewer, make_text_page
+from roundtable_tui.tui.host import SessionHost
 
-if TYPE_CHECKING:
-    from roundtable_tui.tui.app import RoundtableApp
+
+@dataclass(frozen=True, kw_only=True)
+class SpecOptions:
+    # Cover every session of the project, not only the open one.
+    whole_project: bool
+    # Point out the results that the algorithm now in force would change.
+    highlight: bool
 
 
 class SpecViewer(Viewer):
-    """`write` gives the text: of the project or the session, with the highlight or without."""
+    """`render_spec` returns the Markdown. It is called again whenever an option is toggled."""
 
     HELP = (
         "P changes between this session and the whole project. A sets each result beside that of "
         "the algorithm now in force. S saves the Markdown to a file."
     )
     BINDINGS = [
-        Binding("p", "scope", "session/project"),
-        Binding("a", "highlight", "algorithm change"),
+        Binding("p", "toggle_scope", "session/project"),
+        Binding("a", "toggle_highlight", "algorithm change"),
         Binding("s", "save", "save"),
     ]
 
     def __init__(
-        self,
-        app: "RoundtableApp",
-        write: Callable[[bool, bool], str],
-        project: bool,
-        highlight: bool,
+        self, host: SessionHost, render_spec: Callable[[SpecOptions], str], options: SpecOptions
     ) -> None:
         super().__init__("Spec")
-        self._app = app
-        self._write = write
-        self._project = project
-        self._highlight = highlight
-        self._holder = Vertical(id="holder")
+        self._host = host
+        self._render_spec = render_spec
+        self._options = options
+        self._page_holder = Vertical(id="holder")
 
     def body(self) -> ComposeResult:
-        yield self._holder
+        yield self._page_holder
 
     async def on_mount(self) -> None:
-        await self._show()
+        await self._show_spec(self._options)
 
-    async def _show(self) -> None:
-        self.text = self._write(self._project, self._highlight)
-        scope = "the project" if self._project else "this session"
-        self.set_titles(
-            f"Spec · {scope}", "with what an algorithm change affects" * self._highlight
-        )
-        await self._holder.remove_children()
-        await self._holder.mount(shown := make_text_page(self.text, markdown=True))
-        shown.focus()
+    async def _show_spec(self, options: SpecOptions) -> None:
+        self._options = options
+        self.text = self._render_spec(options)
+        scope = "the project" if options.whole_project else "this session"
+        subtitle = "with what an algorithm change affects" if options.highlight else ""
+        self.set_titles(f"Spec · {scope}", subtitle)
+        page = make_text_page(self.text, markdown=True)
+        await self._page_holder.remove_children()
+        await self._page_holder.mount(page)
+        page.focus()
 
-    async def action_scope(self) -> None:
-        self._project = not self._project
-        await self._show()
+    async def action_toggle_scope(self) -> None:
+        await self._show_spec(replace(self._options, whole_project=not self._options.whole_project))
 
-    async def action_highlight(self) -> None:
-        self._highlight = not self._highlight
-        await self._show()
+    async def action_toggle_highlight(self) -> None:
+        await self._show_spec(replace(self._options, highlight=not self._options.highlight))
 
     def action_save(self) -> None:
-        self._app.run_in_worker(self._save)
+        self._host.run_in_worker(self._save_to_file)
 
-    async def _save(self) -> None:
+    async def _save_to_file(self) -> None:
         question = AskText("Save the spec", "To which file?", "SPEC.md")
-        if place := await self.app.push_screen_wait(question):
-            await write_document(self._app, self.text, "spec", "markdown", place)
+        if destination := await self.app.push_screen_wait(question):
+            await write_document(self.app, self.text, "spec", "markdown", destination)

@@ -1,1 +1,1 @@
-"""Where the person types."""
+"""The text boxes: a plain editor, and the prompt with its history and completions."""

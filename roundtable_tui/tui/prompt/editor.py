@@ -1,4 +1,4 @@
-"""A box for text of many lines, in which Enter sends."""
+"""A multi-line text box in which Enter sends the text."""
 
 from textual import events
 from textual.content import Content
@@ -16,34 +16,38 @@ class Editor(TextArea):
     ]
 
     class Sent(Message):
+        """Posted when the user presses the send key."""
+
         def __init__(self, text: str) -> None:
             super().__init__()
             self.text = text
 
     def __init__(self, placeholder: str = "") -> None:
         super().__init__(highlight_cursor_line=False, placeholder=Content(placeholder))
-        # A blinking cursor would keep an idle screen drawing.
+        # A blinking cursor would keep an idle screen redrawing.
         self.cursor_blink = False
 
+    def type(self, text: str) -> None:
+        """Insert text as if it were typed, replacing the selection."""
+        self.replace(text, *self.selection, maintain_selection_offset=False)
+
+    def send_text(self) -> None:
+        self.post_message(self.Sent(self.text))
+
     def action_send(self) -> None:
-        # This key may have overtaken letters that were typed before it.
-        self.call_later(self._send_or_break)
+        # A priority binding can run before earlier keys are handled, so queue behind them.
+        self.call_later(self._send_unless_escaped)
 
     def action_newline(self) -> None:
         self.call_later(self.type, "\n")
 
-    def type(self, text: str) -> None:
-        self.replace(text, *self.selection, maintain_selection_offset=False)
-
-    def _send_or_break(self) -> None:
+    def _send_unless_escaped(self) -> None:
+        """Send the text, or start a new line if it ends in a backslash."""
         if self.cursor_at_end_of_text and self.text.endswith("\\"):
             self.action_delete_left()
             self.type("\n")
         else:
-            self.send()
-
-    def send(self) -> None:
-        self.post_message(self.Sent(self.text))
+            self.send_text()
 
     def on_paste(self, event: events.Paste) -> None:
         event.prevent_default()

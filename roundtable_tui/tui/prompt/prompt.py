@@ -1,60 +1,13 @@
-"""The prompt, with its history and its menu of completions."""
+"""The live screen's prompt: an editor with history and completion."""
 
 from collections.abc import Callable
 
-from textual import events
-
-from roundtable_tui.tui.completion import Completion
-from roundtable_tui.tui.drawing.lines import Line, add_ink, fit_line, line_width
 from roundtable_tui.tui.keys import make_binding
 from roundtable_tui.tui.prompt.editor import Editor
-from roundtable_tui.tui.widgets.canvas import Canvas
+from roundtable_tui.tui.prompt.menu import Completion, CompletionMenu
 
-_MENU_ROWS = 8
-
-
-class Menu(Canvas):
-    """The completions on offer."""
-
-    def __init__(self, take: Callable[[], object]) -> None:
-        super().__init__()
-        self._take = take
-        self.offers: list[Completion] = []
-        self.index = 0
-        # The person has moved in it, so Enter takes an offer and does not send.
-        self.entered = False
-        self.display = False
-
-    def show(self, offers: list[Completion]) -> None:
-        self.offers, self.index, self.entered = offers, 0, False
-        self.display = bool(offers)
-        self.repaint()
-
-    def move(self, by: int) -> None:
-        self.index, self.entered = (self.index + by) % len(self.offers), True
-        self.repaint()
-
-    @property
-    def _top(self) -> int:
-        return max(0, min(self.index - _MENU_ROWS // 2, len(self.offers) - _MENU_ROWS))
-
-    def draw(self, width: int) -> list[Line]:
-        labels = max((line_width(((each.label, ""),)) for each in self.offers), default=0)
-        lines = []
-        for index, offer in list(enumerate(self.offers))[self._top : self._top + _MENU_ROWS]:
-            is_chosen = index == self.index
-            label = fit_line(((offer.label, "primary bold" if is_chosen else ""),), labels + 2)
-            mark = ("› " if is_chosen else "  ", "primary")
-            line = fit_line((mark, *label, (offer.help, "muted")), width)
-            lines.append(add_ink(line, "on-selection") if is_chosen else line)
-        more = len(self.offers) - self._top - _MENU_ROWS
-        self.border_subtitle = f"{more} more" if more > 0 else ""
-        return lines
-
-    def on_click(self, event: events.Click) -> None:
-        if at := event.get_content_offset(self):
-            self.index = self._top + at.y
-            self._take()
+# Returns the completions for the text before the cursor.
+Completer = Callable[[str], list[Completion]]
 
 
 class Prompt(Editor):
@@ -65,54 +18,64 @@ class Prompt(Editor):
     )
     BINDINGS = [make_binding("next", "complete")]
 
-    def __init__(self, complete: Callable[[str], list[Completion]]) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.menu = Menu(self._take)
-        # What was sent, the oldest first.
-        self.sent: list[str] = []
-        self._complete = complete
-        self._back = 0
+        self.menu = CompletionMenu(accept=self._accept_completion)
+        self.complete: Completer = lambda _: []
+        # Oldest first. TextArea already uses the name `history`, for undo.
+        self.sent_texts: list[str] = []
+        # How many entries back in `sent_texts` the user has gone. At 0 the draft is shown.
+        self._history_depth = 0
         self._draft = ""
-        self._offered_for = ""
+        # The text that the menu was last computed for.
+        self._completed_text = ""
 
-    def offer(self, text: str) -> None:
-        """Put text in the prompt for the person to finish. What was there goes to the history."""
-        self._remember(self.text)
-        self._show(text)
+    def prefill(self, text: str) -> None:
+        """Put text in the prompt for the user to finish. What was there goes to the history."""
+        self._add_to_history(self.text)
+        self._replace_text(text)
         self.focus()
 
-    def send(self) -> None:
+    def prepend_history(self, older_texts: list[str]) -> None:
+        self.sent_texts = older_texts + self.sent_texts
+
+    def send_text(self) -> None:
         self._update_menu()
-        text, menu = self.text, self.menu
-        if menu.offers:
-            names = [offer.label.split()[0] for offer in menu.offers if offer.help]
-            if menu.entered or (names and text.strip().lower() not in names):
-                self._take()
-                return
-        self._remember(text)
-        self._show("")
+        if self._should_complete_first():
+            self._accept_completion()
+            return
+        text = self.text
+        self._add_to_history(text)
+        self._replace_text("")
         self.post_message(self.Sent(text))
+
+    def _should_complete_first(self) -> bool:
+        """Whether the user has moved in the menu, or has typed only part of a command's name."""
+        if self.menu.was_navigated:
+            return True
+        command_names = [each.label.split()[0] for each in self.menu.completions if each.help]
+        return bool(command_names) and self.text.strip().lower() not in command_names
 
     def action_complete(self) -> None:
         self._update_menu()
-        if self.menu.offers:
-            self._take()
+        if self.menu.is_open:
+            self._accept_completion()
         else:
             self.screen.focus_next()
 
     def action_cursor_up(self, select: bool = False) -> None:
-        if self.menu.offers and not select:
-            self.menu.move(-1)
-        elif not select and self.navigator.is_first_wrapped_line(self.cursor_location):
-            self._recall(1)
+        if self.menu.is_open and not select:
+            self.menu.move_highlight(-1)
+        elif self.navigator.is_first_wrapped_line(self.cursor_location) and not select:
+            self._show_history_entry(self._history_depth + 1)
         else:
             super().action_cursor_up(select)
 
     def action_cursor_down(self, select: bool = False) -> None:
-        if self.menu.offers and not select:
-            self.menu.move(1)
-        elif not select and self.navigator.is_last_wrapped_line(self.cursor_location):
-            self._recall(-1)
+        if self.menu.is_open and not select:
+            self.menu.move_highlight(1)
+        elif self.navigator.is_last_wrapped_line(self.cursor_location) and not select:
+            self._show_history_entry(self._history_depth - 1)
         else:
             super().action_cursor_down(select)
 
@@ -120,33 +83,37 @@ class Prompt(Editor):
         self._update_menu()
 
     def on_blur(self) -> None:
-        self.menu.show([])
+        self.menu.close()
 
     def _update_menu(self) -> None:
-        before = self.get_text_range((0, 0), self.cursor_location)
-        if before != self._offered_for:
-            self._offered_for = before
-            self.menu.show(self._complete(before))
+        before_cursor = self.get_text_range((0, 0), self.cursor_location)
+        if before_cursor != self._completed_text:
+            self._completed_text = before_cursor
+            self.menu.show_completions(self.complete(before_cursor))
 
-    def _take(self) -> None:
-        offer, (row, column) = self.menu.offers[self.menu.index], self.cursor_location
-        start = (row, column - offer.replaces)
-        self.replace(offer.text, start, (row, column), maintain_selection_offset=False)
-        self.menu.show([])
+    def _accept_completion(self) -> None:
+        completion = self.menu.highlighted
+        row, column = self.cursor_location
+        start = (row, column - completion.replaced_chars)
+        self.replace(completion.text, start, (row, column), maintain_selection_offset=False)
+        self.menu.close()
 
-    def _remember(self, text: str) -> None:
-        self._back = 0
-        if text.strip() and self.sent[-1:] != [text]:
-            self.sent.append(text)
+    def _add_to_history(self, text: str) -> None:
+        self._history_depth = 0
+        is_repeat = bool(self.sent_texts) and self.sent_texts[-1] == text
+        if text.strip() and not is_repeat:
+            self.sent_texts.append(text)
 
-    def _recall(self, by: int) -> None:
-        if 0 <= self._back + by <= len(self.sent):
-            self._draft = self._draft if self._back else self.text
-            self._back += by
-            self._show(self.sent[-self._back] if self._back else self._draft)
-            # No menu, or the arrows would stop going through the history.
-            self._offered_for = self.text
+    def _show_history_entry(self, depth: int) -> None:
+        if not 0 <= depth <= len(self.sent_texts):
+            return
+        if self._history_depth == 0:
+            self._draft = self.text
+        self._history_depth = depth
+        self._replace_text(self.sent_texts[-depth] if depth else self._draft)
+        # Keep the menu closed, or it would take over the arrow keys.
+        self._completed_text = self.text
 
-    def _show(self, text: str) -> None:
+    def _replace_text(self, text: str) -> None:
         self.text = text
         self.move_cursor(self.document.end)

@@ -1,1 +1,1 @@
-"""The live screen, and the dialogs that open over it."""
+"""The live screen, and what it shares with the replay screen."""

@@ -1,0 +1,143 @@
+"""/new starts a session. A workflow's traits choose its form's fields, and its view the hints."""
+
+from dataclasses import replace
+
+from roundtable_tui.config.settings import Settings
+from roundtable_tui.errors import InputError, RoundtableError
+from roundtable_tui.session.traits import Traits
+from roundtable_tui.setup.crew import available_implementers
+from roundtable_tui.setup.run_options import Question, RunOptions
+from roundtable_tui.tui.dialogs.form import Field, Form
+from roundtable_tui.tui.dialogs.questions import Picker
+from roundtable_tui.tui.slash import Command, CommandContext
+from roundtable_tui.tui.workflows.view import get_view
+from roundtable_tui.workflows.registry import WORKFLOWS, get_workflow
+
+_DEFAULT_QUORUM_SIZE = 3
+_MAX_CYCLES_DIGITS = 3
+
+
+async def _start_new_session(context: CommandContext, argument: str) -> None:
+    """The argument is a workflow's name, or else a question for the current workflow."""
+    # --yes approved only the session that the command line started.
+    options = replace(context.run_options, yes=False)
+    if argument and argument.lower() not in WORKFLOWS:
+        await context.new_session(Question(argument), options)
+        return
+    workflow = argument.lower() or await _pick_workflow(context)
+    if not workflow:
+        return
+    if workflow != options.workflow:
+        options = _options_for_workflow(options, workflow)
+    if get_workflow(workflow).traits.has_panels:
+        # The constitution supplies everything that the form would ask for.
+        await context.new_session(Question(), options)
+    else:
+        await _start_from_form(context, options)
+
+
+async def _pick_workflow(context: CommandContext) -> str | None:
+    summaries = {name: get_workflow(name).summary for name in WORKFLOWS}
+    return await context.app.push_screen_wait(Picker("A new session", summaries))
+
+
+def _options_for_workflow(options: RunOptions, workflow: str) -> RunOptions:
+    """Keep only the options that mean the same in every workflow."""
+    return RunOptions(
+        workflow=workflow,
+        model=options.model,
+        constitution=options.constitution,
+        budget=options.budget,
+        no_recall=options.no_recall,
+    )
+
+
+async def _start_from_form(context: CommandContext, options: RunOptions) -> None:
+    """Show the form until a session starts or the user cancels, keeping what they typed."""
+    title = f"New · {options.workflow}"
+    fields = _form_fields(options, options.apply_to(context.settings))
+    problem = ""
+    while values := await context.app.push_screen_wait(Form(title, fields, problem)):
+        try:
+            await context.new_session(Question(), _apply_form(options, values))
+        except RoundtableError as error:
+            fields = [field._replace(value=values[field.label]) for field in fields]
+            problem = str(error)
+        else:
+            return
+
+
+def _form_fields(options: RunOptions, settings: Settings) -> list[Field]:
+    traits = get_workflow(options.workflow).traits
+    view = get_view(options.workflow)
+    agent_clis = available_implementers(settings)
+    seats = list(options.seats)
+    if traits.groups_replies and not seats:
+        seats = _default_quorum_seats(settings, agent_clis)
+    fields = [Field("Seats", ", ".join(seats), view.seats_hint)]
+    if traits.builds_decision:
+        check = options.check or settings.check or ""
+        fields.append(_implementer_field(options, settings, traits, agent_clis))
+        fields.append(Field("Check", check, "a shell command, such as pytest -q"))
+    elif traits.groups_replies:
+        strategy = options.strategy or settings.quorum.strategy
+        fields.append(Field("Quorum", strategy, "any, majority, unanimous or a number"))
+    if traits.has_cycles:
+        fields.append(Field("Cycles", str(view.default_cycles or options.cycles), view.cycles_hint))
+    return fields
+
+
+def _default_quorum_seats(settings: Settings, agent_clis: list[str]) -> list[str]:
+    if settings.quorum.seats:
+        return list(settings.quorum.seats)
+    if settings.model:
+        return [settings.model] * _DEFAULT_QUORUM_SIZE
+    return agent_clis
+
+
+def _implementer_field(
+    options: RunOptions, settings: Settings, traits: Traits, agent_clis: list[str]
+) -> Field:
+    implementer = options.implementer or settings.implementer or ""
+    hint = ", ".join(agent_clis) or "no agent CLI was found"
+    is_required = traits.iterates_on_check
+    if not is_required:
+        hint += "; optional"
+    elif agent_clis and not implementer:
+        implementer = agent_clis[0]
+    return Field("Implementer", implementer, hint)
+
+
+def _apply_form(options: RunOptions, values: dict[str, str]) -> RunOptions:
+    cycles = _parse_cycles(values.get("Cycles", "1"))
+    implementer = values.get("Implementer") or None
+    check = values.get("Check") or None
+    if get_workflow(options.workflow).traits.iterates_on_check and not (implementer and check):
+        raise InputError(
+            "A loop needs an implementer, to build, and a check, to know when to stop."
+        )
+    return replace(
+        options,
+        seats=tuple(seat.strip() for seat in values["Seats"].split(",") if seat.strip()),
+        strategy=values.get("Quorum") or options.strategy,
+        implementer=implementer,
+        check=check,
+        cycles=cycles,
+    )
+
+
+def _parse_cycles(text: str) -> int:
+    if not text.isdecimal() or len(text) > _MAX_CYCLES_DIGITS or int(text) == 0:
+        raise InputError("Cycles is a number from 1 to 999.")
+    return int(text)
+
+
+COMMANDS = [
+    Command(
+        "new",
+        "Start a session; this one is kept",
+        _start_new_session,
+        "[WORKFLOW]",
+        lambda _: WORKFLOWS,
+    )
+]

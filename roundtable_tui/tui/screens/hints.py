@@ -1,0 +1,65 @@
+"""What the live screen suggests doing next: in the empty prompt, and on the verdict card."""
+
+from roundtable_tui.reports.text.builds import has_diff
+from roundtable_tui.session.state import Session
+from roundtable_tui.tui.feed import Feed
+from roundtable_tui.tui.screens.decisions import is_over_budget, pending_decision
+from roundtable_tui.tui.screens.live import LiveState
+from roundtable_tui.tui.workflows.view import session_view
+
+_ADVICE_BY_OUTCOME = {
+    "decided": "Type a follow-up, /implement to build it, /reopen to undo it, or /done.",
+    "synthesized": "/answer shows all of it. Type a follow-up, or /done to finish.",
+    "paused": "/continue goes on from here. Nothing that was said is lost.",
+    "failed": "Fix the cause, and /continue tries again.",
+}
+_ADVICE_BY_BUILD_RESULT = {
+    "done": "/diff shows the changes, and copies the merge command.",
+    "planned": "/export saves the plan, /plan shows all of it, and /implement builds it.",
+    "unchanged": "/implement tries again, with another implementer if you name one.",
+    "failed": "/plan shows the check's output, /diff the changes; /implement tries again.",
+}
+_BUDGET_ADVICE = "Raise the limit to go on: /budget USD, or /budget N tokens."
+_UNDECIDED_ADVICE = "/decide makes the call; a message or /continue starts another round."
+
+
+def read_live_state(feed: Feed) -> LiveState:
+    session = feed.session
+    if session is None:
+        return LiveState()
+    return LiveState(
+        invitation=_prompt_invitation(session, is_running=feed.is_running),
+        has_topic=session.topic is not None,
+        is_running=feed.is_running,
+        needs_decision=pending_decision(feed) is not None,
+        has_diff=has_diff(session),
+    )
+
+
+def _prompt_invitation(session: Session, *, is_running: bool) -> str:
+    if session.topic is None:
+        return session_view(session).placeholder
+    if session.build:
+        return "Add one more job for the implementer"
+    if is_running:
+        return "Add context for the next round"
+    if session.topic.decision:
+        return "Ask a follow-up"
+    return "Say what the seats should know"
+
+
+def next_step_advice(feed: Feed, decide_key: str) -> str:
+    session = feed.session
+    if session is None:
+        return ""
+    if feed.fault:
+        return _ADVICE_BY_OUTCOME["failed"]
+    if pending_decision(feed) is not None:
+        effect = "adds a job" if session.build else "starts another round"
+        return f"{decide_key.upper()} or /decide opens your choices. A message {effect}."
+    topic = session.topic
+    if topic and topic.build and topic.build.ending:
+        return _ADVICE_BY_BUILD_RESULT[topic.build.ending.result]
+    if session.outcome == "paused" and is_over_budget(session):
+        return _BUDGET_ADVICE
+    return _ADVICE_BY_OUTCOME.get(session.outcome, _UNDECIDED_ADVICE)
