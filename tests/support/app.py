@@ -1,9 +1,9 @@
-"""Drives the real app, with its real engine and store, as a person would.
+"""Drive the real app, with its real engine and store, as a user would.
 
-async with running("Which database?", options=OPTIONS) as table:
-    await table.rest()
-    await table.send("/continue")
-    await table.sees("round 2")
+async with running_app("Which database?", options=OPTIONS) as user:
+    await user.wait_until_idle()
+    await user.send("/continue")
+    await user.wait_for_text("round 2")
 """
 
 import asyncio
@@ -16,24 +16,30 @@ from roundtable_tui.setup.demo import demo_route
 from roundtable_tui.setup.run_options import Question, RunOptions
 from roundtable_tui.tui.app import Launch, RoundtableApp
 
-SMALL, LARGE = (80, 24), (160, 48)
+SMALL = (80, 24)
+LARGE = (160, 48)
+_POLL_SECONDS = 0.04
 
 
-def make_app(question="", options=(), files=(), choices=None, script=None, **launch):
-    """The app, with a clock that stands still and a demo that does not wait."""
-    asked = Question(question, tuple(files), tuple(options))
-    script = script or demo_route(pace=0)
-    app = RoundtableApp(Launch(choices or RunOptions(), asked, **launch), script)
+def make_app(question="", options=(), files=(), choices=None, script=None, **launch_fields):
+    """Build the app with a stopped clock, no animation and a demo that does not wait.
+
+    `options` are the question's, `choices` is a `RunOptions`, and `script` is a demo's route.
+    """
+    first_question = Question(question, tuple(files), tuple(options))
+    launch = Launch(choices or RunOptions(), first_question, **launch_fields)
+    app = RoundtableApp(launch, script or demo_route(pace=0))
     app.feed.clock = lambda: 0
     app.animation_level = "none"
     return app
 
 
 class AppUser:
-    """Sits at the app."""
+    """Presses keys in a running app, and waits for what it shows."""
 
     def __init__(self, pilot):
-        self.pilot, self.app = pilot, pilot.app
+        self.pilot = pilot
+        self.app = pilot.app
         self.press = pilot.press
 
     @property
@@ -50,22 +56,28 @@ class AppUser:
         return type(self.app.screen).__name__
 
     def text(self):
-        """What the terminal shows."""
-        # Without this, what lies behind a dialog would be drawn, and cached, as blank.
+        """Return what the terminal shows."""
+        # Without this, the screen behind a dialog would be drawn, and cached, as blank.
         visible_screen_stack.set(self.app._background_screens)
         return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
 
     async def wait_until(self, condition, seconds=20):
         deadline = time.monotonic() + seconds
         while not condition():
-            assert time.monotonic() < deadline, f"it never came about:\n{self.text()}"
-            await asyncio.sleep(0.04)
+            assert time.monotonic() < deadline, f"timed out on this screen:\n{self.text()}"
+            await asyncio.sleep(_POLL_SECONDS)
 
     async def wait_for_text(self, *texts):
-        await self.wait_until(lambda: all(map(self.text().__contains__, texts)))
+        """Wait until all of these are on the screen at once."""
+
+        def shows_all():
+            screen = self.text()
+            return all(text in screen for text in texts)
+
+        await self.wait_until(shows_all)
 
     async def wait_for_frame(self):
-        """Let the next frame be drawn."""
+        """Wait until the feed has no frame pending, and the last one is drawn."""
         await self.wait_until(lambda: self.app.feed._frame is None)
         await self.pilot.pause()
         await self.pilot.pause()
@@ -73,12 +85,12 @@ class AppUser:
     async def wait_until_idle(self):
         """Wait until a question has been asked and the seats have no more to do."""
         await self.wait_until(
-            lambda: self.topic and not (self.app.feed.is_running or self.app.driver.busy)
+            lambda: self.topic and not (self.app.feed.is_running or self.app.driver.is_busy)
         )
         await self.wait_for_frame()
 
-    async def wait_for_dialog(self, dialog):
-        await self.wait_until(lambda: self.dialog == dialog and self.app.focused)
+    async def wait_for_dialog(self, class_name):
+        await self.wait_until(lambda: self.dialog == class_name and self.app.focused)
         await self.pilot.pause()
 
     async def send(self, text):
@@ -87,20 +99,22 @@ class AppUser:
         await self.press("enter")
 
     async def choose_option(self, label):
-        """Choose the line of a dialog's list that holds this text."""
-        await self.wait_until(lambda: any(label in str(o.prompt) for o in self.app.focused.options))
-        choices = self.app.focused
-        choices.highlighted = next(
-            i for i, o in enumerate(choices.options) if label in str(o.prompt)
-        )
+        """Choose the first row of the focused list that contains this text."""
+
+        def matching_rows():
+            options = self.app.focused.options
+            return [index for index, option in enumerate(options) if label in str(option.prompt)]
+
+        await self.wait_until(matching_rows)
+        self.app.focused.highlighted = matching_rows()[0]
         await self.press("enter")
 
 
 @asynccontextmanager
 async def running_app(*args, size=LARGE, **kwargs):
-    """Takes the arguments of `make_app`."""
+    """Start the app and yield an `AppUser`. It takes the arguments of `make_app`."""
     app = make_app(*args, **kwargs)
     async with app.run_test(size=size, notifications=True) as pilot:
-        person = AppUser(pilot)
-        await person.wait_until(lambda: app.feed.session or app.failure or person.dialog != "Live")
-        yield person
+        user = AppUser(pilot)
+        await user.wait_until(lambda: app.feed.session or app.failure or user.dialog != "Live")
+        yield user

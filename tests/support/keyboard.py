@@ -1,4 +1,4 @@
-"""The real command on a terminal of its own."""
+"""Run the real command on a pseudo-terminal."""
 
 import os
 import pty
@@ -8,18 +8,23 @@ from tests.support.table import command_line
 
 
 def run_on_terminal(*args, typed):
-    """Its exit status, and all that the terminal showed. The lines are typed ahead."""
+    """Type ahead, and return the command's exit status and everything that the terminal showed."""
     ours, theirs = pty.openpty()
     with subprocess.Popen(command_line(*args), stdin=theirs, stdout=theirs, stderr=theirs) as child:
         os.close(theirs)
         os.write(ours, typed.encode())
-        shown = b""
+        output = b""
         try:
             while data := os.read(ours, 4096):
-                shown += data
+                output += data
         except OSError:
             pass  # Linux ends a terminal's output with an error.
         finally:
             os.close(ours)
-    assert b"Traceback" not in shown, shown.decode()
-    return child.returncode, shown.decode()
+    assert_no_crash(output)
+    return child.returncode, output.decode()
+
+
+def assert_no_crash(output):
+    assert b"Traceback" not in output, output.decode()
+    assert b"Roundtable itself failed" not in output, output.decode()

@@ -9,7 +9,7 @@ from tests.support.table import Seats, seat_table
 
 @pytest.fixture
 def server():
-    """Sam, Jordan and Robin at the table, all for A."""
+    """A mock model server with Sam, Jordan and Robin seated, all voting for A."""
     with MockServer(Seats()) as server:
         seat_table(server)
         yield server
@@ -28,13 +28,13 @@ def _keep_snapshot_folder(snapshot_folder, home, monkeypatch):
 
 @pytest.fixture
 def hold():
-    """A reply that is given this stays unfinished until it is set."""
+    """An event for `Reply(hold=...)`: the reply stays unfinished until it is set."""
     return threading.Event()
 
 
 @pytest.fixture(autouse=True)
 def native_clipboard(monkeypatch):
-    """Keeps the tests off the real clipboard."""
+    """Keep the tests off the real clipboard, and return the list of what was copied."""
     copied = []
     monkeypatch.setattr("pyperclip.copy", copied.append)
     return copied

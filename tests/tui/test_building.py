@@ -1,3 +1,5 @@
+"""From a decision to a branch in the app, and the demos that play it through."""
+
 import pytest
 
 from roundtable_tui.setup.demo import demo_route
@@ -16,14 +18,21 @@ from tests.support.repository import (
 )
 from tests.support.table import OPTIONS, block
 
-agent, server = repository.agent, repository.server
+# Fixtures. This `server` replaces the usual one.
+agent = repository.agent
+server = repository.server
 CODE = RunOptions("code", seats=THREE_SEATS, implementer="agent")
 
 
-async def take(table, dialog, way, text=""):
-    await table.wait_for_dialog(dialog)
-    await table.choose_option(way)
-    await table.send(text)
+async def resolve_dialog(user, dialog, choice, text=""):
+    """Pick a choice in a decision dialog, and confirm it with this text."""
+    await user.wait_for_dialog(dialog)
+    await user.choose_option(choice)
+    await user.send(text)
+
+
+def running_demo(workflow):
+    return running_app(demo=True, choices=RunOptions(workflow), script=demo_route(workflow, pace=0))
 
 
 async def test_implement_builds_a_debates_decision_once_it_is_approved(
@@ -31,39 +40,39 @@ async def test_implement_builds_a_debates_decision_once_it_is_approved(
 ):
     agent.set_script(r"printf '[/x] \033[31m 日本語\n' >> work.txt")
     before = snapshot_user_files(project)
-    async with running_app("Which?", OPTIONS) as table:
-        await table.wait_until_idle()
-        await table.send("/implement")
-        await table.wait_for_dialog("Picker")
-        await table.choose_option("agent")
-        await table.wait_for_dialog("Form")
-        await table.press(*"true", "enter")
-        await table.wait_for_dialog("Approval")
-        await table.wait_for_text("Implementer   agent", "Check         true", "1. Write the file")
-        await table.press("y", "enter", "enter")
-        assert table.dialog == "Approval"
+    async with running_app("Which?", OPTIONS) as user:
+        await user.wait_until_idle()
+        await user.send("/implement")
+        await user.wait_for_dialog("Picker")
+        await user.choose_option("agent")
+        await user.wait_for_dialog("Form")
+        await user.press(*"true", "enter")
+        await user.wait_for_dialog("Approval")
+        await user.wait_for_text("Implementer   agent", "Check         true", "1. Write the file")
+        await user.press("y", "enter", "enter")
+        assert user.dialog == "Approval"
         assert (session_branches(project), agent.prompts) == ([], [])
-        await take(table, "Approval", "Approve")
-        await table.wait_for_text("Built:", "passes", "+ [/x] ␛[31m 日本語")
-        id = table.app.driver.open_executor.id
-        await table.send("/diff")
-        await table.wait_for_dialog("Diff")
-        await table.press("c")
-        await table.wait_until(lambda: native_clipboard == [f"git merge roundtable/{id}"])
+        await resolve_dialog(user, "Approval", "Approve")
+        await user.wait_for_text("Built:", "passes", "+ [/x] ␛[31m 日本語")
+        id = user.app.driver.open_executor.id
+        await user.send("/diff")
+        await user.wait_for_dialog("Diff")
+        await user.press("c")
+        await user.wait_until(lambda: native_clipboard == [f"git merge roundtable/{id}"])
     assert commit_subjects(project, id) == ["Write the file"]
     assert snapshot_user_files(project) == before
 
 
 async def test_approval_comes_back_and_the_plan_can_be_the_result(server, agent, project):
-    async with running_app("How?", choices=CODE, size=SMALL) as table:
-        await take(table, "Approval", "Change the check", "make test")
-        await table.wait_for_text("Check         make test")
-        await table.press("escape")
-        await table.wait_for_text("Add one more job")
-        id = table.app.driver.open_executor.id
-    async with running_app(resume=id, size=SMALL) as table:
-        await take(table, "Approval", "Keep the plan only")
-        await table.wait_for_text("Planned:", "Revert the branch.", "/export")
+    async with running_app("How?", choices=CODE, size=SMALL) as user:
+        await resolve_dialog(user, "Approval", "Change the check", "make test")
+        await user.wait_for_text("Check         make test")
+        await user.press("escape")
+        await user.wait_for_text("Add one more job")
+        id = user.app.driver.open_executor.id
+    async with running_app(resume=id, size=SMALL) as user:
+        await resolve_dialog(user, "Approval", "Keep the plan only")
+        await user.wait_for_text("Planned:", "Revert the branch.", "/export")
     assert (session_branches(project), agent.prompts) == ([], [])
 
 
@@ -72,63 +81,59 @@ async def test_an_interrupted_step_asks_again_and_a_failed_check_shows(server, a
     choices = RunOptions(
         "code", seats=THREE_SEATS, implementer="agent", check="echo BRO''KEN; false"
     )
-    async with running_app("How?", choices=choices) as table:
-        await take(table, "Approval", "Approve")
-        await table.wait_until(lambda: agent.prompts and table.dialog == "Live")
-        await table.press("escape")
-        await table.wait_for_text("Go on building?")
+    async with running_app("How?", choices=choices) as user:
+        await resolve_dialog(user, "Approval", "Approve")
+        await user.wait_until(lambda: agent.prompts and user.dialog == "Live")
+        await user.press("escape")
+        await user.wait_for_text("Go on building?")
         agent.set_script("echo more >> work.txt")
-        await take(table, "Approval", "Approve")
-        await table.wait_for_text("The check still fails", "BROKEN")
+        await resolve_dialog(user, "Approval", "Approve")
+        await user.wait_for_text("The check still fails", "BROKEN")
 
 
-async def test_refused_work_waits_for_the_person(server):
+async def test_refused_work_waits_for_the_user(server):
     server.answer = building_seats(review=block(accepted=False, text="No [b]tests."))
     choices = RunOptions("team", seats=FIVE_SEATS, implementer="agent", yes=True)
-    async with running_app("What next?", choices=choices) as table:
-        await table.wait_for_dialog("Refusal")
-        await table.wait_for_text("No [b]tests.")
-        await take(table, "Refusal", "Accept")
-        await table.wait_for_text("You accepted the work", "not asked")
-        assert "absent" not in table.text()
+    async with running_app("What next?", choices=choices) as user:
+        await user.wait_for_dialog("Refusal")
+        await user.wait_for_text("No [b]tests.")
+        await resolve_dialog(user, "Refusal", "Accept")
+        await user.wait_for_text("You accepted the work", "not asked")
+        assert "absent" not in user.text()
 
 
 async def test_new_asks_for_what_a_quorum_needs(server):
-    async with running_app() as table:
-        await table.send("/new")
-        await table.wait_for_dialog("Picker")
-        await table.choose_option("quorum")
-        await table.wait_for_dialog("Form")
-        await table.press("tab", "9", "enter")
-        await table.wait_for_text("A quorum of 9 is out of reach")
-        await table.press("tab", "2", "enter")
-        await table.wait_for_text("Give the seats their task")
-        await table.send("Which store?")
-        await table.wait_for_text("Quorum reached", "this answer")
+    async with running_app() as user:
+        await user.send("/new")
+        await user.wait_for_dialog("Picker")
+        await user.choose_option("quorum")
+        await user.wait_for_dialog("Form")
+        await user.press("tab", "9", "enter")
+        await user.wait_for_text("A quorum of 9 is out of reach")
+        await user.press("tab", "2", "enter")
+        await user.wait_for_text("Give the seats their task")
+        await user.send("Which store?")
+        await user.wait_for_text("Quorum reached", "this answer")
 
 
 @pytest.mark.parametrize(("workflow", "approvals"), [("code", 1), ("team", 2), ("loop", 2)])
 async def test_a_demo_plays_to_its_end(workflow, approvals):
-    async with running_app(
-        demo=True, choices=RunOptions(workflow), script=demo_route(workflow, 0)
-    ) as t:
+    async with running_demo(workflow) as user:
         for number in range(1, approvals + 1):
-            await t.wait_until(lambda n=number: t.topic and t.topic.number == n)
-            await take(t, "Approval", "Approve")
-        await t.wait_for_text("Built:", "git merge roundtable/")
+            await user.wait_until(lambda n=number: user.topic and user.topic.number == n)
+            await resolve_dialog(user, "Approval", "Approve")
+        await user.wait_for_text("Built:", "git merge roundtable/")
 
 
 @pytest.mark.parametrize("workflow", ["debate", "quorum"])
 async def test_a_demo_without_an_implementer_ends_at_a_plan(workflow):
-    async with running_app(
-        demo=True, choices=RunOptions(workflow), script=demo_route(workflow, 0)
-    ) as t:
+    async with running_demo(workflow) as user:
         if workflow == "debate":
-            await take(t, "Escalation", "Choose B", "It is safer.")
-        await t.wait_for_text("Decided" if workflow == "debate" else "Quorum reached")
-        await t.wait_until_idle()
-        await t.send("/implement")
-        await t.wait_for_text("Planned:", "Rollback")
+            await resolve_dialog(user, "Escalation", "Choose B", "It is safer.")
+        await user.wait_for_text("Decided" if workflow == "debate" else "Quorum reached")
+        await user.wait_until_idle()
+        await user.send("/implement")
+        await user.wait_for_text("Planned:", "Rollback")
 
 
 def test_a_large_diff_keeps_every_line_within_the_width():

@@ -1,0 +1,55 @@
+import sys
+from dataclasses import replace
+from types import SimpleNamespace
+
+import pytest
+from textual.widgets import Input
+
+from roundtable_tui.session.traits import Traits
+from roundtable_tui.tui.commands import new_session
+from roundtable_tui.tui.workflows.view import WorkflowView
+from roundtable_tui.workflows import registry
+from tests.support.app import running_app
+from tests.support.table import seat_table
+
+
+def form_values(user):
+    return {box.name: box.value for box in user.app.screen.query(Input)}
+
+
+@pytest.mark.parametrize(
+    ("workflow", "expected"),
+    [
+        ("code", {"Seats": "", "Implementer": "", "Check": ""}),
+        ("team", {"Seats": "", "Implementer": "", "Check": "", "Cycles": "1"}),
+        ("quorum", {"Seats": "lab/m, lab/m, lab/m", "Quorum": "majority"}),
+        ("loop", {"Seats": "lab/m, lab/m, lab/m", "Implementer": "", "Check": "", "Cycles": "5"}),
+    ],
+)
+async def test_the_form_has_the_fields_that_the_workflow_needs(server, workflow, expected):
+    seat_table(server, model="lab/m")
+    async with running_app() as user:
+        await user.send(f"/new {workflow}")
+        await user.wait_for_dialog("Form")
+        assert form_values(user) == expected
+
+
+async def test_a_workflow_added_to_the_registry_is_offered(server, monkeypatch):
+    spec = replace(registry.get_workflow("code"), summary="Seats poll", traits=Traits())
+    view = WorkflowView(placeholder="Start the poll", seats_hint="who is polled")
+    monkeypatch.setitem(sys.modules, "roundtable_tui.workflows.poll", SimpleNamespace(SPEC=spec))
+    monkeypatch.setitem(
+        sys.modules, "roundtable_tui.tui.workflows.poll", SimpleNamespace(VIEW=view)
+    )
+    names = (*registry.WORKFLOWS, "poll")
+    monkeypatch.setattr(registry, "WORKFLOWS", names)
+    monkeypatch.setattr(new_session, "WORKFLOWS", names)
+    async with running_app() as user:
+        await user.send("/new")
+        await user.wait_for_dialog("Picker")
+        await user.choose_option("Seats poll")
+        await user.wait_for_dialog("Form")
+        await user.wait_for_text("who is polled")
+        assert form_values(user) == {"Seats": ""}
+        await user.press(*"lab/m", "enter")
+        await user.wait_for_text("Start the poll, or type / for commands")
