@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack
 from dataclasses import replace
 
+from roundtable_tui.config.constitution.seating import read_seat_ref
 from roundtable_tui.config.settings import Settings
 from roundtable_tui.diagnostics import report_crash
 from roundtable_tui.engine.engine import Engine
@@ -55,16 +56,17 @@ class Driver:
             raise InputError("The seats are still at work. Wait for them, or /stop first.")
 
     def embedded_model_failure(self, model: str | None) -> str:
-        """Return why this embedded model could not be fetched or loaded, if that ended the run."""
+        """If this model is embedded and failed to download or load, return the reason."""
         session = self.session
-        if model is None or model.partition(":")[0] != "local":
-            return ""
         if session.topic is None or session.outcome != "failed" or session.usage.calls:
             return ""
         for seat in session.table.seats:
-            if seat.model == model:
+            if seat.model == model and self._is_embedded(seat.model):
                 return session.topic.failures().get(seat.name, "")
         return ""
+
+    def _is_embedded(self, model: str) -> bool:
+        return read_seat_ref(model, self.engine.settings).kind == "embedded"
 
     async def open(self) -> None:
         await self._engine_stack.enter_async_context(self.engine)

@@ -71,12 +71,6 @@ def read_seat_ref(text: str, settings: Settings) -> SeatRef:
     )
 
 
-def split_persona(text: str, settings: Settings) -> tuple[str, str | None]:
-    """Split a seat reference into its model and its persona."""
-    ref = read_seat_ref(text, settings)
-    return ref.without_persona, ref.persona
-
-
 def make_seat(
     reference: str, name: str, settings: Settings, persona: str = "", panel: str = ""
 ) -> Seat:

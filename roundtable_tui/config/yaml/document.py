@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
-from roundtable_tui.config.files import create_file as create_file
 from roundtable_tui.config.yaml.parse import Node, parse_tree
 from roundtable_tui.config.yaml.validate import validate_node
 from roundtable_tui.errors import InputError

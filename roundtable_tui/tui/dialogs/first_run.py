@@ -8,7 +8,7 @@ from textual.widgets import Label, OptionList
 from textual.widgets.option_list import Option
 
 from roundtable_tui.config.algorithms.load import DEFAULT_ALGORITHM
-from roundtable_tui.config.constitution.seating import split_persona
+from roundtable_tui.config.constitution.seating import read_seat_ref
 from roundtable_tui.config.settings import Settings
 from roundtable_tui.engine.engine import Engine
 from roundtable_tui.errors import InputError
@@ -122,7 +122,7 @@ class FirstRun(Dialog[str]):
     def on_editor_sent(self, event: Editor.Sent) -> None:
         try:
             # Called only to validate the seat reference.
-            split_persona(event.text, self._engine.settings)
+            read_seat_ref(event.text, self._engine.settings)
         except InputError as error:
             self.app.notify(str(error), severity="error")
         else:
