@@ -116,6 +116,7 @@ class RoundtableApp(App[None], inherit_bindings=False):
 
     async def _start_controller(self) -> None:
         self.stylesheet.read(_MAIN_STYLESHEET)
+        self.stylesheet.parse()
         try:
             await self.controller.attach_to_screen()
             self.call_later(self._release_input)
