@@ -14,7 +14,7 @@ from tests.support.table import seat_table
 
 
 def form_values(user):
-    return {box.name: box.value for box in user.app.screen.query(Input)}
+    return {box.border_title: box.value for box in user.app.screen.query(Input)}
 
 
 @pytest.mark.parametrize(
