@@ -1,3 +1,5 @@
+"""Snapshots of a live debate, at two terminal sizes."""
+
 from dataclasses import replace
 
 import pytest
@@ -21,85 +23,95 @@ def vote(option, *concerns):
 
 
 @pytest.fixture
-def seat(server, monkeypatch):
-    """Seats the table. Its seed and usage are fixed, so that neither varies a snapshot."""
+def set_up_table(server, monkeypatch):
+    """Return a function that sets up the table. The seed and usage are fixed, to be repeatable."""
     monkeypatch.setattr("secrets.randbits", lambda _: 1)
 
-    def seat(votes, panels=PANELS, **settings):
-        usual = {name: vote("A") for names in panels.values() for name in names}
-        seats = Seats(usual | votes, exchange=block(response="objection", text="It is backed up."))
+    def set_up_table(votes, panels=PANELS, **settings):
+        default_votes = {name: vote("A") for names in panels.values() for name in names}
+        seats = Seats(
+            default_votes | votes, exchange=block(response="objection", text="It is backed up.")
+        )
 
         def answer(call):
             reply = seats(call)
-            return replace(Reply(reply) if isinstance(reply, str) else reply, usage=(900, 100))
+            if isinstance(reply, str):
+                reply = Reply(reply)
+            return replace(reply, usage=(900, 100))
 
         server.answer = answer
         seat_table(server, panels, **settings)
 
-    return seat
+    return set_up_table
 
 
 @pytest.fixture
-def matches(snap_compare, size):
-    """Whether the screen is as recorded, after each step: text to wait for, or a list of keys."""
+def matches_snapshot(snap_compare, size):
+    """Return a function that plays some steps, then compares the screen with its snapshot.
 
-    def matches(app, *steps):
+    A step is a text to wait for, or a list of keys to press.
+    """
+
+    def matches_snapshot(app, *steps):
         async def play(pilot):
-            person = AppUser(pilot)
+            user = AppUser(pilot)
             for step in steps:
-                await (person.wait_for_text(step) if isinstance(step, str) else person.press(*step))
-                await person.wait_for_frame()
+                if isinstance(step, str):
+                    await user.wait_for_text(step)
+                else:
+                    await user.press(*step)
+                await user.wait_for_frame()
 
         return snap_compare(app, terminal_size=size, run_before=play)
 
-    return matches
+    return matches_snapshot
 
 
-def test_first_run(matches, server, project):
+def test_first_run(matches_snapshot, server, project):
     (project / "roundtable.yaml").unlink()
     local = {name: {"url": server.url} for name in ("ollama", "lmstudio")}
     write_settings(server, model=None, endpoints=local)
-    assert matches(make_app(), "ollama/m", ["down"])
+    assert matches_snapshot(make_app(), "ollama/m", ["down"])
 
 
-def test_empty_table(matches, seat):
-    seat({})
-    assert matches(make_app(), "What should")
+def test_empty_table(matches_snapshot, set_up_table):
+    set_up_table({})
+    assert matches_snapshot(make_app(), "What should")
 
 
-def test_live_round(matches, seat, hold):
+def test_live_round(matches_snapshot, set_up_table, hold):
     writing = Reply([ARGUMENT + "So far"], hold=hold)
     failing = Reply(status=400, error="no such model")
-    seat({"sam": writing, "noor": vote("B", concern("A", "low")), "alex": failing})
-    assert matches(make_app(QUESTION, OPTIONS), "3 of 5 in", "far▍", "1 failed")
+    set_up_table({"sam": writing, "noor": vote("B", concern("A", "low")), "alex": failing})
+    assert matches_snapshot(make_app(QUESTION, OPTIONS), "3 of 5 in", "far▍", "1 failed")
 
 
-def test_verdict(matches, seat):
-    seat({"alex": vote("B", concern("A", "low"))})
-    assert matches(make_app(QUESTION, OPTIONS), "Decided")
+def test_verdict(matches_snapshot, set_up_table):
+    set_up_table({"alex": vote("B", concern("A", "low"))})
+    assert matches_snapshot(make_app(QUESTION, OPTIONS), "Decided")
 
 
-def test_long_names_and_cjk_in_the_light_theme(matches, seat):
+def test_long_names_and_cjk_in_the_light_theme(matches_snapshot, set_up_table):
     panels = {"情報セキュリティと法令遵守": ["山田太郎"], "data": ["bartholomew-featherstonehaugh"]}
-    seat(
+    set_up_table(
         {"山田太郎": block("整合性が最も重要です。" * 9, vote="A")},
         panels,
         theme="roundtable-light",
     )
-    assert matches(make_app("注文をどこに保存すべきですか？", OPTIONS), "Decided")
+    assert matches_snapshot(make_app("注文をどこに保存すべきですか？", OPTIONS), "Decided")
 
 
-def test_veto(matches, seat):
-    seat({"sam": vote("B", concern("A")), "noor": vote("B")})
+def test_veto(matches_snapshot, set_up_table):
+    set_up_table({"sam": vote("B", concern("A")), "noor": vote("B")})
     app = make_app(QUESTION, OPTIONS, choices=RunOptions(algorithm="security_first_veto"))
-    assert matches(app, "Write your own answer", ["down"])
+    assert matches_snapshot(app, "Write your own answer", ["down"])
 
 
-def test_reader(matches, seat):
-    seat({"sam": block(f"## Why\n\n{ARGUMENT}\n\n- `SERIALIZABLE`\n- backups", vote="A")})
-    assert matches(make_app(QUESTION, OPTIONS), "Decided", ["tab", "enter"], "1 of 1")
+def test_reader(matches_snapshot, set_up_table):
+    set_up_table({"sam": block(f"## Why\n\n{ARGUMENT}\n\n- `SERIALIZABLE`\n- backups", vote="A")})
+    assert matches_snapshot(make_app(QUESTION, OPTIONS), "Decided", ["tab", "enter"], "1 of 1")
 
 
-def test_transcript(matches, seat):
-    seat({}, {"data": ["jordan"]})
-    assert matches(make_app(QUESTION, OPTIONS), "Decided", ["ctrl+t"], "following")
+def test_transcript(matches_snapshot, set_up_table):
+    set_up_table({}, {"data": ["jordan"]})
+    assert matches_snapshot(make_app(QUESTION, OPTIONS), "Decided", ["ctrl+t"], "following")

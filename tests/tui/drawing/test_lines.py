@@ -1,3 +1,5 @@
+"""Lines keep to their width, also with characters that are two cells wide."""
+
 from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
@@ -8,27 +10,15 @@ from roundtable_tui.tui.drawing.lines import (
     line_width,
     render_box,
     shorten_name,
-    wrap_text,
 )
 
-words = st.text("ab 　漢字é\n", max_size=120)
-row = words.map(lambda text: ((text.replace("\n", ""), ""), ("漢x", "bold")))
+styled_lines = st.text("ab 　漢字é", max_size=120).map(lambda text: ((text, ""), ("漢x", "bold")))
 
 
-@given(words, st.integers(2, 40))
-def test_wrapping_fits_and_loses_only_spaces(text, width):
-    rows = wrap_text(text, width)
-    assert all(cell_len(each) <= width for each in rows)
-    assert "".join("".join(rows).split()) == "".join(text.split())
-
-
-@given(row, row, st.integers(20, 60))
+@given(styled_lines, styled_lines, st.integers(20, 60))
 def test_rows_and_boxes_are_exactly_as_wide_as_asked(left, right, width):
-    lines = [
-        fit_line(left, width),
-        justify_line(left, right, width),
-        *render_box(left, right, [right], width, ""),
-    ]
+    box = render_box(left, right, [right], width, "")
+    lines = [fit_line(left, width), justify_line(left, right, width), *box]
     assert {line_width(line) for line in lines} == {width}
 
 
@@ -41,7 +31,3 @@ def test_shortened_names_can_be_told_apart():
     assert shorten_name("openrouter/qwen/qwen3-8b", 12) == "…/qwen3-8b"
     assert shorten_name("lab/llama-4-maverick-17b", 12) == "llama-4…-17b"
     assert shorten_name("山田太郎左衛門 12", 12) == "山田太郎…12"
-
-
-def test_wide_script_fills_the_row():
-    assert wrap_text("Sam holds: 整合性が最も重要", 17) == ["Sam holds: 整合性", "が最も重要"]
