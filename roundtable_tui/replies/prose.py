@@ -6,7 +6,6 @@ Every scan is one pass over the text, so a hostile reply costs no more than a lo
 import json
 import re
 
-from roundtable_tui.replies.errors import UnreadableReply as UnreadableReply
 from roundtable_tui.text import clean
 
 _JSON_STRING = r'"(?:[^"\\\n]|\\.)*+"'
