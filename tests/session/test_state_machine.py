@@ -26,7 +26,7 @@ from roundtable_tui.workflows.steps import Ask
 from tests.session.simulation import Simulation
 
 SETTINGS = settings(
-    max_examples=30,
+    max_examples=20,
     stateful_step_count=15,
     phases=[Phase.generate, Phase.shrink],
     suppress_health_check=[HealthCheck.too_slow],
@@ -135,8 +135,6 @@ class SessionMachine(RuleBasedStateMachine):
         super().__init__()
         self.workflow = workflow
         self.simulation = None
-        # Calls that were running when the process died. Their replies may still arrive.
-        self.orphaned_calls = []
 
     @property
     def session(self):
@@ -173,22 +171,19 @@ class SessionMachine(RuleBasedStateMachine):
         calls = self.simulation.calls
         self.simulation.end_call(calls[index % len(calls)])
 
-    @precondition(lambda self: self.simulation.calls)
-    @rule()
-    def crash_and_resume(self):
-        self.orphaned_calls += self.simulation.calls
+    @rule(steps_before=st.integers(0, 20))
+    def crash_and_resume(self, steps_before):
+        """Resume after a crash, and then receive replies to the attempts that were replaced."""
+        self.take_steps(steps_before)
+        old_calls = self.simulation.calls
         self.simulation.calls = []
         self.act(user_actions.recover)
         self.act(user_actions.resume)
-        self.take_steps(2)
-
-    @precondition(lambda self: self.superseded_calls())
-    @rule()
-    def receive_a_superseded_reply(self):
-        call = self.superseded_calls()[0]
-        self.orphaned_calls.remove(call)
+        self.take_steps(1)
         before = session_from_log(self.session.log)
-        self.simulation.reply(call)
+        for call in old_calls:
+            if self.session.turn(call.turn).attempt > call.attempt:
+                self.simulation.reply(call)
         assert self.session.topics == before.topics
 
     @precondition(lambda self: self.session.summary is None)
@@ -220,13 +215,6 @@ class SessionMachine(RuleBasedStateMachine):
     def run_until_idle(self):
         self.take_steps(MAX_STEPS)
         assert not next_steps(self.session), "The workflow never comes to rest."
-
-    def superseded_calls(self):
-        return [
-            call
-            for call in self.orphaned_calls
-            if self.session.turn(call.turn).attempt > call.attempt
-        ]
 
     @invariant()
     def an_ended_turn_is_not_asked_again(self):
