@@ -92,10 +92,6 @@ def repair_store():
     _execute_sql("DROP TRIGGER IF EXISTS outage")
 
 
-def store_refuses(refuses):
-    (break_store if refuses else repair_store)()
-
-
 def _execute_sql(statement):
     with closing(sqlite3.connect(database_file(), timeout=30)) as connection:
         connection.execute(statement)

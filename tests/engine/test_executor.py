@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.faults import store_refuses
+from benchmarks.faults import break_store, repair_store
 from roundtable_tui.config.settings import load_settings
 from roundtable_tui.engine.engine import Engine
 from roundtable_tui.engine.listener import Listener
@@ -66,10 +66,10 @@ async def test_stopping_while_the_store_fails_leaves_nothing_running_or_printed(
             ) as executor:
                 await executor.submit(await engine.message_events(executor, QUESTION))
                 await wait_until_async(lambda: server.open_streams == 3)
-                await asyncio.to_thread(store_refuses, True)
+                await asyncio.to_thread(break_store)
         assert not executor.busy
         # Once it works again, it is given all that it refused.
-        store_refuses(False)
+        repair_store()
         await executor.submit([])
         await executor.wait_until_idle()
         assert (await engine.store.load(executor.id)).log == executor.session.log
@@ -86,7 +86,7 @@ async def test_a_store_that_fails_in_a_build_leaves_no_worktree(server, agent, p
         async with engine.start(start, Listener()) as executor:
             await executor.submit(await engine.message_events(executor, Question("What now?")))
             await wait_until_async(lambda: agent.prompts)
-            await asyncio.to_thread(store_refuses, True)
+            await asyncio.to_thread(break_store)
             with pytest.raises(RoundtableError, match="outage"):
                 await executor.stop()
     assert worktrees_left(project) == []
