@@ -1,4 +1,7 @@
-"""The reply formats that a workflow can ask for, one for each block."""
+"""The reply formats that a workflow can ask for, one for each block.
+
+Each function imports its own block, so that no model is built before a session needs it.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -6,16 +9,6 @@ from functools import partial
 from typing import Any, Self
 
 from roundtable_tui.consensus.facts import Response
-from roundtable_tui.replies.ballot import (
-    BallotBlock,
-    BallotWithOptionBlock,
-    read_ballot,
-    read_ballot_with_option,
-)
-from roundtable_tui.replies.exchange import AnswerBlock, ReviewBlock, read_answer, read_review
-from roundtable_tui.replies.likeness import LikenessBlock, read_likeness
-from roundtable_tui.replies.plan import PlanBlock, read_plan
-from roundtable_tui.replies.proposals import ProposalsBlock, read_proposals
 from roundtable_tui.replies.shapes import Shape
 from roundtable_tui.session.parsed_replies import ParsedReply
 
@@ -41,12 +34,16 @@ def ballot(options: Mapping[str, str], rules: Sequence[str]) -> ReplyFormat:
 
     `rules` names the policies and constraints that a concern may say are violated.
     """
+    from roundtable_tui.replies.ballot import BallotBlock, read_ballot
+
     read = partial(read_ballot, options=options, rules=rules)
     return ReplyFormat.from_shape(BallotBlock.shape_for(options, rules), read)
 
 
 def ballot_with_option(options: Mapping[str, str], rules: Sequence[str]) -> ReplyFormat:
     """Ask for a ballot that may also add one option, and vote for it as "new"."""
+    from roundtable_tui.replies.ballot import BallotWithOptionBlock, read_ballot_with_option
+
     read = partial(read_ballot_with_option, options=options, rules=rules)
     return ReplyFormat.from_shape(BallotWithOptionBlock.shape_for(options, rules), read)
 
@@ -58,26 +55,36 @@ def proposals(
 
     With `may_ask`, questions for the user are accepted instead.
     """
+    from roundtable_tui.replies.proposals import ProposalsBlock, read_proposals
+
     read = partial(read_proposals, max_options=most, may_ask=may_ask)
     return ReplyFormat.from_shape(ProposalsBlock.shape_for(least, most, details), read)
 
 
 def answer(offer: Response) -> ReplyFormat:
     """Ask for an objection to a concern, or for `offer`: first a mitigation, later a compromise."""
+    from roundtable_tui.replies.exchange import AnswerBlock, read_answer
+
     return ReplyFormat.from_shape(AnswerBlock.shape_for(offer), partial(read_answer, offer=offer))
 
 
 def review() -> ReplyFormat:
     """Ask whether an answer or a diff is accepted."""
+    from roundtable_tui.replies.exchange import ReviewBlock, read_review
+
     return ReplyFormat.from_shape(ReviewBlock.build_shape(), read_review)
 
 
 def likeness(seats: Sequence[str]) -> ReplyFormat:
     """Ask how alike the replies of these seats are. The prompt must number them in this order."""
+    from roundtable_tui.replies.likeness import LikenessBlock, read_likeness
+
     read = partial(read_likeness, seats=seats)
     return ReplyFormat.from_shape(LikenessBlock.shape_for(seats), read)
 
 
 def plan() -> ReplyFormat:
     """Ask for the steps that build a decision."""
+    from roundtable_tui.replies.plan import PlanBlock, read_plan
+
     return ReplyFormat.from_shape(PlanBlock.build_shape(), read_plan)
