@@ -83,7 +83,7 @@ class Feed(Listener):
         self.fault = ""
         # The current topic's notes, and each seat's latest turn in that topic.
         self.notes: list[str] = []
-        self.latest: dict[str, e.TurnId] = {}
+        self.latest_turns: dict[str, e.TurnId] = {}
         # Replies are slow to format, so they stay as events until `transcript_entry` is called.
         self.transcript: list[Entry | e.Event] = []
         self._provisional_verdict: Verdict | None = None
@@ -123,7 +123,7 @@ class Feed(Listener):
         if isinstance(event, e.TurnStarted):
             self.streams[event.attempt] = Stream()
             if session.topic_of(event) is session.topic:
-                self.latest[event.turn.seat] = event.turn
+                self.latest_turns[event.turn.seat] = event.turn
         elif isinstance(event, e.Resumed):
             # A crash leaves attempts that never ended.
             self.streams.clear()
@@ -132,7 +132,7 @@ class Feed(Listener):
         # Notes from before the first question belong to the first topic.
         elif isinstance(event, e.TopicOpened) and len(session.topics) > 1:
             self.notes = []
-            self.latest = {}
+            self.latest_turns = {}
 
     def on_delta(self, delta: e.StreamDelta) -> None:
         if stream := self.streams.get(delta.attempt):

@@ -30,4 +30,4 @@ def test_a_turn_of_an_earlier_topic_is_not_a_seats_latest():
     feed = Feed()
     feed.reset([*record.session.log, e.TurnStarted(turn=turn, attempt=99)])
     assert 99 in feed.streams
-    assert feed.latest == {}
+    assert feed.latest_turns == {}

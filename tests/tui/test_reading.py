@@ -54,8 +54,8 @@ async def test_a_seat_shows_its_thinking_activity_and_retries(server, hold):
     async with running_app("Which?", OPTIONS) as user:
         await user.wait_for_text("thinking", "Hmm, indexes", "429: slow down")
         feed = user.app.feed
-        feed.clock = lambda: user.topic.turns[feed.latest["Jordan"]].retry_at - 42
-        sams_attempt = user.topic.turns[feed.latest["Sam"]].attempt
+        feed.clock = lambda: user.topic.turns[feed.latest_turns["Jordan"]].retry_at - 42
+        sams_attempt = user.topic.turns[feed.latest_turns["Sam"]].attempt
         feed.on_delta(e.StreamDelta(sams_attempt, 0, "activity", "Read orders.py"))
         feed.on_progress(Progress("Downloading", 250_000_000, 1_000_000_000))
         await user.wait_for_text("retry 42s", "working", "▸ Read orders.py", "25% of 1,000 MB")

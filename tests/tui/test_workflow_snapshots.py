@@ -50,7 +50,7 @@ def until_asked_to_vote(seat, round):
 
     async def play(user):
         def is_asked():
-            turn_id = user.app.feed.latest.get(seat)
+            turn_id = user.app.feed.latest_turns.get(seat)
             return turn_id and (turn_id.round, turn_id.task) == (round, "ballot")
 
         await user.wait_until(is_asked)

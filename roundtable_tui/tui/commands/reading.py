@@ -5,7 +5,7 @@ from roundtable_tui.tui.slash import Command, CommandContext
 
 
 def _seats_that_spoke(context: CommandContext) -> list[str]:
-    return list(context.feed.latest)
+    return list(context.feed.latest_turns)
 
 
 def _find_seat(context: CommandContext, name: str) -> str:

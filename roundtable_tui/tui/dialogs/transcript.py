@@ -55,7 +55,7 @@ class _Position(NamedTuple):
     row: int
 
 
-class Story(Canvas, can_focus=True):
+class TranscriptView(Canvas, can_focus=True):
     """Scrolls by an entry and a row within it, so it never needs the transcript's total height."""
 
     BINDINGS = [
@@ -168,7 +168,7 @@ class Transcript(Dialog[None]):
     def __init__(self, feed: Feed) -> None:
         super().__init__("Transcript", classes="-tall")
         self._feed = feed
-        self._entries_view = Story(feed)
+        self._entries_view = TranscriptView(feed)
         self._painted_version = feed.version
 
     def body(self) -> ComposeResult:

@@ -149,7 +149,7 @@ def _render_progress(progress: Progress, spinner: Span, width: int) -> Line:
 
 
 def _active_task(feed: Feed, topic: Topic) -> Task | None:
-    for turn_id in feed.latest.values():
+    for turn_id in feed.latest_turns.values():
         if not topic.turns[turn_id].is_over:
             return turn_id.task
     return None
@@ -227,7 +227,7 @@ def _describe_task(task: Task, voting_status: str) -> str | None:  # noqa: C901
 
 def _render_failure_count(feed: Feed, topic: Topic) -> Line:
     """Count the failed seats, as they may be scrolled out of view."""
-    failed = sum(topic.turns[turn_id].status == "failed" for turn_id in feed.latest.values())
+    failed = sum(topic.turns[turn_id].status == "failed" for turn_id in feed.latest_turns.values())
     if not failed:
         return BLANK
     return ((f"✗ {failed} failed", "error"),)

@@ -12,8 +12,7 @@ from itertools import pairwise
 
 from rich.cells import set_cell_size
 
-from roundtable_tui.wrapping import cell_width
-from roundtable_tui.wrapping import wrap_text as wrap_text
+from roundtable_tui.wrapping import cell_width, wrap_text
 
 Span = tuple[str, str]
 Line = tuple[Span, ...]

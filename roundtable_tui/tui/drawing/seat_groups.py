@@ -69,7 +69,7 @@ def chair_groups(feed: Feed, session: Session, topic: Topic) -> list[SeatGroup]:
     """Make one group of all who work on the topic without a vote, or none if nobody does."""
     moderator = session.table.moderator
     voters = {seat.name for seat in session.table.seats}
-    names = [name for name in feed.latest if name not in voters]
+    names = [name for name in feed.latest_turns if name not in voters]
     # Panels wait for the moderator to frame their options, so it is shown ahead of its turn.
     if not names and not topic.options and session.traits.has_panels:
         names = [moderator.name]

@@ -66,8 +66,9 @@ class SeatStatus:
 
 def seat_status(feed: Feed, topic: Topic, seat: Seat, now: float, *, is_voter: bool) -> SeatStatus:
     """Work out a seat's status. Only a voter is expected to take a turn in every round."""
-    idle_label = _WAITING if feed.is_running else BLANK
-    turn_id = feed.latest.get(seat.name)
+    is_running = feed.is_running
+    idle_label = _WAITING if is_running else BLANK
+    turn_id = feed.latest_turns.get(seat.name)
     if turn_id is None:
         if is_voter and feed.recorded_verdict and topic.unasked_seats([seat.name]):
             return SeatStatus(seat, (("– not asked", "muted"),))
@@ -77,6 +78,8 @@ def seat_status(feed: Feed, topic: Topic, seat: Seat, now: float, *, is_voter: b
         return SeatStatus(seat, idle_label)
     if is_voter and _is_from_before_open_round(topic, turn):
         return SeatStatus(seat, idle_label, turn, is_stale=True)
+    if not is_running and not turn.is_over:
+        return SeatStatus(seat, (("‖ stopped", "muted"),), turn)
     return _turn_status(feed, topic, seat, turn, now)
 
 
@@ -93,8 +96,6 @@ def _is_from_before_open_round(topic: Topic, turn: Turn) -> bool:
 
 
 def _turn_status(feed: Feed, topic: Topic, seat: Seat, turn: Turn, now: float) -> SeatStatus:
-    if not turn.is_over and not feed.is_running:
-        return SeatStatus(seat, (("‖ stopped", "muted"),), turn)
     match turn.status:
         case "finished":
             return SeatStatus(seat, _finished_label(turn) + _standing_vote(topic, turn), turn)

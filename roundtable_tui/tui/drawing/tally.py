@@ -29,14 +29,11 @@ _SUPPORT_WIDTH_IN_ROW = 26
 _MAX_SUPPORT_WIDTH = 48
 
 
-def render_sidebar(
-    feed: Feed, width: int, *, empty_text: str = "", whole: bool = False
-) -> list[Line]:
+def render_sidebar(feed: Feed, width: int, *, empty_text: str, in_full: bool = False) -> list[Line]:
     """Draw the tally, the signals and the concerns. With `in_full`, nothing is shortened.
 
     `empty_text` stands in for the options until there are any.
     """
-    in_full = whole
     session, topic = feed.session, feed.topic
     if not (session and topic):
         return []

@@ -20,7 +20,7 @@ def copy_feed(source: Feed, target: Feed, named_topics: Container[int]) -> None:
     target.session = _copy_session(source.session, named_topics)
     target.notes = list(source.notes)
     target.transcript = list(source.transcript)
-    target.latest = dict(source.latest)
+    target.latest_turns = dict(source.latest_turns)
 
 
 def _copy_session(session: Session, named_topics: Container[int]) -> Session:

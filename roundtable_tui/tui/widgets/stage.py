@@ -177,7 +177,7 @@ class Stage(Vertical):
         for note in banners.topic_notes(self.feed):
             lines += render_paragraph(note, width, "muted", (("▎", "primary"),))
         sidebar = tally.render_sidebar(
-            self.feed, width, empty_text=self._view.empty_tally, whole=True
+            self.feed, width, empty_text=self._view.empty_tally, in_full=True
         )
         return [*lines, BLANK, *sidebar]
 

@@ -19,7 +19,14 @@ from tests.support.records import Record
 def display_state(feed):
     """Return all that the screen draws from, except for streamed text."""
     streams = list(feed.streams)
-    return feed.session, feed.notes, feed.latest, feed.transcript, feed.current_verdict, streams
+    return (
+        feed.session,
+        feed.notes,
+        feed.latest_turns,
+        feed.transcript,
+        feed.current_verdict,
+        streams,
+    )
 
 
 class RecordingFeed(Feed):
