@@ -1,5 +1,6 @@
 """Import and configure litellm, and look up models in it. Only the worker process imports this."""
 
+import gc
 import os
 from dataclasses import dataclass
 from typing import Any
@@ -97,6 +98,8 @@ async def warm_up() -> None:
     )
     async for _ in stream:
         pass
+    # Otherwise each full collection would block the worker while it scanned all of litellm.
+    gc.freeze()
 
 
 def _bundled_price(seat: str, model: str, vendor: str) -> Price | None:
