@@ -34,23 +34,35 @@ FAULTS = {
     "cut": ([Reply(ballot("B"), cut=True), VOTE], 2, None),
     "page": ([Reply(body="<html>Sign in first</html>")], 1, "Sign in first"),
     "long": ([Reply(VOTE, finish="length")], 1, "limit"),
-    "silent": ([Reply(keep_alive=True)], 1, "idle_seconds"),
-    "slow": ([Reply("on and ", endless=True, interval=0.05)], 1, "turn_seconds"),
     "flood": ([Reply("x" * 2000, endless=True, interval=0.01)], 1, "reply_bytes"),
     "pensive": ([Reply(reasoning=VOTE)], 1, ""),
     "vague": (["I like A.", VOTE], 2, None),
     "hopeless": (["I like A."], 2, "could not be read"),
 }
+# These need short time limits. They get a small table of their own, because on a busy machine a
+# full table's healthy calls would run into those limits too.
+TIMEOUT_FAULTS = {
+    "silent": ([Reply(keep_alive=True)], 1, "idle_seconds"),
+    "slow": ([Reply("on and ", endless=True, interval=0.05)], 1, "turn_seconds"),
+    "limited": FAULTS["limited"],
+}
 
 
 @pytest.mark.parametrize("prefix", ["lab", "openai"], ids=["httpx", "litellm"])
-async def test_each_fault_fails_or_retries_its_own_seat_and_no_other(prefix, monkeypatch, project):
-    with MockServer(Seats({name: replies for name, (replies, *_) in FAULTS.items()})) as server:
+@pytest.mark.parametrize(
+    ("faults", "time_limits"),
+    [(FAULTS, {}), (TIMEOUT_FAULTS, {"idle_seconds": 4, "turn_seconds": 6})],
+    ids=["errors", "timeouts"],
+)
+async def test_each_fault_fails_or_retries_its_own_seat_and_no_other(
+    prefix, faults, time_limits, monkeypatch, project
+):
+    with MockServer(Seats({name: replies for name, (replies, *_) in faults.items()})) as server:
         for name, value in server.environment.items():
             monkeypatch.setenv(name, value)
-        limits = {"idle_seconds": 4, "turn_seconds": 6, "reply_bytes": 20_000, "retries": 2}
+        limits = {"reply_bytes": 20_000, "retries": 2, **time_limits}
         write_settings(server, limits=limits, lab={"key_env": "OPENAI_API_KEY"})
-        agents = ", ".join(f"{{name: {name}, model: {prefix}/{name}}}" for name in FAULTS)
+        agents = ", ".join(f"{{name: {name}, model: {prefix}/{name}}}" for name in faults)
         (project / "roundtable.yaml").write_text(
             "constitution:\n"
             "  consensus_algorithm: {project_level: {unresolved_rounds: 1}}\n"
@@ -59,8 +71,8 @@ async def test_each_fault_fails_or_retries_its_own_seat_and_no_other(prefix, mon
         _, session = await debate()
         await wait_until_async(lambda: server.open_streams == 0)
     topic = session.topic
-    assert Counter(call.model for call in server.calls) == {n: f[1] for n, f in FAULTS.items()}
-    failed = {name: words for name, (*_, words) in FAULTS.items() if words is not None}
+    assert Counter(call.model for call in server.calls) == {n: f[1] for n, f in faults.items()}
+    failed = {name: words for name, (*_, words) in faults.items() if words is not None}
     assert set(topic.verdict.absent) == set(failed)
     for name, words in failed.items():
         assert words in topic.failures()[name]
