@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import assert_never
 
 from roundtable_tui.providers.base import Provider
-from roundtable_tui.providers.seat_ref import AGENT_CLIS as AGENT_CLIS
 from roundtable_tui.providers.seat_ref import SeatKind, SeatRef, parse_model_ref
 from roundtable_tui.providers.specs import AgentCliSpec, Endpoint, Rates
 
@@ -23,11 +22,6 @@ def with_built_in_endpoints(endpoints: Mapping[str, Endpoint]) -> dict[str, Endp
         "openrouter": Endpoint(url="https://openrouter.ai/api/v1", key_env="OPENROUTER_API_KEY"),
         **endpoints,
     }
-
-
-def is_agent_cli(seat: str, harnesses: Mapping[str, AgentCliSpec]) -> bool:
-    """Whether the seat, given without its persona, is an agent CLI: `NAME` or `NAME:MODEL`."""
-    return parse_model_ref(seat, endpoints=(), agent_clis=harnesses).kind == "agent_cli"
 
 
 class Routes:

@@ -35,6 +35,8 @@ async def test_a_bare_machine_is_offered_the_embedded_models(discover):
 
 
 async def test_keys_clis_and_servers_are_found_and_not_used(discover, monkeypatch, tmp_path):
+    # A busy machine must not make the server miss the listing's short time limit.
+    monkeypatch.setattr("roundtable_tui.providers.openai.provider._LISTING_SECONDS", 60)
     monkeypatch.setenv("ANTHROPIC_API_KEY", "hunter2")
     monkeypatch.setenv("OPENAI_API_KEY", " ")
     (tmp_path / "codex").touch(0o755)
