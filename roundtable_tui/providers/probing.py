@@ -27,10 +27,6 @@ class ProbeResult(NamedTuple):
     is_sure: bool = True
     needs_download: bool = False
 
-    @property
-    def words(self) -> str:
-        return self.detail
-
 
 class ModelNotListed(ProviderError):
     """The server lists other models, or refuses to list them. It may answer a call even so."""

@@ -44,9 +44,6 @@ def write_file_answer(name, content, then="Done."):
     return answer
 
 
-writing = write_file_answer
-
-
 @pytest.fixture
 def opencode(home, monkeypatch):
     """Set the server's `answer`. OpenCode passes on all that it is asked as `call.prompt`."""
