@@ -242,7 +242,7 @@ async def _call_seat(seat: str, models: Models, settings: Settings) -> Check:
     """Make one attempt. A retry would be paid for too, and would hide what went wrong."""
     messages = (Message("system", "Be brief."), Message("user", "Reply with the one word: ready"))
     try:
-        model = await models.ready(seat, lambda _: None)
+        model = await models.prepare(seat, lambda _: None)
         attempt = Attempt(1, model, Request(model.name, messages))
         async with model.queue:
             await attempt.run(settings.limits, lambda _: None)

@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 from pydantic import AliasChoices, Field, model_validator
 
-from roundtable_tui.frozen import Frozen as Frozen
+from roundtable_tui.frozen import Frozen
 
 ABSTAIN = "abstain"
 

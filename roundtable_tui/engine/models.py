@@ -44,7 +44,7 @@ class Models:
         self._preparations: dict[str, asyncio.Task[Model]] = {}
         self._queues: dict[Provider, AbstractAsyncContextManager[object]] = {}
 
-    async def ready(self, reference: str, report: _ReportProgress) -> Model:
+    async def prepare(self, reference: str, report: _ReportProgress) -> Model:
         """Return the model, downloading or starting it first if need be.
 
         Seats that ask at the same time share one preparation, and its failure. A later call
@@ -52,11 +52,11 @@ class Models:
         """
         task = self._preparations.get(reference)
         if task is None or _has_failed(task):
-            task = asyncio.create_task(self._prepare(reference, report))
+            task = asyncio.create_task(self._start_model(reference, report))
             self._preparations[reference] = task
         return await task
 
-    async def _prepare(self, reference: str, report: _ReportProgress) -> Model:
+    async def _start_model(self, reference: str, report: _ReportProgress) -> Model:
         try:
             provider, name = self._route(reference)
             price = await provider.prepare(name, report)

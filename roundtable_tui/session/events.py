@@ -9,8 +9,9 @@ from typing import Annotated, Literal, NamedTuple
 from pydantic import Field, TypeAdapter
 
 from roundtable_tui.consensus.algorithm import Algorithm
-from roundtable_tui.consensus.facts import Frozen, Ruling
+from roundtable_tui.consensus.facts import Ruling
 from roundtable_tui.consensus.verdict import Verdict
+from roundtable_tui.frozen import Frozen
 from roundtable_tui.session.parsed_replies import Commit, ParsedReply, Plan, Proposal
 from roundtable_tui.session.table import Crew, QuorumRules, Seat, Table
 from roundtable_tui.session.traits import DEFAULT_WORKFLOW

@@ -4,7 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from roundtable_tui.consensus.facts import Frozen, Response, Severity
+from roundtable_tui.consensus.facts import Response, Severity
+from roundtable_tui.frozen import Frozen
 
 Commit = Annotated[str, Field(pattern="^[0-9a-f]{40,64}$")]
 

@@ -125,7 +125,7 @@ class Topic:
     question: str
     attachments: list[Attachment] = field(default_factory=list)
     recalled: tuple[Recollection, ...] = ()
-    remarks: list[UserMessage] = field(default_factory=list)
+    user_messages: list[UserMessage] = field(default_factory=list)
     # What the moderator needs to know before it can frame the options.
     questions: tuple[str, ...] = ()
     # How often a message from the user has made the drafts out of date.

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from typing import Self
 
-from roundtable_tui.consensus.facts import Constraint, Frozen, Policy
+from roundtable_tui.consensus.facts import Constraint, Policy
+from roundtable_tui.frozen import Frozen
 
 
 class Seat(Frozen):

@@ -10,13 +10,11 @@ from roundtable_tui.consensus.judge import missing_panels
 from roundtable_tui.errors import InputError
 from roundtable_tui.session.events import ApprovalSet, BudgetSet, Event, Noted, SessionStarted
 from roundtable_tui.session.table import QuorumRules, Table
-from roundtable_tui.setup.crew import available_implementers, crew_for, starting_crew
+from roundtable_tui.setup.crew import starting_crew
 from roundtable_tui.setup.quorum import quorum_algorithm, quorum_rules
 from roundtable_tui.setup.run_options import RunOptions
 from roundtable_tui.setup.tables import one_panel_table, seats_for_missing_panels
 from roundtable_tui.workflows.registry import get_workflow
-
-__all__ = ["MissingPanelsError", "available_implementers", "crew_for", "start_events"]
 
 _ONE_MODEL = "Every seat is the same model, so their agreement means less than a mixed table's."
 _TINY = "local:tiny proves that the install works. It is too small to give advice."

@@ -64,7 +64,7 @@ class TurnRunner:
     async def run(self) -> None:
         ask = self._ask
         try:
-            model = await self._models.ready(ask.seat.model, self._journal.listener.on_progress)
+            model = await self._models.prepare(ask.seat.model, self._journal.listener.on_progress)
         except ProviderError as error:
             started = self._next_attempt_started()
             failed = TurnFailed(turn=ask.id, attempt=started.attempt, error=_format_error(error))

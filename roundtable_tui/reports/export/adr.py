@@ -83,7 +83,7 @@ def _context_blocks(topic: Topic) -> list[str]:
     return [
         quote(topic.question),
         *labelled_list("Asked of the person", list(topic.questions)),
-        *labelled_list("Added by the person", [remark.text for remark in topic.remarks]),
+        *labelled_list("Added by the person", [message.text for message in topic.user_messages]),
         *labelled_list("Attached", [attachment.path for attachment in topic.attachments]),
         *labelled_list("Earlier decisions", recalled),
     ]

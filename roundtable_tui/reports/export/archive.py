@@ -8,8 +8,8 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import Field, ValidationError
 from pydantic_core import from_json, to_json
 
-from roundtable_tui.consensus.facts import Frozen
 from roundtable_tui.errors import InputError
+from roundtable_tui.frozen import Frozen
 from roundtable_tui.reports.export.adr import render_adr
 from roundtable_tui.reports.export.markdown import render_transcript
 from roundtable_tui.reports.result import session_result

@@ -33,7 +33,7 @@ def add_user_message(session: Session, event: e.PersonSpoke) -> None:
     if session.stop:
         # Finishing a stopped round without the new input would pay for votes that are then cleared.
         _close_round(topic)
-    topic.remarks.append(UserMessage(event.text))
+    topic.user_messages.append(UserMessage(event.text))
     topic.attachments.extend(event.attachments)
     request_round(topic)
 
@@ -46,7 +46,7 @@ def request_round(topic: Topic) -> None:
 
 def open_round(session: Session, topic: Topic) -> None:
     number = len(topic.rounds) + 1
-    new_messages = [message for message in topic.remarks if message.round is None]
+    new_messages = [message for message in topic.user_messages if message.round is None]
     for message in new_messages:
         message.round = number
     # A quorum cannot carry an old reply forward, as it was never compared with the new ones.

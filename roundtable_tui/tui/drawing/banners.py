@@ -234,7 +234,7 @@ def _render_failure_count(feed: Feed, topic: Topic) -> Line:
 
 
 def _render_queued_messages(topic: Topic, width: int) -> list[Line]:
-    queued = [message.text for message in topic.remarks if message.round is None]
+    queued = [message.text for message in topic.user_messages if message.round is None]
     # Before there are options, a message restarts the drafts at once instead of waiting.
     is_redrafting = topic.redrafts > 0 and not topic.options
     if not queued or is_redrafting:

@@ -39,7 +39,7 @@ def _copy_topic(topic: Topic) -> Topic:
     return replace(
         topic,
         attachments=list(topic.attachments),
-        remarks=[copy(message) for message in topic.remarks],
+        user_messages=[copy(message) for message in topic.user_messages],
         options=dict(topic.options),
         rounds=rounds,
         concerns=dict(topic.concerns),

@@ -56,7 +56,7 @@ def rule_names(session: Session, seat: Seat) -> list[str]:
 
 
 def _user_message_sections(topic: Topic) -> list[Section]:
-    messages = topic.remarks
+    messages = topic.user_messages
     if topic.rounds and not topic.decision:
         # A message typed during a round waits for the next, so that all seats see the same.
         messages = [message for message in messages if message.round is not None]
