@@ -1,4 +1,9 @@
-"""An algorithm with every preset and `extends` resolved: the parameters that the judge reads."""
+"""An algorithm with every preset and `extends` resolved: the parameters that the judge reads.
+
+Seats sit in named groups, called panels. Votes are counted twice: within each panel, and then
+across the panels, at "project level". Concerns against the winner then go through `rows`.
+Sessions store these fields, and most are keys that users write in YAML, so none can be renamed.
+"""
 
 import unicodedata
 from collections.abc import Iterable
@@ -37,11 +42,12 @@ class ProjectLevel(Frozen):
     moderate_from: int | None = None
     # After this many, `otherwise` applies.
     unresolved_rounds: int = 3
+    # Whether the user is then asked, or the decision is put off.
     otherwise: Literal["escalate", "defer"] = "escalate"
 
 
 class ConcernRule(Frozen):
-    """Which concerns a rule covers and how they are settled. The default is `collaborative`."""
+    """Which concerns a rule covers and how they are settled. One row of an algorithm's table."""
 
     # The panels whose concerns it covers. Empty means every panel.
     panels: tuple[str, ...] = ()
@@ -54,9 +60,12 @@ class ConcernRule(Frozen):
     exchanges: int = 2
     # Whether any mitigation settles it, or only an answer that the concern's raiser accepts.
     settled_by: Literal["mitigation", "acceptance"] = "mitigation"
+    # What happens if the concern is still unsettled after those answers.
     then: Action = "escalate"
-    # Whether the topic is escalated if any of `panels` is absent.
+    # The user wrote `required: true`: `panels` must be seated, and heard on the winner.
     required: bool = False
+    # The user wrote `required: false`: `panels` need not be heard, even if the rule halts.
+    optional: bool = False
     # The panel that must answer. None means any seat that backs the option.
     answered_by: str | None = None
     # True for an `if_PANEL_objects` rule. When one matches, `Algorithm.agreement` is skipped.
@@ -82,6 +91,7 @@ class Algorithm(Frozen):
     weights: dict[str, float] = {}
     # The first rule that covers a concern applies.
     rows: tuple[ConcernRule, ...] = (ConcernRule(),)
+    # What to do when the panels agree fully, mostly or not at all.
     agreement: dict[Agreement, Reaction] = {}
     policies: tuple[Policy, ...] = ()
     # Each section's `logic:`, which is for the reader and is never executed.
@@ -96,7 +106,7 @@ class Algorithm(Frozen):
         return 1 if name is None else self.weights[name]
 
     def required_panels(self) -> tuple[str, ...]:
-        """Return the panels that must vote: those of the `required` rules, and the lead."""
+        """Return the panels that must be seated: those of the `required` rules, and the lead."""
         names = [panel for rule in self.rows if rule.required for panel in rule.panels]
         if self.project_level.lead:
             names.append(self.project_level.lead)

@@ -14,6 +14,7 @@ from roundtable_tui.consensus.concerns import Assessment
 from roundtable_tui.consensus.counting import Count, count_votes
 from roundtable_tui.consensus.explanation import explain_winner
 from roundtable_tui.consensus.facts import Facts
+from roundtable_tui.consensus.required import find_required_panels
 from roundtable_tui.consensus.verdict import NextStep, Outcome, Standing
 
 # The standings that block a decision, gravest first, and what each makes of the verdict.
@@ -45,15 +46,22 @@ def find_gravest(blockers: Iterable[Blocker]) -> Blocker | None:
     return min(blockers, key=lambda blocker: order.index(blocker.standing), default=None)
 
 
-def find_absence_blockers(algorithm: Algorithm, count: Count) -> list[Blocker]:
-    """Return an escalation for each required panel that has not voted or is not seated."""
-    blockers = []
-    for name in algorithm.required_panels():
-        panel = find_name(name, count.positions)
-        if panel is None or count.positions[panel].state == "absent":
-            reason = f"{panel or name} must be heard and is absent: silence is not approval"
-            blockers.append(Blocker("escalated", reason))
-    return blockers
+def find_absence_blockers(algorithm: Algorithm, facts: Facts, count: Count) -> list[Blocker]:
+    """Return an escalation for each required panel that was not heard on the winner."""
+    absent = [name for name in algorithm.required_panels() if not find_name(name, facts.panels)]
+    unheard = []
+    for panel in find_required_panels(algorithm, facts.policies, facts.panels):
+        is_silent_lead = panel == count.lead and count.is_lead_silent
+        if count.positions[panel].state == "absent" or is_silent_lead:
+            absent.append(panel)
+        elif count.winner and not facts.is_heard(panel, count.winner):
+            unheard.append(panel)
+    causes = [f"{panel} must be heard and is absent" for panel in absent]
+    causes += [
+        f"{panel} must be heard on {count.winner}, and most of its seats never voted on it"
+        for panel in unheard
+    ]
+    return [Blocker("escalated", f"{cause}: silence is not approval") for cause in causes]
 
 
 def find_round_blockers(

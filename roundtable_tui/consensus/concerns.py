@@ -8,8 +8,13 @@ from dataclasses import dataclass
 from typing import assert_never
 
 from roundtable_tui.consensus.algorithm import Action, Algorithm, ConcernRule, find_name
-from roundtable_tui.consensus.facts import SEVERITIES, Concern, Exchange, Facts
+from roundtable_tui.consensus.facts import GRADES, Concern, Exchange, Facts, Policy
+from roundtable_tui.consensus.required import find_required_panels
 from roundtable_tui.consensus.verdict import ConcernStanding, Condition, Standing
+
+_ESCALATE_AT_ONCE = ConcernRule(exchanges=0, then="escalate")
+# The standings that the seats cannot change by themselves.
+_APPEALABLE: tuple[Standing, ...] = ("halted", "escalated", "deferred", "moderate", "revote")
 
 
 @dataclass(frozen=True)
@@ -22,10 +27,8 @@ class Assessment:
     rule: ConcernRule | None
     # The answer that settled the concern, if one did.
     condition: Condition | None
-
-    @property
-    def is_veto(self) -> bool:
-        return self.finding.standing == "halted"
+    # It stays a veto while its raiser has yet to review an appeal.
+    is_veto: bool
 
 
 def describe_concern(concern: Concern) -> str:
@@ -33,23 +36,18 @@ def describe_concern(concern: Concern) -> str:
 
 
 def assess_concern(algorithm: Algorithm, facts: Facts, concern: Concern) -> Assessment:
-    rule, violation = _find_rule(algorithm, facts, concern)
-    condition = None
-    standing: Standing
-    if concern.vetoed:
-        standing, explanation = "halted", "is a veto that still stands"
-    elif rule is None:
-        standing, explanation = "documented", "is documented, and blocks nothing"
-    elif exchange := _find_settling_exchange(rule, concern):
-        standing, explanation = "settled", f"is settled by a {exchange.response}"
-        if exchange.accepted:
-            explanation += f" that {concern.panel} accepted"
-        condition = Condition(concern=concern.id, text=exchange.text)
-    else:
-        standing, explanation = _assess_unsettled(rule, concern)
+    rule = _find_rule(algorithm, facts, concern)
+    standing, explanation, condition = _assess_exchanges(rule, concern)
+    is_veto = standing == "halted"
+    if concern.appeal and standing in _APPEALABLE:
+        if concern.appeal.awaits_review:
+            standing = "review"
+            explanation = f"goes back to {concern.panel}, with what the person has said"
+        elif concern.appeal.accepted is False:
+            explanation += f"; {concern.panel} heard the person, and still refuses"
 
     subject = describe_concern(concern)
-    if violation:
+    if violation := _describe_violation(algorithm, facts, concern):
         subject += f" ({violation})"
     finding = ConcernStanding(
         concern=concern.id,
@@ -57,31 +55,89 @@ def assess_concern(algorithm: Algorithm, facts: Facts, concern: Concern) -> Asse
         reason=f"{subject} {explanation}",
         answered_by=find_name(rule.answered_by, facts.panels) if rule else None,
     )
-    return Assessment(concern, finding, rule, condition)
+    return Assessment(concern, finding, rule, condition, is_veto)
 
 
-def _find_rule(
-    algorithm: Algorithm, facts: Facts, concern: Concern
-) -> tuple[ConcernRule | None, str]:
-    """Return the first rule that covers the concern, and a phrase for what it violates, or "".
+def _assess_exchanges(
+    rule: ConcernRule | None, concern: Concern
+) -> tuple[Standing, str, Condition | None]:
+    """Return a concern's standing, an explanation, and the condition that settled it."""
+    if concern.appeal and concern.appeal.accepted:
+        explanation = f"is lifted: {concern.panel} accepted what the person said"
+        return "settled", explanation, _agreed_terms(concern, concern.appeal)
+    if concern.vetoed:
+        return "halted", "is a veto that still stands", None
+    if rule is None:
+        return "documented", "is documented, and blocks nothing", None
 
-    A binding policy comes before any of the algorithm's rules.
-    """
+    exchange = _find_settling_exchange(rule, concern)
+    if exchange is None:
+        return *_assess_unsettled(rule, concern), None
+    is_raisers_own = exchange.seat is not None and exchange.seat == concern.seat
+    if exchange.accepted or is_raisers_own:
+        explanation = f"is settled by a {exchange.response} that {concern.panel} accepted"
+        return "settled", explanation, Condition(concern=concern.id, text=exchange.text)
+    review = "not reviewed" if exchange.accepted is None else "but refused"
+    caveat = f"mitigated, {review} by {concern.panel}"
+    condition = Condition(concern=concern.id, text=exchange.text, caveat=caveat)
+    return "settled", f"is {caveat}", condition
+
+
+def _agreed_terms(concern: Concern, appeal: Exchange) -> Condition:
+    """Keep both sides' words, as either may be the one that spells the terms out."""
+    text = appeal.text
+    if appeal.review:
+        text += f" (Agreed by {concern.panel}: {appeal.review})"
+    return Condition(concern=concern.id, text=text)
+
+
+def _find_rule(algorithm: Algorithm, facts: Facts, concern: Concern) -> ConcernRule | None:
+    """Return the rule for a concern. A binding policy comes first, but never weakens a veto."""
+    row = _find_row(algorithm, facts, concern)
+    policy = _find_policy(algorithm, facts, concern)
+    if policy is None:
+        return row
+    rule = ConcernRule.for_policy(policy)
+    if row and row.then == "halt":
+        exchanges = min(rule.exchanges, row.exchanges)
+        return rule.model_copy(update={"then": "halt", "exchanges": exchanges})
+    if row is _ESCALATE_AT_ONCE and rule.then != "halt":
+        return row
+    return rule
+
+
+def _find_row(algorithm: Algorithm, facts: Facts, concern: Concern) -> ConcernRule | None:
+    """Return the first of the algorithm's own rules that covers the concern."""
+    if concern.severity == "ungraded":
+        # Nobody knows how serious it is, so the user must read it if it could have been a veto.
+        is_required = find_required_panels(algorithm, facts.policies, [concern.panel])
+        return _ESCALATE_AT_ONCE if is_required else None
+    violates_constraint = _find_constraint(facts, concern) is not None
+    for rule in algorithm.rows:
+        if _rule_covers(rule, concern, violates_constraint=violates_constraint):
+            return rule
+    return None
+
+
+def _find_policy(algorithm: Algorithm, facts: Facts, concern: Concern) -> Policy | None:
     for policy in (*facts.policies, *algorithm.policies):
         if policy.rule and find_name(concern.violates, [policy.id]):
-            return ConcernRule.for_policy(policy), f"it violates the policy {policy.id}"
+            return policy
+    return None
 
-    constraint = find_name(concern.violates, [each.name for each in facts.constraints])
-    violation = ""
-    if constraint:
-        violation = f"it violates the constraint {constraint}"
-    elif concern.violates:
-        violation = f"it names {concern.violates}, which is no constraint or binding policy"
 
-    for rule in algorithm.rows:
-        if _rule_covers(rule, concern, violates_constraint=bool(constraint)):
-            return rule, violation
-    return None, violation
+def _find_constraint(facts: Facts, concern: Concern) -> str | None:
+    return find_name(concern.violates, [constraint.name for constraint in facts.constraints])
+
+
+def _describe_violation(algorithm: Algorithm, facts: Facts, concern: Concern) -> str:
+    if policy := _find_policy(algorithm, facts, concern):
+        return f"it violates the policy {policy.id}"
+    if constraint := _find_constraint(facts, concern):
+        return f"it violates the constraint {constraint}"
+    if concern.violates:
+        return f"it names {concern.violates}, which is no constraint or binding policy"
+    return ""
 
 
 def _rule_covers(rule: ConcernRule, concern: Concern, *, violates_constraint: bool) -> bool:
@@ -89,7 +145,7 @@ def _rule_covers(rule: ConcernRule, concern: Concern, *, violates_constraint: bo
         return False
     if rule.violates and not violates_constraint:
         return False
-    rank = SEVERITIES.index
+    rank = GRADES.index
     return rank(rule.severity) <= rank(concern.severity) <= rank(rule.up_to)
 
 
@@ -100,7 +156,9 @@ def _allowed_exchanges(rule: ConcernRule, concern: Concern) -> tuple[Exchange, .
 
 def _find_settling_exchange(rule: ConcernRule, concern: Concern) -> Exchange | None:
     for exchange in _allowed_exchanges(rule, concern):
-        if exchange.response == "objection":
+        if exchange.response == "concede":
+            return None
+        if not exchange.is_offer:
             continue
         mitigation_suffices = exchange.response == "mitigation" and rule.settled_by == "mitigation"
         if exchange.accepted or mitigation_suffices:
@@ -111,11 +169,11 @@ def _find_settling_exchange(rule: ConcernRule, concern: Concern) -> Exchange | N
 def _assess_unsettled(rule: ConcernRule, concern: Concern) -> tuple[Standing, str]:
     """Return the standing of a concern that no exchange has settled, and an explanation."""
     exchanges = _allowed_exchanges(rule, concern)
-    unreviewed = [
-        exchange
-        for exchange in exchanges
-        if exchange.response != "objection" and exchange.accepted is None
-    ]
+    standing, consequence = _apply_action(rule.then)
+    if any(exchange.response == "concede" for exchange in exchanges):
+        return standing, f"is conceded: {consequence}"
+
+    unreviewed = [each for each in exchanges if each.is_offer and each.accepted is None]
     if any(exchange.review_unanswered for exchange in unreviewed):
         return "escalated", "got no answer when its raiser was asked, so the person decides"
     if unreviewed:
@@ -123,7 +181,8 @@ def _assess_unsettled(rule: ConcernRule, concern: Concern) -> tuple[Standing, st
     if len(exchanges) < rule.exchanges:
         return "mitigate", f"needs an answer (exchange {len(exchanges) + 1} of {rule.exchanges})"
 
-    standing, consequence = _apply_action(rule.then)
+    if concern.severity == "ungraded" and not exchanges:
+        return standing, f"could not be understood: {consequence}"
     if not exchanges:
         return standing, f"gets no exchange: {consequence}"
     last = exchanges[-1].response

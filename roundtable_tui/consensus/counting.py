@@ -1,7 +1,7 @@
 """Count the votes: seats make each panel's position, and the positions make a winner."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from roundtable_tui.consensus.algorithm import Algorithm, WithinPanel, find_name
@@ -13,6 +13,9 @@ from roundtable_tui.consensus.threshold import (
     weight_by_option,
 )
 from roundtable_tui.consensus.verdict import Confidence, Position
+
+# Stands for any option that no seat has voted for.
+_UNBACKED_OPTION = "?"
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,10 @@ class Count:
     winner: str | None
     # The lead panel, unless the algorithm has none or it abstains.
     lead: str | None
+    # How many seats have left the count by abstaining.
+    abstaining_seats: int
+    # Half or more of the lead panel's seats are absent, so it has no say and nothing can win.
+    is_lead_silent: bool = False
 
     def has_majority(self) -> bool:
         """Return whether most of the weight backs the winner or, without one, any option."""
@@ -60,6 +67,40 @@ def count_votes(
     algorithm: Algorithm, panels: Mapping[str, tuple[str, ...]], signals: Mapping[str, str]
 ) -> Count:
     """Count `signals`, which holds the latest vote of each seat that has cast one."""
+    count = _count_signals(algorithm, panels, signals)
+    if count.lead is None or count.positions[count.lead].option:
+        return count
+
+    # The lead holds no option, so the other panels have chosen among its favourites.
+    lead_seats = panels[count.lead]
+    if 2 * sum(seat in signals for seat in lead_seats) <= len(lead_seats):
+        return replace(count, winner=None, is_lead_silent=True)
+    if count.winner and not _survives_absent_seats(algorithm, panels, signals, count.winner):
+        return replace(count, winner=None)
+    return count
+
+
+def _survives_absent_seats(
+    algorithm: Algorithm,
+    panels: Mapping[str, tuple[str, ...]],
+    signals: Mapping[str, str],
+    winner: str,
+) -> bool:
+    """Return whether the winner would still win if every absent seat backed any one rival."""
+    absent = [seat for seats in panels.values() for seat in seats if seat not in signals]
+    if not absent:
+        return True
+    rivals = {*signals.values(), _UNBACKED_OPTION} - {winner, ABSTAIN}
+    return all(
+        _count_signals(algorithm, panels, {**signals, **dict.fromkeys(absent, rival)}).winner
+        == winner
+        for rival in rivals
+    )
+
+
+def _count_signals(
+    algorithm: Algorithm, panels: Mapping[str, tuple[str, ...]], signals: Mapping[str, str]
+) -> Count:
     seat_votes = {}
     positions = {}
     for panel, seats in panels.items():
@@ -81,7 +122,8 @@ def count_votes(
     else:
         leaders = _follow_lead(positions[lead], seat_votes[lead], panel_votes)
     winner = leaders[0] if len(leaders) == 1 else None
-    return Count(seat_votes, positions, panel_votes, winner, lead)
+    abstaining = sum(len(seats) - len(seat_votes[panel]) for panel, seats in panels.items())
+    return Count(seat_votes, positions, panel_votes, winner, lead, abstaining)
 
 
 def _counted_votes(rule: WithinPanel, ballots: list[str | None]) -> list[Vote]:
@@ -105,7 +147,7 @@ def _find_position(rule: WithinPanel, ballots: list[str | None], votes: list[Vot
     leaders = leading_options(rule.threshold, votes)
     confidence: Confidence
     if not leaders and rule.plurality:
-        leaders = leading_options("any", votes)
+        leaders = _find_safe_plurality(votes, absent=ballots.count(None))
         confidence = "low"
     elif len(votes) == 1:
         confidence = "single"
@@ -121,6 +163,15 @@ def _find_position(rule: WithinPanel, ballots: list[str | None], votes: list[Vot
     else:
         return Position(option=None, confidence="low", state="split")
     return Position(option=option, confidence=confidence, state="holds")
+
+
+def _find_safe_plurality(votes: list[Vote], *, absent: int) -> list[str]:
+    """Return the options with the most votes, unless the absent seats could catch up with them."""
+    support = sorted(weight_by_option(votes).values(), reverse=True)
+    most, runner_up, *_ = [*support, 0, 0]
+    if absent and most <= runner_up + absent:
+        return []
+    return leading_options("any", votes)
 
 
 def _follow_lead(lead: Position, lead_votes: list[Vote], panel_votes: list[Vote]) -> list[str]:

@@ -32,7 +32,8 @@ def explain_winner(algorithm: Algorithm, count: Count) -> str:
         (votes,) = count.seat_votes.values()
         if count.winner:
             backers = weight_by_option(votes)[count.winner]
-            return f"{backers} of {len(votes)} counted seats vote for {count.winner}"
+            sentence = f"{backers} of {len(votes)} counted seats vote for {count.winner}"
+            return sentence + _describe_abstentions(count.abstaining_seats)
         if not position.option:
             needed = describe_threshold(algorithm.within_panel.threshold)
             return f"No single option has {needed} of the seats"
@@ -79,6 +80,8 @@ def _explain_lead(count: Count, lead: str) -> str:
         return f"{lead} leads and holds {count.winner}; {_describe_backing(count)}"
     if position.state == "absent":
         return f"{lead} leads and is absent, so there is no winner"
+    if count.is_lead_silent:
+        return f"{lead} leads and too few of its seats voted, so there is no winner"
     choice = f"choose {count.winner}" if count.winner else "cannot choose"
     return f"{lead} leads but is split; among its best-supported options the others {choice}"
 
@@ -88,10 +91,16 @@ def _describe_backing(count: Count) -> str:
     votes = count.panel_votes
     backers = [vote for vote in votes if vote.option == count.winner]
     verb = "holds" if len(backers) == 1 else "hold"
-    sentence = f"{len(backers)} of {len(votes)} panels {verb} {count.winner}"
-    if all(vote.weight == 1 for vote in votes):
-        return sentence
-    return f"{sentence}, with a weight of {_format_weight(backers)} out of {_format_weight(votes)}"
+    sentence = f"{len(backers)} of {len(count.positions)} panels {verb} {count.winner}"
+    if any(vote.weight != 1 for vote in votes):
+        sentence += f", with a weight of {_format_weight(backers)} out of {_format_weight(votes)}"
+    return sentence + _describe_abstentions(len(count.positions) - len(votes))
+
+
+def _describe_abstentions(number: int) -> str:
+    if number == 0:
+        return ""
+    return f"; {number} {'abstains' if number == 1 else 'abstain'}"
 
 
 def _explain_no_winner(algorithm: Algorithm, votes: list[Vote]) -> str:

@@ -11,7 +11,11 @@ ABSTAIN = "abstain"
 
 Severity = Literal["low", "medium", "high"]
 SEVERITIES: tuple[Severity, ...] = ("low", "medium", "high")
-Response = Literal["mitigation", "objection", "compromise"]
+# A concern is ungraded if its seat gave no usable severity or option, even after a repair call.
+Grade = Severity | Literal["ungraded"]
+# For sorting, from the least to the most serious.
+GRADES: tuple[Grade, ...] = ("low", "ungraded", "medium", "high")
+Response = Literal["mitigation", "objection", "compromise", "concede"]
 
 
 class Constraint(Frozen):
@@ -32,6 +36,8 @@ class Policy(Frozen):
     on_violation: Literal["halt", "escalate", "defer", "moderate", "document"] = "halt"
     applies_to: str | None = None
     enforced_by: str | None = None
+    # If it halts, whether the panels in its trigger must be heard on the winner.
+    required: bool = True
 
     @model_validator(mode="after")
     def _require_rule_or_description(self) -> Self:
@@ -70,6 +76,15 @@ class Exchange(Frozen):
     # The raiser was asked for a review, and gave none.
     review_unanswered: bool = False
 
+    @property
+    def is_offer(self) -> bool:
+        """Whether it offers something that could become a condition."""
+        return self.response in ("mitigation", "compromise")
+
+    @property
+    def awaits_review(self) -> bool:
+        return self.is_offer and self.accepted is None and not self.review_unanswered
+
 
 class Concern(Frozen):
     """A risk that one seat sees in one option."""
@@ -77,7 +92,7 @@ class Concern(Frozen):
     id: str
     panel: str
     option: str
-    severity: Severity
+    severity: Grade
     text: str = ""
     seat: str | None = None
     # The name of a policy or constraint, as the seat gave it.
@@ -87,6 +102,9 @@ class Concern(Frozen):
     since: int = 0
     # It has already halted the topic. That veto stays even if the algorithm is changed.
     vetoed: bool = False
+    # What the user has said since the concern was last reviewed, as an offer to its raiser.
+    # Acceptance settles the concern, even if it is a veto.
+    appeal: Exchange | None = None
 
 
 class Ruling(Frozen):
@@ -94,6 +112,8 @@ class Ruling(Frozen):
 
     option: str
     reason: str = ""
+    # By default, what was offered against an overridden concern stays as a condition.
+    drop_conditions: bool = False
 
 
 class Facts(Frozen):
@@ -106,6 +126,8 @@ class Facts(Frozen):
     # The rounds since the user's last input. Each maps the seats that voted to an option id or
     # ABSTAIN.
     rounds: tuple[dict[str, str], ...]
+    # By option, the index in `rounds` of the first round that offered it. The default is 0.
+    offered_from: dict[str, int] = {}
     # The index of the first round that can count towards a streak of unresolved rounds.
     counted_from: int = 0
     concerns: tuple[Concern, ...] = ()
@@ -116,6 +138,15 @@ class Facts(Frozen):
     def signals(self) -> dict[str, str]:
         """Return the latest vote of each seat that has voted in any round."""
         return {seat: vote for ballots in self.rounds for seat, vote in ballots.items()}
+
+    def is_heard(self, panel: str, option: str) -> bool:
+        """Return whether most of a panel's seats cast a ballot in a round that offered the option.
+
+        Abstaining counts. A vote that is carried from before the option existed does not.
+        """
+        seats = self.panels[panel]
+        rounds = self.rounds[self.offered_from.get(option, 0) :]
+        return any(2 * sum(seat in votes for seat in seats) > len(seats) for votes in rounds)
 
     def all_seats(self) -> list[str]:
         return [seat for seats in self.panels.values() for seat in seats]

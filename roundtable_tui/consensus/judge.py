@@ -18,7 +18,14 @@ from roundtable_tui.consensus.counting import Count, count_votes
 from roundtable_tui.consensus.explanation import explain_panels, explain_winner
 from roundtable_tui.consensus.facts import ABSTAIN, Concern, Facts, Ruling
 from roundtable_tui.consensus.threshold import total_weight, weight_by_option
-from roundtable_tui.consensus.verdict import ConcernStanding, Confidence, NextStep, Outcome, Verdict
+from roundtable_tui.consensus.verdict import (
+    ConcernStanding,
+    Condition,
+    Confidence,
+    NextStep,
+    Outcome,
+    Verdict,
+)
 
 
 class _Conclusion(NamedTuple):
@@ -34,6 +41,23 @@ class _Conclusion(NamedTuple):
 
 def judge(algorithm: Algorithm, facts: Facts) -> Verdict:
     """Return the verdict after the latest round."""
+    verdict = _judge_facts(algorithm, facts)
+    if verdict.outcome in ("open", "decided"):
+        return verdict
+    # The topic stops here, so no appeal will be reviewed, and each veto stands as it was.
+    concerns = tuple(_without_pending_appeal(concern) for concern in facts.concerns)
+    if concerns == facts.concerns:
+        return verdict
+    return _judge_facts(algorithm, facts.model_copy(update={"concerns": concerns}))
+
+
+def _without_pending_appeal(concern: Concern) -> Concern:
+    if concern.appeal and concern.appeal.awaits_review:
+        return concern.model_copy(update={"appeal": None})
+    return concern
+
+
+def _judge_facts(algorithm: Algorithm, facts: Facts) -> Verdict:
     count = count_votes(algorithm, facts.panels, facts.signals())
     option = facts.ruling.option if facts.ruling else count.winner
     assessments = [assess_concern(algorithm, facts, concern) for concern in facts.concerns]
@@ -46,7 +70,7 @@ def judge(algorithm: Algorithm, facts: Facts) -> Verdict:
         conclusion = _Conclusion("open", "revote", "No ballot has been cast yet")
     else:
         streak = count_unresolved_rounds(algorithm, facts, assessments)
-        conclusion = _conclude_from_votes(algorithm, count, against_option, streak)
+        conclusion = _conclude_from_votes(algorithm, facts, count, against_option, streak)
 
     tally = weight_by_option(count.panel_votes)
     return Verdict(
@@ -63,7 +87,7 @@ def judge(algorithm: Algorithm, facts: Facts) -> Verdict:
         carried=facts.carried_seats(),
         dissent=_find_dissent(facts, option),
         findings=findings,
-        conditions=tuple(each.condition for each in against_option if each.condition),
+        conditions=_collect_conditions(against_option, facts.ruling),
         unresolved_rounds=conclusion.unresolved_rounds,
         ruled=facts.ruling is not None,
         trace=_build_trace(algorithm, facts, count, findings, conclusion),
@@ -86,10 +110,10 @@ def missing_panels(algorithm: Algorithm, panels: Iterable[str]) -> tuple[str, ..
 
 
 def _conclude_from_votes(
-    algorithm: Algorithm, count: Count, against_winner: list[Assessment], streak: int
+    algorithm: Algorithm, facts: Facts, count: Count, against_winner: list[Assessment], streak: int
 ) -> _Conclusion:
     """Decide for the winner, unless something blocks it. `streak` counts unresolved rounds."""
-    absences = find_absence_blockers(algorithm, count)
+    absences = find_absence_blockers(algorithm, facts, count)
     blockers = find_round_blockers(algorithm, count, against_winner)
     if any(blocker.leaves_round_unresolved for blocker in blockers):
         # It goes first to win a tie, so that the reason names the next step and not just its cause.
@@ -106,6 +130,26 @@ def _conclude_from_votes(
         return _Conclusion("decided", None, reason, streak, tuple(notes))
     outcome, next_step = BLOCKING_STANDINGS[gravest.standing]
     return _Conclusion(outcome, next_step, gravest.reason, streak, tuple(notes))
+
+
+def _collect_conditions(
+    against_option: list[Assessment], ruling: Ruling | None
+) -> tuple[Condition, ...]:
+    """Return the answers that settled concerns, and those offered for the ones overridden."""
+    conditions = []
+    for assessment in against_option:
+        concern = assessment.concern
+        is_overridden = assessment.finding.standing in BLOCKING_STANDINGS
+        if assessment.condition:
+            conditions.append(assessment.condition)
+        elif ruling and is_overridden and not ruling.drop_conditions:
+            caveat = f"offered to {concern.panel}, which did not accept it"
+            conditions += [
+                Condition(concern=concern.id, text=exchange.text, caveat=caveat)
+                for exchange in concern.exchanges
+                if exchange.is_offer and exchange.text
+            ]
+    return tuple(conditions)
 
 
 def _describe_ruling(ruling: Ruling, against_option: list[Assessment]) -> str:

@@ -47,6 +47,8 @@ class Condition(Frozen):
 
     concern: str
     text: str
+    # Set if the concern's raiser did not accept it, as in "mitigated, not reviewed by data".
+    caveat: str = ""
 
 
 class Verdict(Frozen):

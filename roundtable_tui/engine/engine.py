@@ -97,14 +97,17 @@ class Engine:
         attached = await asyncio.to_thread(_read_files, question)
         notes = [Noted(text=note) for note in attached.notes]
         if not new_topic and not user_actions.starts_new_topic(session):
-            return [*user_actions.add_message(session, question.text, attached.files), *notes]
+            events = user_actions.add_message(
+                session, question.text, attached.files, attached.unseen
+            )
+            return [*events, *notes]
 
         recalled: Sequence[Recollection] = ()
         if self.settings.recall and not session.start.scripted:
             project = session.start.project
             recalled = await self.store.recall(project, question.text, exclude=executor.id)
         events = user_actions.open_topic(
-            session, question.text, question.options, attached.files, recalled
+            session, question.text, question.options, attached.files, recalled, attached.unseen
         )
         return [*events, *notes]
 

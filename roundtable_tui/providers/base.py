@@ -65,6 +65,8 @@ class TokenUsage:
     prompt_tokens: int
     reply_tokens: int
     cost_usd: float | None = None
+    # Read from the server's cache. Some servers leave these out of `prompt_tokens`.
+    cached_tokens: int = 0
 
 
 Chunk = Text | Thinking | Activity | TokenUsage
@@ -118,6 +120,8 @@ class Provider(ABC):
     concurrency: int | None = None
     # True if its models follow a reply format only when a schema constrains them.
     needs_schema: bool = False
+    # Its count of prompt tokens covers what we sent, so a low count shows that the prompt was cut.
+    counts_whole_prompt: bool = False
 
     async def prepare(self, model: str, report: Callable[[Progress], None]) -> Price | None:
         """Get ready to serve the model, and return its price if that is known.

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import count
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator
@@ -96,11 +97,12 @@ def read_ballot_with_option(reply: str, options: Mapping[str, str], rules: Seque
     if not new_options:
         return block.to_ballot(options, rules)
     proposal = new_options[0]
-    new_id = option_id(len(options))
+    # The id is provisional: `assign_option_ids` replaces it if another option has taken it.
+    new_id = next(id for id in map(option_id, count()) if id not in options)
     if to_text(block.vote).lower() == "new":
         block.vote = new_id
     ballot = block.to_ballot({**options, new_id: proposal.title}, rules)
-    return ballot.model_copy(update={"proposal": proposal})
+    return ballot.model_copy(update={"proposal": proposal.model_copy(update={"id": new_id})})
 
 
 def _find_ballot_fields(reply: str, options: Mapping[str, str]) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, model_validator
 
 from roundtable_tui.consensus.algorithm import normalize_name
-from roundtable_tui.consensus.facts import SEVERITIES, Severity
+from roundtable_tui.consensus.facts import GRADES, SEVERITIES, Severity
 from roundtable_tui.replies.base import BlockModel
 from roundtable_tui.replies.option_ids import find_option_id
 from roundtable_tui.replies.shapes import Shape, one_of, string
@@ -70,6 +70,7 @@ class StatedConcern(BlockModel):
         severity = _SEVERITY_BY_WORD.get(severity_word, "medium")
         broken_rules = _find_broken_rules(self.violates, rules)
         is_note = severity == "low" and not broken_rules
+        # A small model may echo the example's "low|medium|high".
         is_copied_example = "|" in severity_word
         if normalize_value(self.text) in _EMPTY_VALUES and (is_note or is_copied_example):
             return []
@@ -103,7 +104,7 @@ def resolve_concerns(
 
 
 def _seriousness(concern: RaisedConcern) -> tuple[bool, int]:
-    return concern.violates is not None, SEVERITIES.index(concern.severity)
+    return concern.violates is not None, GRADES.index(concern.severity)
 
 
 def _find_broken_rules(violates: str, rules: Sequence[str]) -> Sequence[str | None]:

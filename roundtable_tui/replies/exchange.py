@@ -23,7 +23,7 @@ class AnswerBlock(BlockModel):
 
     @classmethod
     def shape_for(cls, offer: Response) -> Shape:
-        return cls.build_shape(response=one_of(offer, "objection"))
+        return cls.build_shape(response=one_of(offer, "objection", "concede"))
 
 
 def read_answer(reply: str, offer: Response) -> Answer:
@@ -32,8 +32,10 @@ def read_answer(reply: str, offer: Response) -> Answer:
     response = block.response.lower()
     if response == "objection":
         return block.convert_to(Answer, response="objection")
+    if response == "concede":
+        return block.convert_to(Answer, response="concede")
     if response not in ("mitigation", "compromise"):
-        raise UnreadableReply(f"its response is neither '{offer}' nor 'objection'")
+        raise UnreadableReply(f"its response is not '{offer}', 'objection' or 'concede'")
     if not block.text:
         raise UnreadableReply(f"its {offer} has no text")
     return block.convert_to(Answer, response=offer)

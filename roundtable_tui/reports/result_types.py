@@ -2,7 +2,7 @@
 
 from typing import NotRequired, TypedDict
 
-from roundtable_tui.consensus.facts import Response, Severity
+from roundtable_tui.consensus.facts import Grade, Response
 from roundtable_tui.consensus.verdict import Confidence, NextStep, Standing
 from roundtable_tui.session.state import SessionOutcome
 
@@ -41,7 +41,7 @@ ConcernResult = TypedDict(
         "from": str,
         "id": str,
         "option": str,
-        "severity": Severity,
+        "severity": Grade,
         "text": str,
         "seat": str | None,
         "violates": str | None,

@@ -12,7 +12,7 @@ from roundtable_tui.consensus.algorithm import Algorithm
 from roundtable_tui.consensus.facts import Ruling
 from roundtable_tui.consensus.verdict import Verdict
 from roundtable_tui.frozen import Frozen
-from roundtable_tui.session.parsed_replies import Commit, ParsedReply, Plan, Proposal
+from roundtable_tui.session.parsed_replies import Commit, ParsedReply, Plan, Proposal, RaisedConcern
 from roundtable_tui.session.table import Crew, QuorumRules, Seat, Table
 from roundtable_tui.session.traits import DEFAULT_WORKFLOW
 
@@ -33,6 +33,8 @@ Task = Literal[
     "job",  # make one commit of a build
     "diff_review",
 ]
+# Takes the place of the exchange's number in the subject of an appeal's review.
+APPEAL = "appeal"
 LossCause = Literal["error", "unreadable", "interrupted"]
 
 
@@ -50,6 +52,10 @@ class TurnId(NamedTuple):
     @property
     def concern(self) -> str:
         return self.subject.partition("/")[0]
+
+    @property
+    def is_appeal(self) -> bool:
+        return self.subject.endswith(f"/{APPEAL}")
 
     @property
     def build(self) -> str:
@@ -98,6 +104,16 @@ class Attachment(Frozen):
     content: str
 
 
+class Unseen(Frozen):
+    """Something that the user named, and that a seat did not get whole."""
+
+    # A file's path, or the name of a part of the prompt.
+    path: str
+    reason: str
+    # The model that missed it. None means that every seat did.
+    model: str | None = None
+
+
 class Recollection(Frozen):
     """A decision from an earlier session that is relevant to the question."""
 
@@ -143,6 +159,7 @@ class TopicOpened(BaseEvent):
     options: tuple[Proposal, ...] = ()
     attachments: tuple[Attachment, ...] = ()
     recalled: tuple[Recollection, ...] = ()
+    unseen: tuple[Unseen, ...] = ()
 
 
 class PersonSpoke(TopicEvent):
@@ -151,6 +168,7 @@ class PersonSpoke(TopicEvent):
     kind: Literal["person_spoke"] = "person_spoke"
     text: str
     attachments: tuple[Attachment, ...] = ()
+    unseen: tuple[Unseen, ...] = ()
 
 
 class OptionAdded(TopicEvent):
@@ -233,6 +251,8 @@ class TurnFinished(_AttemptEnded):
 class TurnFailed(_AttemptEnded):
     kind: Literal["turn_failed"] = "turn_failed"
     error: str
+    # Those of a ballot whose vote could not be read. They stand without it.
+    concerns: tuple[RaisedConcern, ...] = ()
 
 
 # What code does.
@@ -243,7 +263,7 @@ class RoundOpened(TopicEvent):
 
 
 class ExchangeLapsed(TopicEvent):
-    """No backer answered a concern, which counts as an objection."""
+    """No backer answered a concern, which counted as an objection. Only format 1 has these."""
 
     kind: Literal["exchange_lapsed"] = "exchange_lapsed"
     concern: str
@@ -271,11 +291,13 @@ class Judged(TopicEvent):
     preferred: str | None = None
 
 
-class Noted(BaseEvent):
+class Noted(TopicEvent):
     """Something that the user should know, such as a file that was left out."""
 
     kind: Literal["noted"] = "noted"
     text: str
+    # What a model missed of the topic, if that is what the note is about.
+    unseen: tuple[Unseen, ...] = ()
 
 
 class Stopped(BaseEvent):

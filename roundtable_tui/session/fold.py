@@ -87,7 +87,8 @@ def apply(session: Session, event: e.Event) -> None:  # noqa: C901 - one flat ca
         case e.SessionEnded():
             session.summary = event.summary
         case e.Noted():
-            pass
+            if event.unseen:
+                topics.record_unseen(session.topic_of(event), event.unseen)
         case e.SessionStarted():
             raise ValueError(f"'{event.kind}' cannot happen in a session that has started")
         case _:

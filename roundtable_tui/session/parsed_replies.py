@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from roundtable_tui.consensus.facts import Response, Severity
+from roundtable_tui.consensus.facts import Grade, Response
 from roundtable_tui.frozen import Frozen
 
 Commit = Annotated[str, Field(pattern="^[0-9a-f]{40,64}$")]
@@ -14,7 +14,7 @@ class RaisedConcern(Frozen):
     """A concern as a ballot states it."""
 
     option: str
-    severity: Severity
+    severity: Grade
     text: str
     violates: str | None = None
     # The id of the seat's own earlier concern that this one repeats.
@@ -22,12 +22,14 @@ class RaisedConcern(Frozen):
 
 
 class Proposal(Frozen):
-    """An option that has no id yet."""
+    """An option as it is proposed."""
 
     title: str
     description: str = ""
     # Further fields by label, such as Rationale and Risks.
     details: dict[str, str] = {}
+    # Set by `assign_option_ids`. Without one, the option takes the topic's next id.
+    id: str | None = None
 
 
 class Ballot(Frozen):

@@ -19,9 +19,10 @@ from roundtable_tui.session.events import (
     TopicEvent,
     TurnEvent,
     TurnId,
+    Unseen,
     Usage,
 )
-from roundtable_tui.session.parsed_replies import Ballot, ParsedReply
+from roundtable_tui.session.parsed_replies import Ballot, ParsedReply, Proposal
 from roundtable_tui.session.table import Crew, Table
 from roundtable_tui.session.traits import Traits
 
@@ -61,6 +62,8 @@ class Option:
     details: dict[str, str]
     # Who proposed it: a seat's name, or USER.
     by: str
+    # The index in `Topic.rounds` of the first round that offered it.
+    since: int = 0
 
 
 @dataclass(slots=True)
@@ -125,6 +128,7 @@ class Topic:
     question: str
     attachments: list[Attachment] = field(default_factory=list)
     recalled: tuple[Recollection, ...] = ()
+    unseen: tuple[Unseen, ...] = ()
     user_messages: list[UserMessage] = field(default_factory=list)
     # What the moderator needs to know before it can frame the options.
     questions: tuple[str, ...] = ()
@@ -198,6 +202,12 @@ class Topic:
         """The rounds whose ballots still count: those since the signals were last cleared."""
         start = max((round.number - 1 for round in self.rounds if round.clears_signals), default=0)
         return self.rounds[start:]
+
+    def has_option(self, proposal: Proposal) -> bool:
+        return any(
+            (option.title, option.description) == (proposal.title, proposal.description)
+            for option in self.options.values()
+        )
 
     def signals(self) -> dict[str, Ballot]:
         """Return each seat's latest ballot that still counts."""
@@ -336,6 +346,11 @@ class Session:
             },
             options=topic.option_titles,
             rounds=tuple(round.votes for round in rounds),
+            offered_from={
+                id: option.since - skipped
+                for id, option in topic.options.items()
+                if option.since > skipped
+            },
             counted_from=max(requested, default=0),
             # A topic counts `since` over all its rounds, but the facts start at the live ones.
             concerns=tuple(

@@ -7,6 +7,7 @@ from roundtable_tui.config.constitution.load import Constitution, load_constitut
 from roundtable_tui.config.settings import Settings
 from roundtable_tui.consensus.algorithm import Algorithm
 from roundtable_tui.consensus.judge import missing_panels
+from roundtable_tui.consensus.required import warn_of_unseated_vetoes
 from roundtable_tui.errors import InputError
 from roundtable_tui.session.events import ApprovalSet, BudgetSet, Event, Noted, SessionStarted
 from roundtable_tui.session.table import QuorumRules, Table
@@ -62,6 +63,9 @@ def start_events(
         cycles=options.cycles,
     )
     events: list[Event] = [start, *_warnings(table)]
+    if workflow.traits.has_panels:
+        warnings = warn_of_unseated_vetoes(algorithm, table.policies, table.panels)
+        events += [Noted(text=warning) for warning in warnings]
     if options.budget is not None:
         events.append(BudgetSet(usd=options.budget))
     if options.yes:

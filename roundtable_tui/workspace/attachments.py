@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import assert_never
 
 from roundtable_tui.errors import InputError
-from roundtable_tui.session.events import Attachment
+from roundtable_tui.session.events import Attachment, Unseen
 from roundtable_tui.text import clean, one_line
 from roundtable_tui.workspace.decoding import decode_text
 from roundtable_tui.workspace.files import is_real_folder, walk_folder
@@ -60,6 +60,8 @@ class AttachedFiles:
     files: tuple[Attachment, ...] = ()
     # What was left out or shortened, and why: one sentence for each reason.
     notes: tuple[str, ...] = ()
+    # What the user named and the seats will not get whole.
+    unseen: tuple[Unseen, ...] = ()
 
 
 def read_attachments(paths: Sequence[str], base: Path) -> AttachedFiles:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from roundtable_tui.replies.errors import UnreadableReply
 from roundtable_tui.session import events as e
 from roundtable_tui.session.fold import apply
+from roundtable_tui.session.option_ids import assign_option_ids
 from roundtable_tui.session.parsed_replies import Change
 from roundtable_tui.workflows.prompts.prompt import Prompt
 from roundtable_tui.workflows.registry import session_from_log
@@ -93,7 +94,9 @@ class Simulation:
             except UnreadableReply:
                 self.lose(call, "unreadable")
                 return
-        self._end(call, e.TurnFinished, text=text, reading=parsed)
+        self._end(
+            call, e.TurnFinished, text=text, reading=assign_option_ids(parsed, self.session.topic)
+        )
 
     def lose(self, call, cause):
         self._end(call, e.AttemptLost, cause=cause)

@@ -10,7 +10,7 @@ from roundtable_tui.cli.options import debate_options, read_text_argument
 from roundtable_tui.errors import InputError
 from roundtable_tui.session.state import Session, option_id
 from roundtable_tui.setup.run_options import Question, RunOptions
-from roundtable_tui.workflows.user_actions import find_option
+from roundtable_tui.workflows.choices import find_option
 
 EXIT_OTHER_OPTION_WON = 4
 

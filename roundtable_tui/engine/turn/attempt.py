@@ -38,7 +38,7 @@ class Attempt:
         self._text_parts: list[str] = []
         self._bytes_received = 0
         self._first_output_at: float | None = None
-        self._reported_tokens: TokenUsage | None = None
+        self.reported_tokens: TokenUsage | None = None
 
     @property
     def text(self) -> str:
@@ -47,8 +47,8 @@ class Attempt:
     @property
     def usage(self) -> Usage:
         """The provider's own count or, if it gave none, an estimate."""
-        if self._reported_tokens:
-            tokens = self._reported_tokens
+        if self.reported_tokens:
+            tokens = self.reported_tokens
         elif self._bytes_received:
             tokens = estimate_tokens(self._request.length, self._bytes_received)
         else:
@@ -103,7 +103,7 @@ class Attempt:
             case Activity():
                 kind = "activity"
             case TokenUsage():
-                self._reported_tokens = chunk
+                self.reported_tokens = chunk
                 return None
             case _:
                 assert_never(chunk)

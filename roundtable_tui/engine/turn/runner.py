@@ -10,6 +10,7 @@ from roundtable_tui.engine.budget import Budget, estimate_tokens, price_call
 from roundtable_tui.engine.journal import Journal
 from roundtable_tui.engine.models import Model, Models
 from roundtable_tui.engine.turn.attempt import Attempt
+from roundtable_tui.engine.turn.unseen import note_server_truncation, note_shortened_sections
 from roundtable_tui.providers.base import (
     Message,
     ProviderError,
@@ -27,6 +28,7 @@ from roundtable_tui.session.events import (
     TurnFinished,
     TurnStarted,
 )
+from roundtable_tui.session.option_ids import assign_option_ids
 from roundtable_tui.session.parsed_replies import ParsedReply
 from roundtable_tui.text import clean, one_line
 from roundtable_tui.workflows.prompts.prompt import Prompt
@@ -59,6 +61,7 @@ class TurnRunner:
         self._models = context.models
         self._budget = context.budget
         self._limits = context.limits
+        self._topic = context.journal.session.topics[ask.id.topic - 1]
         self._retries = 0
 
     async def run(self) -> None:
@@ -98,16 +101,18 @@ class TurnRunner:
                 started = self._next_attempt_started()
                 attempt = Attempt(started.attempt, model, request)
                 try:
-                    await self._journal.record(*self._note_cut_sections(cut_titles), started)
+                    cuts = self._new_notes(note_shortened_sections(self._ask, cut_titles))
+                    await self._journal.record(*cuts, started)
                     await attempt.run(self._limits, self._journal.add_delta)
                     ending = await self._parse_reply(attempt, prompt, is_repair=is_repair)
+                    notes = self._check_prompt_arrived(model, request, attempt)
                 except ProviderError as error:
                     ending = self._handle_error(attempt, error, model, prompt)
                     notes = self._note_bug(error)
                 except asyncio.CancelledError:
                     await self._journal.record(self._attempt_lost(attempt, "interrupted"))
                     raise
-                await self._journal.record(ending, *notes)
+                await self._journal.record(*notes, ending)
         return ending
 
     async def _build_request(self, model: Model, prompt: Prompt, *, is_repair: bool) -> Request:
@@ -153,18 +158,17 @@ class TurnRunner:
             return self._attempt_lost(attempt, "error", message, wait)
         return self._turn_failed(attempt, message)
 
-    def _note_cut_sections(self, titles: list[str]) -> list[Noted]:
-        """Tell the user what a model did not see, unless the same note is already in the log."""
-        if not titles:
+    def _new_notes(self, notes: list[Noted]) -> list[Noted]:
+        """Drop the notes that only repeat what the topic already lists as unseen."""
+        known = self._topic.unseen
+        return [note for note in notes if any(item not in known for item in note.unseen)]
+
+    def _check_prompt_arrived(
+        self, model: Model, request: Request, attempt: Attempt
+    ) -> list[Noted]:
+        if not model.provider.counts_whole_prompt:
             return []
-        text = (
-            f"{self._ask.seat.model} has too small a window for all of topic {self._ask.id.topic}, "
-            f"so these were shortened for it: {one_line('; '.join(titles), 600)}."
-        )
-        log = self._journal.session.log
-        if any(isinstance(event, Noted) and event.text == text for event in log):
-            return []
-        return [Noted(text=text)]
+        return self._new_notes(note_server_truncation(self._ask, request, attempt.reported_tokens))
 
     def _note_bug(self, error: ProviderError) -> list[Noted]:
         """If the error is a bug and not a refusal, save its traceback and say where."""
@@ -177,6 +181,8 @@ class TurnRunner:
         return TurnStarted(turn=self._ask.id, attempt=self._journal.session.attempts + 1)
 
     def _turn_finished(self, attempt: Attempt, reply: ParsedReply | None) -> TurnFinished:
+        if reply is not None:
+            reply = assign_option_ids(reply, self._topic)
         return TurnFinished(**self._ending_fields(attempt), reading=reply)
 
     def _turn_failed(self, attempt: Attempt, error: str) -> TurnFailed:

@@ -10,6 +10,8 @@ from roundtable_tui.providers.worker import Worker
 class LitellmProvider(Provider):
     """Forwards each call to `calls.py` in a worker process."""
 
+    counts_whole_prompt = True
+
     def __init__(self) -> None:
         self.worker = Worker("litellm's process", "roundtable_tui.providers.litellm.calls")
 

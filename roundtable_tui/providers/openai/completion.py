@@ -109,7 +109,8 @@ class Completion:
         if cost is None and self._price:
             cost = prompt_tokens * self._price.prompt + reply_tokens * self._price.reply
         if prompt_tokens or reply_tokens:
-            self._usage = TokenUsage(prompt_tokens, reply_tokens, cost)
+            cached = count_at(usage, "prompt_tokens_details", "cached_tokens")
+            self._usage = TokenUsage(prompt_tokens, reply_tokens, cost, cached)
 
 
 def _error_status(event: Any) -> int | None:

@@ -47,6 +47,8 @@ async def list_models(name: str, endpoint: Endpoint) -> list[str]:
 class EndpointProvider(Provider):
     """One server. `own_key` and `extra_parameters` are for a server that we started ourselves."""
 
+    counts_whole_prompt = True
+
     def __init__(
         self, name: str, endpoint: Endpoint, own_key: str = "", **extra_parameters: Any
     ) -> None:

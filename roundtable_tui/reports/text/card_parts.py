@@ -1,6 +1,6 @@
 """The labelled lists on a verdict's card: positions, dissent, risks, failures and the rest."""
 
-from roundtable_tui.consensus.facts import SEVERITIES, Concern
+from roundtable_tui.consensus.facts import GRADES, Concern
 from roundtable_tui.consensus.verdict import Standing, Verdict
 from roundtable_tui.session.state import Session, Topic
 from roundtable_tui.text import one_line
@@ -98,7 +98,7 @@ def _list_risks(session: Session, topic: Topic, verdict: Verdict) -> list[str]:
         for finding in verdict.findings
         if finding.standing not in ("recorded", "settled")
     ]
-    standings.sort(key=lambda pair: SEVERITIES.index(pair[0].severity), reverse=True)
+    standings.sort(key=lambda pair: GRADES.index(pair[0].severity), reverse=True)
     if session.traits.has_panels:
         return [f"{format_concern(concern)}: {standing}" for concern, standing in standings]
     # At a table of one panel, seats see each other's risks and repeat them: list each once.

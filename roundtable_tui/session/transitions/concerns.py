@@ -1,25 +1,32 @@
 """Transitions for a topic's concerns, and for the answers and reviews that they get."""
 
 import re
+from collections.abc import Iterable
 
-from roundtable_tui.consensus.facts import SEVERITIES, Concern, Exchange
-from roundtable_tui.session.parsed_replies import Ballot, RaisedConcern
-from roundtable_tui.session.state import Topic
+from roundtable_tui.consensus.facts import GRADES, Concern, Exchange
+from roundtable_tui.session.events import TurnId
+from roundtable_tui.session.parsed_replies import RaisedConcern
+from roundtable_tui.session.state import USER, Topic
+from roundtable_tui.session.table import Seat
 
 
-def record_concerns(topic: Topic, seat: str, panel: str, ballot: Ballot) -> None:
+def record_concerns(topic: Topic, seat: Seat, concerns: Iterable[RaisedConcern]) -> None:
     """Add a ballot's new concerns to the topic, and merge its repeats into the originals."""
-    for raised in ballot.concerns:
-        if earlier := _find_original(topic, seat, raised):
-            # A repeat keeps its exchanges, and can only raise the severity.
-            severity = max(earlier.severity, raised.severity, key=SEVERITIES.index)
+    for raised in concerns:
+        if earlier := _find_original(topic, seat.name, raised):
+            # A repeat keeps its exchanges, and can only raise the severity or give a missing one.
+            severity = max(earlier.severity, raised.severity, key=GRADES.index)
+            if earlier.severity == "ungraded":
+                severity = raised.severity
             violates = earlier.violates or raised.violates
             update_concern(topic, earlier.id, severity=severity, violates=violates)
         else:
             id = f"c{len(topic.concerns) + 1}"
             fields = raised.model_dump(exclude={"repeats"})
             since = len(topic.rounds) - 1
-            topic.concerns[id] = Concern(id=id, panel=panel, seat=seat, since=since, **fields)
+            topic.concerns[id] = Concern(
+                id=id, panel=seat.panel, seat=seat.name, since=since, **fields
+            )
 
 
 def add_exchange(topic: Topic, concern: str, exchange: Exchange) -> None:
@@ -27,10 +34,27 @@ def add_exchange(topic: Topic, concern: str, exchange: Exchange) -> None:
     _mark_answered(topic, concern)
 
 
-def record_review(topic: Topic, concern: str, **review: object) -> None:
-    """Set the review fields of the concern's last exchange."""
-    _update_last_exchange(topic, concern, **review)
-    _mark_answered(topic, concern)
+def open_appeals(topic: Topic, message: str) -> None:
+    """Put the user's message before the raiser of each concern that is not yet lifted."""
+    for concern in list(topic.concerns.values()):
+        earlier = concern.appeal
+        if earlier and earlier.accepted:
+            continue
+        # Until the new review replaces it, `review` holds the raiser's last refusal.
+        refusal = earlier.review if earlier else ""
+        appeal = Exchange(response="mitigation", text=message, seat=USER, review=refusal)
+        update_concern(topic, concern.id, appeal=appeal)
+
+
+def record_review(topic: Topic, turn: TurnId, **review: object) -> None:
+    """Set the review fields of a concern's appeal, or of its last exchange."""
+    if turn.is_appeal:
+        _update_appeal(topic, turn.concern, **review)
+    else:
+        _update_last_exchange(topic, turn.concern, **review)
+        # The raiser saw the user's messages as it reviewed, so it is not asked about them again.
+        update_concern(topic, turn.concern, appeal=None)
+    _mark_answered(topic, turn.concern)
 
 
 def retry_unanswered_reviews(topic: Topic) -> None:
@@ -38,6 +62,8 @@ def retry_unanswered_reviews(topic: Topic) -> None:
     for concern in list(topic.concerns.values()):
         if concern.exchanges and concern.exchanges[-1].review_unanswered:
             _update_last_exchange(topic, concern.id, review_unanswered=False)
+        if concern.appeal and concern.appeal.review_unanswered:
+            _update_appeal(topic, concern.id, review_unanswered=False)
 
 
 def update_concern(topic: Topic, concern: str, **changes: object) -> None:
@@ -47,6 +73,13 @@ def update_concern(topic: Topic, concern: str, **changes: object) -> None:
 def _update_last_exchange(topic: Topic, concern: str, **changes: object) -> None:
     *earlier, last = topic.concerns[concern].exchanges
     update_concern(topic, concern, exchanges=(*earlier, last.model_copy(update=changes)))
+
+
+def _update_appeal(topic: Topic, concern: str, **changes: object) -> None:
+    appeal = topic.concerns[concern].appeal
+    if appeal is None:
+        raise ValueError(f"{concern} has no appeal to review")
+    update_concern(topic, concern, appeal=appeal.model_copy(update=changes))
 
 
 def _mark_answered(topic: Topic, concern: str) -> None:

@@ -4,21 +4,35 @@ from collections.abc import Iterable
 
 from roundtable_tui.consensus.facts import Exchange
 from roundtable_tui.session import events as e
+from roundtable_tui.session.option_ids import next_free_id
 from roundtable_tui.session.parsed_replies import Ballot, Proposal
-from roundtable_tui.session.state import USER, Option, Round, Session, Topic, UserMessage, option_id
+from roundtable_tui.session.state import USER, Option, Round, Session, Topic, UserMessage
 from roundtable_tui.session.transitions import concerns
 
 
 def open_topic(session: Session, event: e.TopicOpened) -> None:
     topic = Topic(len(session.topics) + 1, event.question, list(event.attachments), event.recalled)
     add_options(topic, event.options, USER)
+    record_unseen(topic, event.unseen)
     session.topics.append(topic)
 
 
 def add_options(topic: Topic, proposals: Iterable[Proposal], by: str) -> None:
+    """Add options, which the next round is the first to offer."""
     for proposal in proposals:
-        id = option_id(len(topic.options))
-        topic.options[id] = Option(id, proposal.title, proposal.description, proposal.details, by)
+        _add_option(topic, proposal, by, since=len(topic.rounds))
+
+
+def _add_option(topic: Topic, proposal: Proposal, by: str, *, since: int) -> str:
+    id = proposal.id or next_free_id(topic)
+    topic.options[id] = Option(
+        id, proposal.title, proposal.description, proposal.details, by, since
+    )
+    return id
+
+
+def record_unseen(topic: Topic, unseen: Iterable[e.Unseen]) -> None:
+    topic.unseen = tuple(dict.fromkeys([*topic.unseen, *unseen]))
 
 
 def add_user_option(topic: Topic, event: e.OptionAdded) -> None:
@@ -35,6 +49,10 @@ def add_user_message(session: Session, event: e.PersonSpoke) -> None:
         _close_round(topic)
     topic.user_messages.append(UserMessage(event.text))
     topic.attachments.extend(event.attachments)
+    # A file that is attached again replaces the earlier version, and what was missed of it.
+    replaced = {attachment.path for attachment in event.attachments}
+    topic.unseen = tuple(item for item in topic.unseen if item.path not in replaced)
+    record_unseen(topic, event.unseen)
     request_round(topic)
 
 
@@ -64,6 +82,8 @@ def open_round(session: Session, topic: Topic) -> None:
     topic.wants_round = False
     topic.unjudged = False
     concerns.retry_unanswered_reviews(topic)
+    if new_messages:
+        concerns.open_appeals(topic, "\n".join(message.text for message in new_messages))
 
 
 def record_groups(topic: Topic, event: e.RepliesGrouped) -> None:
@@ -74,8 +94,7 @@ def record_groups(topic: Topic, event: e.RepliesGrouped) -> None:
         ids_by_reply = {option.description: id for id, option in topic.options.items()}
         id = ids_by_reply.get(group.proposal.description)
         if id is None:
-            id = option_id(len(topic.options))
-            add_options(topic, [group.proposal], group.seats[0])
+            id = _add_option(topic, group.proposal, group.seats[0], since=round.number - 1)
         for seat in group.seats:
             round.ballots[seat] = Ballot(vote=id, reasoning=group.proposal.title)
     round.differences = event.differences

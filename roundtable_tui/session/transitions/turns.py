@@ -16,6 +16,7 @@ from roundtable_tui.session.parsed_replies import (
     Review,
 )
 from roundtable_tui.session.state import VOTING_TASKS, Session, Topic, Turn
+from roundtable_tui.session.table import Seat
 from roundtable_tui.session.transitions import builds, concerns, topics
 
 
@@ -48,8 +49,12 @@ def fail_turn(session: Session, event: e.TurnFailed) -> None:
     turn.error = event.error
     topic = session.topic_of(event)
     _remember_latest(topic, turn.id)
-    if turn.id.task == "review" and _is_round_open(topic, turn):
-        concerns.record_review(topic, turn.id.concern, review_unanswered=True)
+    if not _is_round_open(topic, turn):
+        return
+    if turn.id.task == "review":
+        concerns.record_review(topic, turn.id, review_unanswered=True)
+    if event.concerns:
+        concerns.record_concerns(topic, _find_seat(session, turn.id.seat), event.concerns)
 
 
 def finish_turn(session: Session, event: e.TurnFinished) -> None:
@@ -87,8 +92,7 @@ def _count_reply(
             _cast_ballot(session, topic, turn.id.seat, reply)
         case Proposals():
             # The same option twice would split its vote.
-            known = {(option.title, option.description) for option in topic.options.values()}
-            new = [each for each in reply.options if (each.title, each.description) not in known]
+            new = [proposal for proposal in reply.options if not topic.has_option(proposal)]
             topics.add_options(topic, new, turn.id.seat)
         case Questions():
             topic.questions = reply.questions
@@ -100,9 +104,7 @@ def _count_reply(
         case Review():
             # A review of a diff is read from its turn, and changes no concern.
             if turn.id.task == "review":
-                concerns.record_review(
-                    topic, turn.id.concern, accepted=reply.accepted, review=reply.text
-                )
+                concerns.record_review(topic, turn.id, accepted=reply.accepted, review=reply.text)
         case Likeness():
             pass  # The quorum reads the scores from the turn.
         case None:
@@ -117,8 +119,11 @@ def _cast_ballot(session: Session, topic: Topic, seat: str, ballot: Ballot) -> N
         topics.add_options(topic, [ballot.proposal], seat)
     topic.rounds[-1].ballots[seat] = ballot
     topic.unjudged = True
-    panel = next(each.panel for each in session.table.seats if each.name == seat)
-    concerns.record_concerns(topic, seat, panel, ballot)
+    concerns.record_concerns(topic, _find_seat(session, seat), ballot.concerns)
+
+
+def _find_seat(session: Session, name: str) -> Seat:
+    return next(seat for seat in session.table.seats if seat.name == name)
 
 
 def _end_attempt(

@@ -1,6 +1,6 @@
 """Draws a concern: who raised it, against which option, where it stands and how it was answered."""
 
-from roundtable_tui.consensus.facts import SEVERITIES, Concern
+from roundtable_tui.consensus.facts import GRADES, Concern
 from roundtable_tui.consensus.verdict import Standing
 from roundtable_tui.reports.text.card_parts import STANDING_LABELS
 from roundtable_tui.session.state import Topic
@@ -28,7 +28,7 @@ def concerns_by_severity(topic: Topic) -> list[Concern]:
     """List a topic's concerns, the most severe first, then by option and by seat."""
 
     def sort_key(concern: Concern) -> tuple[int, str, str]:
-        return -SEVERITIES.index(concern.severity), concern.option, concern.seat or ""
+        return -GRADES.index(concern.severity), concern.option, concern.seat or ""
 
     return sorted(topic.concerns.values(), key=sort_key)
 

@@ -1,15 +1,16 @@
 """Symbols and headings shared by every screen. Each has a shape or a word, never colour alone."""
 
-from roundtable_tui.consensus.facts import ABSTAIN, Severity
+from roundtable_tui.consensus.facts import ABSTAIN, Grade
 from roundtable_tui.text import one_line
 from roundtable_tui.tui.drawing.lines import BLANK, Line, Span, justify_line
 
 DIFFERENCE_MARK: Line = ((" ≠  ", "warning bold"),)
 SCRIPTED_BADGE: Span = (" scripted ", "warning reverse bold")
 
-_SEVERITY_MARKS: dict[Severity, Span] = {
+_SEVERITY_MARKS: dict[Grade, Span] = {
     "high": ("▲ ", "error"),
     "medium": ("◆ ", "warning"),
+    "ungraded": ("? ", "warning"),
     "low": ("○ ", "muted"),
 }
 _OUTCOME_MARKS: dict[str, Span] = {
@@ -35,7 +36,7 @@ def vote_chip(vote: str) -> Span:
     return (f" {vote} ", f"{option_ink(vote)} reverse bold")
 
 
-def severity_mark(severity: Severity) -> Span:
+def severity_mark(severity: Grade) -> Span:
     return _SEVERITY_MARKS[severity]
 
 

@@ -19,6 +19,7 @@ _MANNER = (
 )
 _MAX_EARLIER_DECISIONS = 8
 _MAX_EARLIER_BUILDS = 30
+_MAX_UNSEEN_LISTED = 20
 
 
 def system_prompt(seat: Seat) -> str:
@@ -32,6 +33,7 @@ def background_sections(session: Session, topic: Topic, seat: Seat) -> list[Sect
     files = {attachment.path: attachment.content for attachment in topic.attachments}
     return [
         *(Section(f"File {path}", text, can_shorten=True) for path, text in files.items()),
+        _unseen_section(topic),
         Section("Already decided", _earlier_decisions(session, topic), can_shorten=True),
         Section("Already built", _earlier_builds(session, topic), can_shorten=True),
         Section(
@@ -55,6 +57,14 @@ def rule_names(session: Session, seat: Seat) -> list[str]:
     return [*policies, *(constraint.name for constraint in session.table.constraints)]
 
 
+def _unseen_section(topic: Topic) -> Section:
+    lines = [f"{item.path}: {item.reason}" for item in topic.unseen if item.model is None]
+    if len(lines) > _MAX_UNSEEN_LISTED:
+        lines[_MAX_UNSEEN_LISTED:] = [f"and {len(lines) - _MAX_UNSEEN_LISTED} more"]
+    title = "Named by the person, but not shown to you whole. Do not vouch for what you did not see"
+    return Section(title, bullet_list(lines))
+
+
 def _user_message_sections(topic: Topic) -> list[Section]:
     messages = topic.user_messages
     if topic.rounds and not topic.decision:
@@ -65,7 +75,7 @@ def _user_message_sections(topic: Topic) -> list[Section]:
     *earlier, latest = [message.text for message in messages]
     newest_first = bullet_list(reversed(earlier))
     return [
-        Section("The person added earlier", clip(newest_first, 12_000), can_shorten=True),
+        Section("The person added earlier", newest_first, can_shorten=True),
         Section("The person adds", latest),
     ]
 

@@ -82,7 +82,7 @@ def _decision_sections(topic: Topic) -> list[Section]:
         if each.standing not in ("recorded", "settled")
     ]
     return [
-        Section("The decision", format_option(topic.decision, max_chars=20_000)),
+        Section("The decision", format_option(topic.decision)),
         Section("Why the person chose it", topic.ruling.reason if topic.ruling else ""),
         Section("Conditions, all binding", bullet_list(conditions)),
         Section("Known risks", list_concerns(risks), can_shorten=True),

@@ -1,7 +1,7 @@
 """The parts of a prompt that show the options, and what was said about them in earlier rounds.
 
-A seat never sees a tally, another seat's name or model, or a ballot of the open round. Each
-section has a size limit, so a prompt does not grow with the table.
+A seat never sees a tally, another seat's name or model, or a ballot of the open round. What
+others said has a size limit, so a prompt does not grow with the table.
 """
 
 import random
@@ -14,11 +14,10 @@ from roundtable_tui.session.parsed_replies import Ballot
 from roundtable_tui.session.state import Option, Session, Topic
 from roundtable_tui.session.table import Seat
 from roundtable_tui.text import one_line
-from roundtable_tui.workflows.prompts.prompt import Section, clip
+from roundtable_tui.workflows.prompts.prompt import Section
 
 T = TypeVar("T")
 
-_MAX_OPTION_DETAILS = 6
 _MAX_PANEL_BALLOTS = 4
 _MAX_CONCERNS = 8
 
@@ -63,12 +62,13 @@ def earlier_round_sections(session: Session, topic: Topic, seat: Seat) -> list[S
     return [Section(title, body, can_shorten=True) for title, body in bodies.items()]
 
 
-def format_option(option: Option, max_chars: int = 1500) -> str:
+def format_option(option: Option) -> str:
+    """Write an option out whole: a seat must not vote on one that it has only partly read."""
     lines = [f"{option.id}: {option.title}"]
     if option.description:
-        lines.append(clip(option.description, max_chars))
-    for label, text in list(option.details.items())[:_MAX_OPTION_DETAILS]:
-        lines.append(f"{label}: {clip(text, 500)}")
+        lines.append(option.description)
+    for label, text in option.details.items():
+        lines.append(f"{label}: {text}")
     return "\n   ".join(lines)
 
 

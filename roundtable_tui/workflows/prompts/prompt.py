@@ -81,5 +81,6 @@ def clip(text: str, max_chars: int) -> str:
 
 def _cut_section(section: Section, max_chars: int) -> Section:
     if max_chars <= len(_CUT_NOTICE):
-        return replace(section, body="")
+        # The notice must not count as shortenable, or the prompt could never get small enough.
+        return replace(section, body="[Left out for length.]", can_shorten=False)
     return replace(section, body=section.body[:max_chars] + _CUT_NOTICE)

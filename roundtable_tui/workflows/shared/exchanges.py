@@ -1,12 +1,13 @@
 """Have the leading option's backers answer its concerns, and the raisers review the answers."""
 
+from collections.abc import Sequence
 from functools import partial
 
-from roundtable_tui.consensus.facts import Concern, Response
+from roundtable_tui.consensus.facts import Concern, Exchange, Response
 from roundtable_tui.consensus.verdict import Verdict
 from roundtable_tui.markdown import bullet_list
 from roundtable_tui.replies import formats
-from roundtable_tui.session.events import ExchangeLapsed
+from roundtable_tui.session.events import APPEAL, Stopped
 from roundtable_tui.session.state import Session, Topic
 from roundtable_tui.session.table import Seat
 from roundtable_tui.workflows.prompts import discussion
@@ -15,6 +16,7 @@ from roundtable_tui.workflows.prompts.prompt import Prompt, Section
 from roundtable_tui.workflows.steps import (
     Ask,
     Step,
+    give_up,
     until_one_answers,
 )
 
@@ -22,33 +24,52 @@ _ANSWER = (
     "You back this option, and the concern blocks it. In under 100 words, offer a {offer}: one "
     "specific, checkable commitment that removes the risk and leaves the option what it is. Its "
     "`text` becomes a binding condition of the decision, so it must stand alone. If the concern "
-    "is mistaken, or nothing would honestly meet it, object and say why."
+    "is mistaken, object and say why. If it is right and nothing would honestly meet it, concede."
 )
 _SCOPE = " Your panel owns this call: cut scope, or take on the debt and say when it is repaid."
 _REVIEW = (
     "You raised this concern. In under 80 words, judge the last answer as it is written. Accept "
     "it only if, carried out, it would make the risk tolerable. If not, say what is missing."
 )
+_REVIEW_APPEAL = (
+    "You raised this concern, and it still blocks the option. The person has since answered. In "
+    "under 100 words, judge their words as they are written. Accept only if they commit to, or "
+    "show, what would make the risk tolerable; wanting to go ahead is not enough. If you accept, "
+    "write out all the agreed terms in `text`, which becomes a binding condition and must stand "
+    "alone. If not, say what is missing."
+)
 
 
-def next_steps(session: Session, topic: Topic, verdict: Verdict) -> list[Step]:
+def next_steps(session: Session, topic: Topic, verdict: Verdict) -> Sequence[Step]:
     """Return every answer and review that the verdict waits for, to run at the same time."""
     if verdict.next not in ("mitigate", "review"):
         return []
-    steps: list[Step] = []
+    asks: list[Ask] = []
+    failed: list[Ask] = []
     for status in verdict.findings:
         concern = topic.concerns[status.concern]
         if concern.id in topic.answered:
             continue
         if status.standing == "mitigate":
-            asks = _answer_asks(session, topic, concern, status.answered_by)
-            steps += until_one_answers(topic, asks) or [ExchangeLapsed(concern=concern.id)]
+            candidates = _answer_asks(session, topic, concern, status.answered_by)
+            if next_candidate := until_one_answers(topic, candidates):
+                asks += next_candidate
+            else:
+                failed += candidates
         elif status.standing == "review":
-            steps.append(_review_ask(session, topic, concern))
+            asks.append(_review_ask(session, topic, concern))
     if topic.wants_round:
         # The user has said more. Finish the calls that are paid for, and start no others.
-        return [step for step in steps if isinstance(step, Ask) and step.id in topic.turns]
-    return steps
+        return [ask for ask in asks if ask.id in topic.turns]
+    if failed and not asks:
+        return [_stop_for_failed_backers(failed)]
+    return asks
+
+
+def _stop_for_failed_backers(failed: list[Ask]) -> Stopped:
+    """Stop the run. A backer that fails has not objected, so it is asked again on resume."""
+    seats = ", ".join(dict.fromkeys(ask.seat.name for ask in failed))
+    return give_up(failed, f"No backer could answer a concern: {seats} failed.")
 
 
 def _answer_asks(
@@ -67,6 +88,11 @@ def _answer_asks(
 
 def _review_ask(session: Session, topic: Topic, concern: Concern) -> Ask:
     raiser = next(seat for seat in session.table.seats if seat.name == concern.seat)
+    has_unreviewed_offer = bool(concern.exchanges) and concern.exchanges[-1].awaits_review
+    if concern.appeal and (concern.vetoed or not has_unreviewed_offer):
+        turn = topic.turn_id("review", raiser.name, f"{concern.id}/{APPEAL}")
+        prompt = partial(_appeal_prompt, session, topic, concern, concern.appeal, raiser)
+        return Ask(turn, raiser, prompt)
     turn = topic.turn_id("review", raiser.name, f"{concern.id}/{len(concern.exchanges)}")
     return Ask(turn, raiser, partial(_review_prompt, session, topic, concern, raiser))
 
@@ -108,6 +134,17 @@ def _answer_prompt(
 def _review_prompt(session: Session, topic: Topic, concern: Concern, seat: Seat) -> Prompt:
     sections = _concern_sections(session, topic, concern, seat)
     return Prompt(system_prompt(seat), sections, _REVIEW, formats.review())
+
+
+def _appeal_prompt(
+    session: Session, topic: Topic, concern: Concern, appeal: Exchange, seat: Seat
+) -> Prompt:
+    sections = [
+        *_concern_sections(session, topic, concern, seat),
+        Section("Your last refusal", appeal.review),
+        Section("The person's answer", appeal.text),
+    ]
+    return Prompt(system_prompt(seat), sections, _REVIEW_APPEAL, formats.review())
 
 
 def _concern_sections(
