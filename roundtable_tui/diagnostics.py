@@ -14,6 +14,7 @@ from roundtable_tui import __version__
 from roundtable_tui.config.paths import data_folder
 from roundtable_tui.config.settings import load_settings
 from roundtable_tui.errors import RoundtableError
+from roundtable_tui.providers.masking import keys_in_use
 from roundtable_tui.text import clean, one_line
 from roundtable_tui.workspace.secrets import keys_in_environment, mask_secrets
 
@@ -87,14 +88,10 @@ def _sanitize(text: str, secrets: list[str]) -> str:
 
 
 def _known_secrets() -> list[str]:
-    """Return the keys in the environment, and the values of the settings' key variables."""
-    secrets = keys_in_environment()
     # The crash that is being reported may have come from loading the settings.
     with suppress(Exception):
-        for endpoint in load_settings().endpoints.values():
-            if endpoint.key_env:
-                secrets.append(os.environ.get(endpoint.key_env, "").strip())
-    return secrets
+        return keys_in_use(load_settings().endpoints)
+    return keys_in_environment()
 
 
 def _create_log_file(kind: str) -> Path:

@@ -1,9 +1,15 @@
-"""Mask API keys in a streamed reply, even when a key is split across chunks."""
+"""Find the keys in use, and mask them in a streamed reply even when split across chunks."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from roundtable_tui.providers.base import Chunk, Text, Thinking
-from roundtable_tui.workspace.secrets import MIN_KEY_LENGTH, mask_known_secrets
+from roundtable_tui.providers.specs import Endpoint
+from roundtable_tui.workspace.secrets import is_placeholder, keys_in_environment, mask_known_secrets
+
+
+def keys_in_use(endpoints: Mapping[str, Endpoint]) -> list[str]:
+    """Return the keys to mask: every endpoint's, and those that the environment's names show."""
+    return keys_in_environment({each.key_env for each in endpoints.values() if each.key_env})
 
 
 class StreamMask:
@@ -13,7 +19,7 @@ class StreamMask:
     """
 
     def __init__(self, keys: Iterable[str]) -> None:
-        self._keys = [key for key in keys if len(key) >= MIN_KEY_LENGTH]
+        self._keys = [key for key in keys if not is_placeholder(key)]
         self._pending: Text | Thinking = Text("")
 
     def feed(self, chunks: list[Chunk]) -> list[Chunk]:

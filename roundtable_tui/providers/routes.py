@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import assert_never
 
 from roundtable_tui.providers.base import Provider
+from roundtable_tui.providers.masking import keys_in_use
 from roundtable_tui.providers.seat_ref import SeatKind, SeatRef, parse_model_ref
 from roundtable_tui.providers.specs import AgentCliSpec, Endpoint, Rates
 
@@ -63,15 +64,17 @@ class Routes:
         return self._providers[ref.kind, key]
 
     def _create_provider(self, ref: SeatRef) -> Provider:
+        keys = keys_in_use(self._endpoints)
         match ref.kind:
             case "endpoint":
                 from roundtable_tui.providers.openai.provider import EndpointProvider
 
-                return EndpointProvider(ref.name, self._endpoints[ref.name])
+                return EndpointProvider(ref.name, self._endpoints[ref.name], keys_to_mask=keys)
             case "agent_cli":
                 from roundtable_tui.providers.agent_cli.provider import AgentCliProvider
 
-                return AgentCliProvider(ref.name, self._agent_clis.get(ref.name), self._project)
+                configured = self._agent_clis.get(ref.name)
+                return AgentCliProvider(ref.name, configured, self._project, keys)
             case "embedded":
                 from roundtable_tui.providers.embedded.provider import EmbeddedProvider
 
@@ -79,6 +82,6 @@ class Routes:
             case "litellm":
                 from roundtable_tui.providers.litellm.provider import LitellmProvider
 
-                return LitellmProvider()
+                return LitellmProvider(keys)
             case _:
                 assert_never(ref.kind)

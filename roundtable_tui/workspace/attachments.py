@@ -19,7 +19,7 @@ from roundtable_tui.session.events import Attachment, Unseen
 from roundtable_tui.text import clean, one_line
 from roundtable_tui.workspace.decoding import decode_text
 from roundtable_tui.workspace.files import is_real_folder, walk_folder
-from roundtable_tui.workspace.secrets import contains_secret, has_secret_name
+from roundtable_tui.workspace.secrets import has_secret_name, mask_content
 
 MAX_FILE_CHARACTERS = 100_000
 MAX_CHARACTERS = 400_000
@@ -209,7 +209,7 @@ class _Collector:
         content = decoded.text[:MAX_FILE_CHARACTERS]
         if len(content) > self._characters_left:
             return _OVER_LIMIT
-        if contains_secret(decoded.text):
+        if mask_content(decoded.text, ()) != decoded.text:
             return _SECRET
         self._characters_left -= len(content)
         self._files.append(Attachment(path=self._display_name(path), content=content))

@@ -1,15 +1,28 @@
-"""Recognise secrets by file name, by shape and by value, and mask them in text."""
+"""Recognise secrets by file name, by shape and by value, and mask them in text.
+
+| Text | Masked by | What goes |
+|---|---|---|
+| A message or a reply | `mask_known_secrets` | The keys in use |
+| A file, a diff, a check's output | `mask_content` | Also what has the shape of a secret |
+| An error or a log | `mask_secrets` | Also what might be one |
+"""
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 REDACTED = "[redacted]"
-# Anything shorter is a placeholder such as "ollama", and may well be an ordinary word.
-MIN_KEY_LENGTH = 8
-_KEY_VARIABLE_NAME = re.compile(r"(?:^|_)(?:KEY|TOKEN|SECRET)$")
+
+_Span = tuple[int, int]
+
+
+def _compile(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.VERBOSE | re.ASCII | re.DOTALL)
+
+
+# Secrets by file name.
 
 _SECRET_FOLDERS = {".ssh", ".gnupg", ".aws", ".azure", ".kube", ".git"}
 _SECRET_FILE_GLOBS = """
@@ -19,43 +32,6 @@ _SECRET_FILE_GLOBS = """
 """
 _CREDENTIALS_FILE = re.compile(r"\.?(secrets?|credentials)(\.(json|ya?ml|toml|ini|txt|xml|csv))?")
 _TEMPLATE_SUFFIXES = (".example", ".sample", ".template")
-
-_KEY_PREFIX = r"""(?: sk- | [sr]k_live_ | AIza | hf_ | gsk_ | gh[pousr]_ | github_pat_ | glpat-
-    | xai- | xox[abprs]- | npm_ )"""
-_SECRET_LABEL = r"(?i:secret|token|password|passwd|(?:api|access|secret)[_-]?key)"
-_KEY_CHARACTER = r"[\w+/-]"
-# A real key has digits among its letters, which tells it from a placeholder or a long name.
-_LOOKS_RANDOM = rf"(?={_KEY_CHARACTER}{{0,80}}\d)(?={_KEY_CHARACTER}{{0,80}}[A-Za-z])"
-
-
-def _compile(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern, re.VERBOSE | re.ASCII | re.DOTALL)
-
-
-# In every pattern, the group `secret` spans the whole secret and none of the text that labels it.
-_SECRET_PATTERNS = (
-    # A private key, to its END line. If that is missing, to the end of its base64 lines.
-    _compile(r"""(?P<secret> -----BEGIN\ [A-Z ]{0,30}PRIVATE\ KEY (?:\ BLOCK)? -*+
-        (?: (?:(?!-----).)*+ -----END\ [A-Z ]+ -* | (?:\s+[\w+/=]{16,})* ) )"""),
-    # A key with its vendor's prefix.
-    _compile(rf"\b (?P<secret> {_KEY_PREFIX} {_LOOKS_RANDOM} {_KEY_CHARACTER}{{24,}} )"),
-    # An AWS access key id.
-    _compile(r"\b (?P<secret> (?:AKIA|ASIA)[A-Z0-9]{16} ) \b"),
-    # An assignment, such as `password: ...`, unless the value is a call or an attribute.
-    _compile(rf"""{_SECRET_LABEL} ["']? \ {{0,8}} [:=] \ {{0,8}} ["']?
-        (?P<secret> {_LOOKS_RANDOM} {_KEY_CHARACTER}{{20,200}} ) (?![\w(.])"""),
-    # The password in a URL.
-    _compile(rf"://[^\s:/@]{{1,64}}: (?P<secret> {_LOOKS_RANDOM} {_KEY_CHARACTER}{{10,128}} ) @"),
-)
-# These also match placeholders and prose, such as "Bearer authentication". That costs little in
-# an error message, but is no reason to withhold a file.
-_POSSIBLE_SECRET_PATTERNS = (
-    _compile(r"[Bb]earer\ (?P<secret> [\w.~+/=-]{12,} )"),
-    _compile(r"""[?&]key= (?P<secret> [^\s&"']+ )"""),
-    # A key that a provider echoes with its middle starred out, or one that has no digit.
-    _compile(r"\b (?P<secret> (?:sk-|AIza|xai-) [\w*-]{16,} )"),
-    _compile(rf"\b (?P<secret> {_KEY_PREFIX} [A-Za-z0-9]{{20,}} )"),
-)
 
 
 def has_secret_name(path: Path) -> bool:
@@ -73,16 +49,130 @@ def has_secret_name(path: Path) -> bool:
     return any(fnmatchcase(name, glob) for glob in _SECRET_FILE_GLOBS.split())
 
 
-def contains_secret(text: str) -> bool:
-    return any(pattern.search(text) for pattern in _SECRET_PATTERNS)
+# Secrets by value.
+
+_API_KEY_VARIABLE = _compile(r"(?: API_?KEY | (?:API|AUTH)_?TOKEN ) $")
+_CREDENTIAL_VARIABLE = _compile(
+    r"(?: TOKEN | SECRET | PASSW(?:OR)?D | (?:SECRET|ACCESS|PRIVATE|MASTER)_?KEY ) $"
+)
+_POSSIBLE_KEY_VARIABLE = _compile(r"KEY$ | API_?KEY | BEARER_TOKEN | _PASS$ | _PAT$")
+# What is given to a server that wants no key. Masking it would mask an ordinary word.
+_PLACEHOLDER = _compile(r"""(?i: .{0,5} | \D{6,7} | <.*> | placeholder | anything | whatever
+    | changeme | password | lm-?studio | not[-_]?(?:needed|required|used) )""")
+# Such as `postgres` or `next_page`.
+_PLAIN_NAME = _compile(r"[a-z]{1,12} (?: _[a-z]{1,12} )*")
+# Such as `customer_id`, `Oauth2Token` or `exports/2026/orders.csv`. Random text has no such words.
+_WORD = r"""(?: [A-Z]?[a-z]{2,15}+ | [A-Z]{2,15} | (?<![^\W_])[A-Za-z] | At|By|Id|In|Of|On|To )
+    (?![a-z]) \d{0,2}+"""
+_WORDS = _compile(rf"(?> {_WORD} | (?<![^\W_])\d{{1,4}}(?![^\W_]) | [_.:/#~,\ -] )++")
+_PASSPHRASE = _compile(r"(?=.{20}) [^\W_]+ (?: -[^\W_]+ )+")
 
 
-def keys_in_environment() -> list[str]:
-    """Return the values that a library or program may take from our environment as a key."""
-    values = [
-        value.strip() for name, value in os.environ.items() if _KEY_VARIABLE_NAME.search(name)
-    ]
-    return [value for value in values if len(value) >= MIN_KEY_LENGTH]
+def keys_in_environment(key_variables: Collection[str] = ()) -> list[str]:
+    """Return the values of these variables, and of any other that holds a key."""
+    keys = []
+    for name, padded in os.environ.items():
+        value = padded.strip()
+        if not is_placeholder(value) and (name in key_variables or _holds_key(name.upper(), value)):
+            keys.append(value)
+    return keys
+
+
+def is_placeholder(key: str) -> bool:
+    return bool(_PLACEHOLDER.fullmatch(key))
+
+
+def _holds_key(name: str, value: str) -> bool:
+    """The less surely a variable's name means a key, the more its value must look like one."""
+    if _API_KEY_VARIABLE.search(name):
+        return True
+    if _CREDENTIAL_VARIABLE.search(name):
+        return not _PLAIN_NAME.fullmatch(value)
+    if _POSSIBLE_KEY_VARIABLE.search(name):
+        return bool(_PASSPHRASE.fullmatch(value)) or not _WORDS.fullmatch(value)
+    return False
+
+
+# Secrets by shape. In every pattern, the group `secret` spans the secret and none of its label.
+
+_KEY_PREFIX = r"""(?: sk- | [sr]k_live_ | AIza | hf_ | gsk_ | gh[pousr]_ | github_pat_ | glpat-
+    | xai- | xox[abprs]- | npm_ )"""
+_SECRET_LABEL = r"(?i:secret|token|password|passwd|(?:api|access|secret)[_-]?key)"
+_ASSIGNMENT = rf"""{_SECRET_LABEL} ["']? \ {{0,8}} [:=] \ {{0,8}}"""
+_KEY_CHARACTER = r"[\w+/-]"
+# A real key has digits among its letters, which tells it from a placeholder or a long name.
+_LOOKS_RANDOM = rf"(?={_KEY_CHARACTER}{{0,80}}\d)(?={_KEY_CHARACTER}{{0,80}}[A-Za-z])"
+_LONG_VALUE = rf"{_LOOKS_RANDOM} {_KEY_CHARACTER}{{20,}}+"
+
+_SECRET_PATTERNS = (
+    # An AWS access key id.
+    _compile(r"(?P<secret> A[KS]IA (?<!\w....) [A-Z0-9]{16} ) \b"),
+    # A JSON Web Token.
+    _compile(r"(?P<secret> eyJ (?<![\w-]...) [\w-]{10,}+ \. eyJ[\w-]{10,}+ \. [\w-]{10,} )"),
+    _compile(rf"""{_ASSIGNMENT} ["'] (?P<secret> {_LONG_VALUE} ) (?! \( | \.\w )"""),
+    # The password in a URL.
+    _compile(rf"://[^\s:/@]{{1,64}}: (?P<secret> {_LOOKS_RANDOM} {_KEY_CHARACTER}{{10,128}} ) @"),
+)
+# What these match is code if it reads as a name, as in `token = default_oauth2_access_token`.
+_SECRET_OR_NAME_PATTERNS = (
+    _compile(rf"\b (?P<secret> {_KEY_PREFIX} {_LOOKS_RANDOM} {_KEY_CHARACTER}{{24,}} )"),
+    _compile(rf"{_ASSIGNMENT} (?P<secret> {_LONG_VALUE} ) (?! \( | \.\w )"),
+    _compile(rf"Bearer\ (?P<secret> {_LONG_VALUE} )"),
+)
+# These also match placeholders and prose, such as "Bearer authentication". That costs little in
+# an error message, but would hide part of a file from its reviewers.
+_POSSIBLE_SECRET_PATTERNS = (
+    _compile(r"[Bb]earer\ (?P<secret> [\w.~+/=-]{12,} )"),
+    _compile(r"""[?&]key= (?P<secret> [^\s&"']+ )"""),
+    # A key that a provider echoes with its middle starred out, or one that has no digit.
+    _compile(r"\b (?P<secret> (?:sk-|AIza|xai-) [\w*-]{16,} )"),
+    _compile(rf"\b (?P<secret> {_KEY_PREFIX} [A-Za-z0-9]{{20,}} )"),
+)
+
+_PRIVATE_KEY_START = _compile(r"-----BEGIN\ [A-Z ]{0,30}PRIVATE\ KEY (?:\ BLOCK)? -*")
+_BASE64 = r"[A-Za-z0-9+/]"
+# What parts a private key's lines in a file, a diff, a comment or a string: none of it is masked.
+_KEY_GAP = r"""(?: \\+[rn] | (?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]*
+    | [\s"'`+,#>*\\-] | //\  )*+"""
+# A full line may also follow a prefix, such as a log's time.
+_PRIVATE_KEY_LINE = _compile(rf"""{_KEY_GAP} (?: [^\n]{{0,80}}? (?={_BASE64}{{60}}) )??
+    (?P<secret> {_BASE64}{{16,}}+ =* ) (?= [\s"'`\\-] | \Z )""")
+_PRIVATE_KEY_TAIL = _compile(rf"""{_KEY_GAP} (?P<secret> {_BASE64}{{1,15}}+ =* )
+    (?= {_KEY_GAP} (?: ={_BASE64}{{4}} {_KEY_GAP} )? (?<=-----)END )""")
+
+
+def _find_secrets(text: str) -> Iterator[_Span]:
+    yield from _find_matches(text, _SECRET_PATTERNS)
+    for start, end in _find_matches(text, _SECRET_OR_NAME_PATTERNS):
+        if not _is_name(text[start:end]):
+            yield start, end
+    for marker in _PRIVATE_KEY_START.finditer(text):
+        yield from _find_private_key_lines(text, marker.end())
+
+
+def _find_matches(text: str, patterns: Iterable[re.Pattern[str]]) -> list[_Span]:
+    return [match.span("secret") for pattern in patterns for match in pattern.finditer(text)]
+
+
+def _is_name(value: str) -> bool:
+    # Words that run on into a closing number, as in `CorrectHorseBattery12`, are a password.
+    if value.isalnum() and value[-1].isdigit():
+        return False
+    return value.isidentifier() and bool(_WORDS.fullmatch(value))
+
+
+def _find_private_key_lines(text: str, position: int) -> Iterator[_Span]:
+    """Yield the base64 lines after a BEGIN line. The first line of anything else ends the key."""
+    while line := _PRIVATE_KEY_LINE.match(text, position) or _PRIVATE_KEY_TAIL.match(
+        text, position
+    ):
+        if _WORDS.fullmatch(line["secret"]):
+            return
+        yield line.span("secret")
+        position = line.end()
+
+
+# Masking. No line is added or removed, so line numbers still hold.
 
 
 def mask_known_secrets(text: str, secrets: Iterable[str]) -> str:
@@ -90,19 +180,25 @@ def mask_known_secrets(text: str, secrets: Iterable[str]) -> str:
     # Longest first, as one secret may contain another.
     for secret in sorted(secrets, key=len, reverse=True):
         if secret:
-            text = text.replace(secret, REDACTED)
+            text = text.replace(secret, REDACTED + "\n" * secret.count("\n"))
     return text
+
+
+def mask_content(text: str, secrets: Iterable[str]) -> str:
+    """Mask these exact values and whatever has the shape of a secret, but none of the code."""
+    text = mask_known_secrets(text, secrets)
+    return _mask_spans(text, _find_secrets(text))
 
 
 def mask_secrets(text: str, secrets: Iterable[str] = ()) -> str:
     """Mask these exact values, and anything that might be a secret by its shape."""
     text = mask_known_secrets(text, secrets)
-    patterns = (*_SECRET_PATTERNS, *_POSSIBLE_SECRET_PATTERNS)
-    spans = [match.span("secret") for pattern in patterns for match in pattern.finditer(text)]
-    return _mask_spans(text, spans)
+    return _mask_spans(
+        text, [*_find_secrets(text), *_find_matches(text, _POSSIBLE_SECRET_PATTERNS)]
+    )
 
 
-def _mask_spans(text: str, spans: Iterable[tuple[int, int]]) -> str:
+def _mask_spans(text: str, spans: Iterable[_Span]) -> str:
     """Replace each span with one mask, merging those that overlap."""
     pieces = []
     position = 0

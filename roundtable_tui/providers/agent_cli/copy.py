@@ -4,12 +4,14 @@ import asyncio
 import shutil
 import tempfile
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from roundtable_tui.providers.errors import permanent_error
+from roundtable_tui.workspace.decoding import decode_text
 from roundtable_tui.workspace.files import walk_folder
-from roundtable_tui.workspace.secrets import has_secret_name
+from roundtable_tui.workspace.secrets import has_secret_name, mask_content
 
 MAX_FILES = 20_000
 MAX_BYTES = 200 * 2**20
@@ -23,7 +25,8 @@ _NEVER_COPIED = frozenset(f"{_BULKY_FOLDERS} {_CLI_SETTINGS}".split())
 class ScratchFolder:
     """A private temporary folder for one run of an agent CLI. `aclose` removes it."""
 
-    def __init__(self) -> None:
+    def __init__(self, keys: Sequence[str]) -> None:
+        self._keys = keys
         try:
             self._temporary = tempfile.TemporaryDirectory(
                 prefix="roundtable-", ignore_cleanup_errors=True
@@ -39,7 +42,7 @@ class ScratchFolder:
         self._lock = threading.Lock()
 
     async def copy_project(self, project: Path) -> str:
-        """Copy the files as they are on disk. Return a notice if the copy is partial, or ""."""
+        """Copy the files with secrets masked. Return a notice if the copy is partial, or ""."""
         return await asyncio.to_thread(self._copy_tree, project.resolve())
 
     async def aclose(self) -> None:
@@ -70,7 +73,7 @@ class ScratchFolder:
                 entry_count += 1
                 # Resolving a loop of links raises RuntimeError.
                 with suppress(OSError, RuntimeError):
-                    total_bytes += _copy_entry(path, project, self.copy)
+                    total_bytes += _copy_entry(path, project, self.copy, self._keys)
             return ""
 
     def _is_excluded(self, path: Path) -> bool:
@@ -78,7 +81,7 @@ class ScratchFolder:
         return path == self.folder or path.name.lower() in _NEVER_COPIED or has_secret_name(path)
 
 
-def _copy_entry(path: Path, project: Path, copy: Path) -> int:
+def _copy_entry(path: Path, project: Path, copy: Path, keys: Sequence[str]) -> int:
     """Copy one file, link or empty folder, and return the number of bytes copied."""
     destination = copy / path.relative_to(project)
     if path.is_symlink():
@@ -91,6 +94,16 @@ def _copy_entry(path: Path, project: Path, copy: Path) -> int:
     elif path.is_file():
         size = path.stat().st_size
         if size <= MAX_FILE_BYTES:
-            shutil.copy(path, destination)
+            destination.write_bytes(_mask_file(path.read_bytes(), keys))
+            shutil.copymode(path, destination)
             return size
     return 0
+
+
+def _mask_file(raw: bytes, keys: Sequence[str]) -> bytes:
+    """Mask a file's secrets, and keep every other byte."""
+    # Secrets are ASCII, which only UTF-16 and UTF-32 write in their own way, with zero bytes.
+    if b"\0" in raw and (wide := decode_text(raw)):
+        return (wide.bom + mask_content(wide.text, keys)).encode(wide.encoding)
+    text = raw.decode(errors="surrogateescape")
+    return mask_content(text, keys).encode(errors="surrogateescape")

@@ -31,7 +31,6 @@ from roundtable_tui.providers.errors import (
 from roundtable_tui.providers.masking import StreamMask
 from roundtable_tui.providers.specs import AgentCliSpec
 from roundtable_tui.workspace.git import scrubbed_environment
-from roundtable_tui.workspace.secrets import keys_in_environment
 
 # OLDPWD points to the user's working tree, and CLAUDECODE says that a CLI is inside itself.
 _REMOVED_VARIABLES = ("OLDPWD", "CLAUDECODE")
@@ -43,10 +42,13 @@ _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 class AgentCliProvider(Provider):
     """One agent CLI. It runs in a throwaway copy of the project, unless it is asked to write."""
 
-    def __init__(self, name: str, configured: AgentCliSpec | None, project: Path) -> None:
+    def __init__(
+        self, name: str, configured: AgentCliSpec | None, project: Path, keys: list[str]
+    ) -> None:
         self._name = name
         self._cli = load_agent_cli(name, configured)
         self._project = project
+        self._keys = keys
         self._children: set[Child] = set()
         self.concurrency = self._cli.concurrency
 
@@ -57,10 +59,15 @@ class AgentCliProvider(Provider):
 
     async def stream(self, request: Request) -> AsyncGenerator[Chunk, None]:
         invocation = self._choose_invocation(request)
+        if not request.write_in and not self._project.is_dir():
+            raise permanent_error(
+                f"The session's project, {self._project}, is gone, so {self._name} cannot read it",
+                "Put the folder back, or start a new session where the project now is.",
+            )
         output = OUTPUT_PARSERS[self._cli.output]()
-        keys = keys_in_environment()
+        keys = self._keys
         mask = StreamMask(keys)
-        async with aclosing(ScratchFolder()) as scratch:
+        async with aclosing(ScratchFolder(keys)) as scratch:
             if not request.write_in and (warning := await scratch.copy_project(self._project)):
                 yield Activity(warning)
             folder = request.write_in or scratch.copy

@@ -31,9 +31,7 @@ from roundtable_tui.providers.litellm.tap import Tap
 from roundtable_tui.providers.openai.completion import Completion, build_request_body
 from roundtable_tui.providers.openai.stream import StreamReader
 from roundtable_tui.providers.worker import Send
-from roundtable_tui.workspace.secrets import keys_in_environment
 
-_KEYS = keys_in_environment()
 _CONNECTION_ERRORS = (httpx.TransportError, OSError, StopAsyncIteration)
 _CONTENT_IN_PARTS = re.compile(rb'"delta":\s*{[^{}]{0,200}"content":\s*\[')
 _rejected_by_model: defaultdict[str, set[str]] = defaultdict(set)
@@ -48,7 +46,7 @@ async def prepare(send: Send, seat: str) -> None:
         send(model.price)
 
 
-async def stream(send: Send, request: Request) -> None:
+async def stream(send: Send, request: Request, keys: list[str]) -> None:
     """Send the reply's chunks. Call again without any optional parameter that is rejected."""
     model = resolve_model(request.model)
     omitted = _rejected_by_model[request.model]
@@ -56,7 +54,7 @@ async def stream(send: Send, request: Request) -> None:
         body = build_request_body(request, omitted)
         async with Tap() as tap:
             try:
-                return await _relay_reply(send, model, body, tap)
+                return await _relay_reply(send, model, body, tap, keys)
             except ProviderError:
                 raise
             except Exception as error:
@@ -65,7 +63,7 @@ async def stream(send: Send, request: Request) -> None:
                 status = tap.response.status_code if tap.response else None
                 rejected = rejected_parameters(status, tap.text, body)
                 if not rejected:
-                    raise _translate_error(error, tap, model.vendor) from None
+                    raise _translate_error(error, tap, model.vendor, keys) from None
                 omitted.update(rejected)
 
 
@@ -74,8 +72,10 @@ def _warm_up_once() -> asyncio.Task[None]:
     return asyncio.create_task(warm_up())
 
 
-async def _relay_reply(send: Send, model: ResolvedModel, body: dict[str, Any], tap: Tap) -> None:
-    completion = Completion(_KEYS, model.price)
+async def _relay_reply(
+    send: Send, model: ResolvedModel, body: dict[str, Any], tap: Tap, keys: list[str]
+) -> None:
+    completion = Completion(keys, model.price)
     has_text = False
     async with aclosing(await open_stream(model, body)) as response:
         async for piece in response:
@@ -88,7 +88,7 @@ async def _relay_reply(send: Send, model: ResolvedModel, body: dict[str, Any], t
         completion.finish_reason = ""
     last_chunks: Iterable[Chunk] = completion.end()
     if not has_text and _is_beyond_litellm(tap):
-        reader = StreamReader(_KEYS, model.price)
+        reader = StreamReader(keys, model.price)
         last_chunks = chain(reader.feed(bytes(tap.body)), reader.end())
     for chunk in last_chunks:
         send(chunk)
@@ -128,7 +128,7 @@ def _recover_error_response(error: Exception, tap: Tap) -> None:
             return
 
 
-def _translate_error(error: Exception, tap: Tap, vendor: str) -> ProviderError:
+def _translate_error(error: Exception, tap: Tap, vendor: str, keys: list[str]) -> ProviderError:
     """Describe a failed call, preferring the server's own response to litellm's account of it."""
     key_advice = f"Check your key for {vendor}."
     if tap.response and tap.response.is_error:
@@ -136,15 +136,15 @@ def _translate_error(error: Exception, tap: Tap, vendor: str) -> ProviderError:
             tap.response.status_code,
             tap.text or tap.response.reason_phrase,
             key_advice=key_advice,
-            secrets=_KEYS,
+            secrets=keys,
             retry_after=tap.response.headers.get("retry-after"),
         )
     message = root_cause_message(error)
     if any(isinstance(cause, _CONNECTION_ERRORS) for cause in exception_chain(error)):
         if tap.response or tap.is_reply_started:
             return truncated_reply_error()
-        return ProviderError(f"Cannot reach {vendor}: {sanitize(message, _KEYS)}", retryable=True)
+        return ProviderError(f"Cannot reach {vendor}: {sanitize(message, keys)}", retryable=True)
     # litellm gives a status to every failure that it recognizes, so anything else is a bug.
     if not hasattr(error, "status_code"):
         return as_provider_error(error)
-    return error_from_response(error.status_code, message, key_advice=key_advice, secrets=_KEYS)
+    return error_from_response(error.status_code, message, key_advice=key_advice, secrets=keys)

@@ -12,7 +12,8 @@ class LitellmProvider(Provider):
 
     counts_whole_prompt = True
 
-    def __init__(self) -> None:
+    def __init__(self, keys: list[str]) -> None:
+        self._keys = keys
         self.worker = Worker("litellm's process", "roundtable_tui.providers.litellm.calls")
 
     async def prepare(self, model: str, report: Callable[[Progress], None]) -> Price | None:
@@ -25,7 +26,7 @@ class LitellmProvider(Provider):
         if request.schema is not None:
             # Not every mapping can be pickled.
             request = replace(request, schema=dict(request.schema))
-        return self.worker.call("stream", request)
+        return self.worker.call("stream", request, self._keys)
 
     async def aclose(self) -> None:
         await self.worker.aclose()

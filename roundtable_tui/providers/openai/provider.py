@@ -3,7 +3,7 @@
 import asyncio
 import json
 from collections import defaultdict
-from collections.abc import AsyncGenerator, AsyncIterator, Callable
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Sequence
 from contextlib import aclosing, suppress
 from typing import Any
 from urllib.parse import urlsplit
@@ -50,12 +50,18 @@ class EndpointProvider(Provider):
     counts_whole_prompt = True
 
     def __init__(
-        self, name: str, endpoint: Endpoint, own_key: str = "", **extra_parameters: Any
+        self,
+        name: str,
+        endpoint: Endpoint,
+        own_key: str = "",
+        keys_to_mask: Sequence[str] = (),
+        **extra_parameters: Any,
     ) -> None:
         self.concurrency = endpoint.concurrency
         self.endpoint = endpoint
         self._name = name
         self._own_key = own_key
+        self._keys_to_mask = keys_to_mask
         self._extra_parameters = extra_parameters
         self._client: httpx.AsyncClient | None = None
         self._rejected_by_model: defaultdict[str, set[str]] = defaultdict(set)
@@ -68,7 +74,7 @@ class EndpointProvider(Provider):
 
     async def stream(self, request: Request) -> AsyncGenerator[Chunk, None]:
         key = self.key_for(request.model)
-        reader = StreamReader([key], self._price)
+        reader = StreamReader([key, *self._keys_to_mask], self._price)
         async with aclosing(await self._open_response(request, key)) as response:
             body = response.aiter_bytes()
             # If the connection breaks, `reader.end` decides whether the reply is complete.
@@ -108,7 +114,7 @@ class EndpointProvider(Provider):
             response.status_code,
             body or response.reason_phrase,
             key_advice=key_advice,
-            secrets=[key],
+            secrets=[key, *self._keys_to_mask],
             retry_after=response.headers.get("retry-after"),
         )
 
