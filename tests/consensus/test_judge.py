@@ -111,7 +111,8 @@ def test_a_concern_that_ends_in_moderate_reaches_the_user():
 def test_silence_is_not_approval_and_abstaining_is_not_silence():
     assert summarize_verdict(judge_with(VETO, "security=? a=A b=B")) == "escalated"
     assert summarize_verdict(judge_with(VETO, "security=- a=A b=A")) == "decided A high"
-    assert summarize_verdict(judge_with(VETO, "security=-? a=A b=A")) == "decided A medium"
+    assert summarize_verdict(judge_with(VETO, "security=--? a=A b=A")) == "decided A medium"
+    assert summarize_verdict(judge_with(VETO, "security=-? a=A b=A")) == "escalated A"
     assert (
         summarize_verdict(judge_with(VETO, "security=B a=A b=B", "security=? a=A b=A"))
         == "decided A medium"
@@ -121,12 +122,13 @@ def test_silence_is_not_approval_and_abstaining_is_not_silence():
     assert missing_panels(load_algorithm(PRODUCT), ["ux"]) == ("security", "product")
 
 
-def test_a_policy_outranks_a_veto_and_guidance_has_no_effect():
+def test_a_policy_outranks_a_row_but_not_a_veto_and_guidance_has_no_effect():
     breach = [make_concern("security", "high", "objection", violates="Data Residency")]
     binding = Policy(id="data_residency", rule="Stay in the EU.", on_violation="defer")
     guidance = Policy(id="data_residency", description="Prefer the EU.", on_violation="defer")
-    assert judge_with(VETO, AGREED, concerns=breach, policies=[binding]).outcome == "deferred"
-    assert judge_with(VETO, AGREED, concerns=breach, policies=[guidance]).outcome == "halted"
+    assert judge_with(OVERRIDE, AGREED, concerns=breach, policies=[binding]).outcome == "deferred"
+    assert judge_with(OVERRIDE, AGREED, concerns=breach, policies=[guidance]).outcome == "escalated"
+    assert judge_with(VETO, AGREED, concerns=breach, policies=[binding]).outcome == "halted"
 
 
 def test_an_algorithms_own_policies_count():
@@ -204,7 +206,7 @@ def test_the_trace_lists_the_rules_that_fired():
         "ux holds A (its one counted seat)",
         "data holds A (its one counted seat)",
         "product abstains, and leaves the count",
-        "2 of 3 panels hold A",
+        "2 of 4 panels hold A; 1 abstains",
         "security's high concern against A stands after a refused mitigation, "
         "with no exchange left: it is a veto",
     )

@@ -13,6 +13,7 @@ from roundtable_tui.config.algorithms.conditions import Objection
 from roundtable_tui.config.algorithms.escalation import Escalation
 from roundtable_tui.config.algorithms.schema import RowEntry, load_presets
 from roundtable_tui.consensus.algorithm import ConcernRule, find_name, normalize_name
+from roundtable_tui.consensus.facts import SEVERITIES
 from roundtable_tui.errors import InputError
 
 _ANY_PANEL = ("any", "any_panel", "all_panels")
@@ -61,7 +62,12 @@ def row_from_entry(entry: RowEntry, location: str, name: str = "") -> DraftRow:
     panels = [entry.panels] if isinstance(entry.panels, str) else entry.panels
     if any(find_name(panel, _ANY_PANEL) for panel in panels):
         panels = []
-    return DraftRow(name, dict(entry) | {"panels": panels}, location)
+    fields = dict(entry) | {
+        "panels": panels,
+        "required": entry.required is True,
+        "optional": entry.required is False,
+    }
+    return DraftRow(name, fields, location)
 
 
 def row_from_objection(objection: Objection, location: str) -> DraftRow:
@@ -128,13 +134,13 @@ class ConcernTable:
 
     def build_rules(self, tiers: list[list[str]]) -> tuple[ConcernRule, ...]:
         """Return the finished rules, with each tier replaced by its panels."""
-        rules = []
+        rules: list[ConcernRule] = []
         for row in self._rows:
-            panels = _expand_tiers(row, tiers)
-            if row.panels and not panels:
-                # A rule with no panels matches every panel, so drop a row whose tiers are empty.
-                continue
-            rules.append(ConcernRule.model_validate(row.fields | {"panels": panels}))
+            rule = ConcernRule.model_validate(row.fields | {"panels": _expand_tiers(row, tiers)})
+            rule = _drop_opted_out_panels(rule, rules)
+            # A rule with no panels matches every panel, so drop a row that has lost all of its own.
+            if rule.panels or not row.panels:
+                rules.append(rule)
         return tuple(rules)
 
     def _insert_by_scope(self, new_rows: list[DraftRow]) -> None:
@@ -162,6 +168,31 @@ def _find_row(name: str, rows: list[DraftRow]) -> DraftRow | None:
 
 def _objection_priority(row: DraftRow) -> tuple[Scope, int, str]:
     return row.scope, _ACTIONS_GRAVEST_FIRST.index(row.fields["then"]), row.name
+
+
+def _drop_opted_out_panels(rule: ConcernRule, earlier_rules: list[ConcernRule]) -> ConcernRule:
+    """Take from a rule the panels for which an earlier one with `required: false` replaces it.
+
+    It could never match their concerns, but an inherited veto would still make them required.
+    """
+    opted_out = {
+        normalize_name(panel)
+        for earlier in earlier_rules
+        if earlier.optional and _hides(earlier, rule)
+        for panel in earlier.panels
+    }
+    panels = tuple(panel for panel in rule.panels if normalize_name(panel) not in opted_out)
+    return rule.model_copy(update={"panels": panels})
+
+
+def _hides(earlier: ConcernRule, later: ConcernRule) -> bool:
+    """Return whether, for a panel in both, the earlier rule matches all that the later one does."""
+    rank = SEVERITIES.index
+    return (
+        earlier.violates in (None, later.violates)
+        and rank(earlier.severity) <= rank(later.severity)
+        and rank(earlier.up_to) >= rank(later.up_to)
+    )
 
 
 def _expand_tiers(row: DraftRow, tiers: list[list[str]]) -> list[str]:

@@ -116,8 +116,8 @@ class RowEntry(DocumentedModel):
     settled_by: Literal["mitigation", "acceptance"] = "mitigation"
     then: Action = "escalate"
     """What happens if nothing settles it."""
-    required: bool = False
-    """Whether the absence of these panels escalates."""
+    required: bool | None = None
+    """Whether these panels must be heard on the winner. Left out, they must if the row halts."""
     answered_by: _Name | None = None
     """The panel that answers. Left out, a seat that backs the option."""
 

@@ -20,4 +20,4 @@ consensus_algorithm:
   #       exchanges: 1             # answers that it gets
   #       settled_by: acceptance   # or mitigation
   #       then: halt               # or escalate, defer, moderate, discuss, document
-  #       required: true           # the panel's silence escalates
+  #       required: true           # it must be seated and heard; false lets it stay silent
