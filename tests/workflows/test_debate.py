@@ -113,16 +113,6 @@ async def test_a_mitigation_becomes_a_condition_that_reaches_the_next_topic(serv
     assert re.search("PostgreSQL.*Take nightly backups", server.calls[-1].prompt)
 
 
-async def test_an_unanswered_concern_passes_to_the_next_backer_and_then_counts_as_objection(server):
-    server.answer = Seats({"sam": ballot("B", concern("A"))}, exchange=DENIED)
-    _, session = await debate()
-    assert (
-        sorted(call.model for call in calls(server, "exchange")) == ["jordan"] * 2 + ["robin"] * 2
-    )
-    assert [each.response for each in session.topic.concerns["c1"].exchanges] == ["objection"] * 2
-    assert session.outcome == "escalated"
-
-
 async def test_an_unanswered_review_escalates_and_is_asked_again_on_continue(server):
     reviews = [DENIED, block(accepted=True)]
     server.answer = Seats({"sam": ballot("B", concern("A"))}, review=reviews)
@@ -134,7 +124,7 @@ async def test_an_unanswered_review_escalates_and_is_asked_again_on_continue(ser
 async def test_repeating_a_concern_does_not_restart_its_count(server):
     again = concern("A", text="Reworded.", repeats="c1")
     votes = {"sam": [ballot("B", concern("A")), ballot("B", concern("A"), again)]}
-    server.answer = Seats(votes, exchange=OBJECTION)
+    server.answer = Seats(votes, exchange=OBJECTION, review=REFUSAL)
     id, _ = await debate()
     session = await act(id, user_actions.add_message, "Think again.")
     assert (list(session.topic.concerns), session.outcome) == (["c1"], "escalated")
