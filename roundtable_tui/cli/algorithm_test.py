@@ -29,6 +29,7 @@ class ScenarioRun:
     verdict: Verdict
     # The verdict of the algorithm named by --against.
     other_verdict: Verdict | None
+    warnings: list[str]
 
     @property
     def passed(self) -> bool | None:
@@ -52,6 +53,7 @@ class ScenarioRun:
             "file": str(self.scenario.path),
             "passed": self.passed,
             "misses": self.scenario.find_mismatches(self.verdict),
+            "warnings": self.warnings,
         }
         if self.other_verdict:
             result["against"] = verdict_result(self.other_verdict, facts)
@@ -74,7 +76,8 @@ def run_scenarios(algorithm: Algorithm, other: Algorithm | None, path: Path) -> 
         other_verdict = None
         if other:
             other_verdict = _judge_scenario(other, scenario, may_skip=path.is_dir())
-        runs.append(ScenarioRun(scenario, verdict, other_verdict))
+        warnings = scenario.find_warnings(algorithm)
+        runs.append(ScenarioRun(scenario, verdict, other_verdict, warnings))
     if not runs:
         raise InputError(f"no scenario in {path} seats the panels that {algorithm.name} needs.")
     return runs
@@ -111,7 +114,9 @@ def _describe_run(run: ScenarioRun, *, with_trace: bool) -> list[str]:
         lines += [f"  - {line}" for line in run.verdict.trace]
         for condition in run.verdict.conditions:
             if condition.text:
-                lines.append(f"  Condition: {one_line(condition.text)}")
+                caveat = f" ({condition.caveat})" if condition.caveat else ""
+                lines.append(f"  Condition: {one_line(condition.text)}{caveat}")
+    lines += [f"Warning: {warning}" for warning in run.warnings]
     for mismatch in run.scenario.find_mismatches(run.verdict):
         lines.append(f"Not as expected: {mismatch}")
     if run.other_verdict and run.verdicts_differ:

@@ -15,18 +15,35 @@ from roundtable_tui.config.algorithms.schema import ENTRY_LIMIT, MAX_ENTRIES
 from roundtable_tui.config.constitution.seating import MAX_SEATS
 from roundtable_tui.config.field_docs import DocumentedModel
 from roundtable_tui.config.yaml.document import Document, KeyPath, read_document
-from roundtable_tui.consensus.algorithm import find_name
+from roundtable_tui.consensus.algorithm import Algorithm, find_name
 from roundtable_tui.consensus.facts import (
     ABSTAIN,
     Concern,
     Constraint,
     Exchange,
     Facts,
+    Grade,
     Policy,
-    Severity,
+    Ruling,
 )
+from roundtable_tui.consensus.required import warn_of_unseated_vetoes
 from roundtable_tui.consensus.verdict import Confidence, NextStep, Outcome, Verdict
 from roundtable_tui.errors import InputError, suggest_name
+
+
+class AppealEntry(DocumentedModel):
+    """What the person said to a concern's raiser, who may then lift it."""
+
+    text: str = ""
+    accepted: bool | None = None
+    """Left out, the raiser has yet to review it."""
+    review: str = ""
+    """The raiser's reply."""
+    review_unanswered: bool = False
+    """The raiser was asked, and gave no review."""
+
+    def to_exchange(self) -> Exchange:
+        return Exchange(response="mitigation", **self.model_dump())
 
 
 class ConcernEntry(DocumentedModel):
@@ -34,11 +51,15 @@ class ConcernEntry(DocumentedModel):
 
     panel: str = Field(alias="from")
     option: str
-    severity: Severity
+    severity: Grade
+    """`ungraded` is a concern that could not be understood."""
     text: str = ""
     violates: str | None = None
     """The id of a policy, or the name of a constraint."""
     exchanges: tuple[Exchange, ...] = ()
+    vetoed: bool = False
+    """It has already halted the topic, under this algorithm or another."""
+    appeal: AppealEntry | None = None
 
 
 class ExpectedPosition(DocumentedModel):
@@ -53,6 +74,8 @@ class Expectation(ExpectedPosition):
 
     outcome: Outcome | None = None
     next: NextStep | None = None
+    conditions: list[str] = Field(default_factory=list)
+    """The text of every condition, in any order."""
     panels: dict[str, ExpectedPosition] = Field(default_factory=dict)
 
 
@@ -65,9 +88,13 @@ class ScenarioFile(DocumentedModel):
     """Each option's title, by id."""
     rounds: list[dict[str, list[str | None] | str | None]] = Field(min_length=1, max_length=1000)
     """Each round lists each panel's ballots by seat: an option, abstain, or null for silence."""
+    offered_from: dict[str, Annotated[int, Field(ge=1)]] = Field(default_factory=dict)
+    """By option, the first round that offered it, from 1. Left out, the first."""
     concerns: tuple[ConcernEntry, ...] = Field((), max_length=1000)
     policies: Annotated[tuple[Policy, ...], ENTRY_LIMIT] = ()
     constraints: Annotated[tuple[Constraint, ...], ENTRY_LIMIT] = ()
+    ruling: Ruling | None = None
+    """The person's own choice, which overrides everything else."""
     expect: dict[str, Expectation] = Field(default_factory=dict)
     """By algorithm name."""
 
@@ -91,18 +118,31 @@ class Scenario:
         if expected is None:
             return []
         mismatches = _compare_fields(expected, verdict)
+        if "conditions" in expected.model_fields_set:
+            mismatches += _compare_conditions(expected.conditions, verdict)
         for name, position in expected.panels.items():
             panel = find_name(name, verdict.panels) or name
             for mismatch in _compare_fields(position, verdict.panels[panel]):
                 mismatches.append(f"{panel} {mismatch}")
         return mismatches
 
+    def find_warnings(self, algorithm: Algorithm) -> list[str]:
+        """Return a warning for each panel that has a veto, but no seat in this scenario."""
+        return warn_of_unseated_vetoes(algorithm, self.facts.policies, self.facts.panels)
+
+
+def _compare_conditions(expected: list[str], verdict: Verdict) -> list[str]:
+    actual = [condition.text for condition in verdict.conditions]
+    if sorted(actual) == sorted(expected):
+        return []
+    return [f"conditions are {actual}, expected {expected}"]
+
 
 def _compare_fields(expected: ExpectedPosition, actual: object) -> list[str]:
     """Compare only the fields that the scenario sets."""
     mismatches = []
     # Reverse alphabetical order puts `outcome` and `option` first.
-    for key in sorted(expected.model_fields_set - {"panels"}, reverse=True):
+    for key in sorted(expected.model_fields_set - {"conditions", "panels"}, reverse=True):
         expected_value = getattr(expected, key) or "none"
         actual_value = getattr(actual, key) or "none"
         if expected_value.casefold() != actual_value.casefold():
@@ -137,9 +177,11 @@ def scenario_from_document(document: Document) -> Scenario:
         panels=panels,
         options=file.options,
         rounds=rounds,
+        offered_from=_read_offers(document, file, rounds),
         concerns=_read_concerns(document, file, panels),
         policies=file.policies,
         constraints=file.constraints,
+        ruling=_read_ruling(document, file),
     )
     path = Path(document.name)
     return Scenario(file.name or path.stem, path, facts, file.expect)
@@ -186,6 +228,33 @@ def _seat_name(panel: str, index: int) -> str:
     return f"{panel} {index + 1}"
 
 
+def _read_offers(
+    document: Document, file: ScenarioFile, rounds: tuple[dict[str, str], ...]
+) -> dict[str, int]:
+    """Return, by option, the index of the first round that offered it."""
+    indexes = {}
+    for name, number in file.offered_from.items():
+        keys = ("offered_from", name)
+        option = _resolve_name(document, keys, "option", name, file.options)
+        if number > len(rounds):
+            message = f"there is no round {number}. Add it, or write at most {len(rounds)}."
+            raise document.error_at(keys, message)
+        for earlier, ballots in enumerate(rounds[: number - 1], 1):
+            if option in ballots.values():
+                message = f"{option} already has a vote in round {earlier}. Offer it by then."
+                raise document.error_at(keys, message)
+        indexes[option] = number - 1
+    return indexes
+
+
+def _read_ruling(document: Document, file: ScenarioFile) -> Ruling | None:
+    if file.ruling is None:
+        return None
+    keys = ("ruling", "option")
+    option = _resolve_name(document, keys, "option", file.ruling.option, file.options)
+    return file.ruling.model_copy(update={"option": option})
+
+
 def _read_concerns(
     document: Document, file: ScenarioFile, panels: Collection[str]
 ) -> tuple[Concern, ...]:
@@ -200,6 +269,8 @@ def _read_concerns(
             text=entry.text,
             violates=entry.violates,
             exchanges=entry.exchanges,
+            vetoed=entry.vetoed,
+            appeal=entry.appeal.to_exchange() if entry.appeal else None,
         )
         concerns.append(concern)
     return tuple(concerns)

@@ -1,5 +1,9 @@
-import pytest
+import json
 
+import pytest
+from click.testing import CliRunner
+
+from roundtable_tui.cli.commands.algorithm import command
 from roundtable_tui.config.scenario import load_scenario
 from roundtable_tui.consensus.algorithm import Algorithm
 from roundtable_tui.consensus.judge import judge
@@ -31,6 +35,28 @@ def test_only_the_given_keys_are_checked_even_if_null(project):
     ]
 
 
+def test_conditions_that_differ_are_a_mismatch(project):
+    scenario = write_and_load(project, "rounds: [{ux: [A]}]\nexpect: {x: {conditions: [Log it.]}}")
+    assert scenario.find_mismatches(judge(Algorithm(name="x"), scenario.facts)) == [
+        "conditions are [], expected ['Log it.']"
+    ]
+
+
+def test_the_command_warns_of_a_veto_that_nobody_can_raise(project):
+    (project / "gate.yaml").write_text("cross_domain: {concerns: [{from: legal, then: halt}]}")
+    arguments = ["test", "gate.yaml", "--scenario", "s.yaml"]
+    warning = "gate gives legal a veto, but no legal panel is seated, so nobody can raise it."
+
+    write_and_load(project, "rounds: [{ux: [A]}]")
+    printed = CliRunner().invoke(command, arguments)
+    assert (printed.exit_code, f"Warning: {warning}" in printed.stdout) == (0, True)
+    as_json = CliRunner().invoke(command, [*arguments, "--json"])
+    assert json.loads(as_json.stdout)["warnings"] == [warning]
+
+    write_and_load(project, "rounds: [{ux: [A], legal: [A]}]")
+    assert "Warning" not in CliRunner().invoke(command, arguments).stdout
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -44,6 +70,11 @@ def test_only_the_given_keys_are_checked_even_if_null(project):
             "s.yaml:3: unknown panel 'securty'. Did you mean 'security'",
         ),
         ("rounds: [{ux: [A]}]\nexpect: {x: {outcome: decide}}", "Did you mean 'decided'"),
+        ("rounds: [{ux: [A]}]\noffered_from: {C: 1}", "s.yaml:3: unknown option 'C'"),
+        ("rounds: [{ux: [A]}]\noffered_from: {B: 0}", "s.yaml:3: "),
+        ("rounds: [{ux: [A]}]\noffered_from: {B: 2}", "s.yaml:3: there is no round 2"),
+        ("rounds: [{ux: B}, {ux: B}]\noffered_from: {b: 2}", "B already has a vote in round 1"),
+        ("rounds: [{ux: [A]}]\nruling: {option: C}", "s.yaml:3: unknown option 'C'"),
     ],
 )
 def test_a_mistake_is_refused_with_its_line(project, text, message):

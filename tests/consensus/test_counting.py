@@ -110,6 +110,36 @@ def test_a_plurality_is_held_at_low_confidence_and_a_tie_has_no_winner():
     assert summarize_verdict(judge(algorithm, make_facts("p=AABB"))) == "open revote"
 
 
+@pytest.mark.parametrize(
+    ("name", "ballots", "winner"),
+    [
+        ("agile_risk_acceptance", "security=A?? data=A?? product=A??", None),
+        ("agile_risk_acceptance", "security=AAB? data=AAB? product=AAB?", None),
+        ("agile_risk_acceptance", "security=AAABC? data=AAABC? product=B", "A"),
+        ("product_centric_fast", "product=A? security=A ux=A", None),
+        ("product_centric_fast", "product=AB? security=A ux=A", None),
+        ("product_centric_fast", "product=AB security=A ux=?", None),
+        ("product_centric_fast", "product=AB security=A data=A ux=?", "A"),
+        ("product_centric_fast", "product=AA? security=B ux=?", "A"),
+    ],
+)
+def test_a_narrow_win_must_survive_the_absent_seats(name, ballots, winner):
+    assert judge(load_algorithm(name), make_facts(ballots)).option == winner
+
+
+@pytest.mark.parametrize(
+    ("ballots", "words"),
+    [
+        ("a=A b=- c=- d=- e=-", "1 of 5 panels holds A; 4 abstain"),
+        ("a=A b=A c=--", "2 of 3 panels hold A; 1 abstains"),
+        ("a=AA--", "2 of 2 counted seats vote for A; 2 abstain"),
+        ("a=A b=A", "2 of 2 panels hold A"),
+    ],
+)
+def test_the_reason_says_how_many_abstained(ballots, words):
+    assert judge(PLAIN, make_facts(ballots)).reason == f"A is decided: {words}"
+
+
 def test_weights_add_up_exactly():
     algorithm = parse_algorithm("weight_panel: {a: 0.1, b: 0.2, C: 0.3}")
     verdict = judge(algorithm, make_facts("a=A b=A c=B"))

@@ -1,8 +1,11 @@
+from importlib.resources import files
+
 import pytest
 
 from roundtable_tui.config.algorithms.load import load_algorithm
+from roundtable_tui.config.constitution.load import load_constitution
 from roundtable_tui.config.scenario import load_scenario, scenario_files
-from roundtable_tui.consensus.facts import Constraint, Policy, Ruling
+from roundtable_tui.consensus.facts import Constraint, Exchange, Policy, Ruling
 from roundtable_tui.consensus.judge import find_vetoes, judge, missing_panels
 from tests.support.judging import (
     SCENARIOS,
@@ -12,6 +15,7 @@ from tests.support.judging import (
     summarize_verdict,
 )
 
+TEMPLATES = files("roundtable_tui.config") / "templates"
 AGREED = "security=A compliance=A data=A ux=A product=A"
 TIED = "security=A ux=B"
 DEMOCRATIC = "democratic_majority"
@@ -32,8 +36,9 @@ def test_scenarios_produce_their_expected_verdicts(path):
     assert scenario.expect
     for name, expected in scenario.expect.items():
         verdict = judge(load_algorithm(name), scenario.facts)
+        actual = verdict.model_dump() | {"conditions": [each.text for each in verdict.conditions]}
         wanted = expected.model_dump(exclude_unset=True)
-        assert verdict.model_dump(include=set(wanted)) == wanted, name
+        assert {key: actual[key] for key in wanted} == wanted, name
         assert verdict.trace[-1] == verdict.reason
 
 
@@ -63,6 +68,13 @@ def test_scenarios_produce_their_expected_verdicts(path):
         ("consensus_first", make_concern("ux", "medium", "mitigation-"), "open mitigate A"),
         ("consensus_first", make_concern("ux", "medium", "mitigation- compromise-"), "escalated A"),
         ("comprehensive_synthesis", make_concern("security", "high"), "decided A high"),
+        (DEMOCRATIC, make_concern("ux", "high", "concede"), "escalated A"),
+        (DEMOCRATIC, make_concern("ux", "high", "concede mitigation"), "escalated A"),
+        (VETO, make_concern("security", "high", "concede"), "halted A"),
+        (OVERRIDE, make_concern("security", "medium", "concede"), "decided A high"),
+        (VETO, make_concern("security", "ungraded"), "escalated A"),
+        (VETO, make_concern("ux", "ungraded"), "decided A high"),
+        (PRODUCT, make_concern("product", "ungraded"), "escalated A"),
     ],
 )
 def test_a_concern_follows_the_rule_that_covers_it(name, raised, expected):
@@ -190,6 +202,47 @@ def test_a_ruling_overrides_a_veto_and_keeps_it_visible():
     assert verdict.findings[0].standing == "documented"
     assert "overrode" in verdict.findings[0].reason
     assert [condition.concern for condition in verdict.conditions] == ["data-B"]
+
+
+@pytest.mark.parametrize(("drop", "kept"), [(False, ["the mitigation"]), (True, [])])
+def test_an_override_keeps_what_was_offered_unless_it_is_dropped(drop, kept):
+    raised = [make_concern("security", "high", "mitigation-")]
+    ruling = Ruling(option="A", reason="Internal only", drop_conditions=drop)
+    verdict = judge_with(VETO, AGREED, concerns=raised, ruling=ruling)
+    assert [condition.text for condition in verdict.conditions] == kept
+
+
+@pytest.mark.parametrize(
+    ("review", "expected"),
+    [
+        ({}, "open review A"),
+        ({"accepted": True}, "decided A high"),
+        ({"accepted": False}, "halted A"),
+        ({"review_unanswered": True}, "halted A"),
+    ],
+)
+def test_only_its_raisers_acceptance_lifts_a_veto(review, expected):
+    appeal = Exchange(response="mitigation", text="We will encrypt it.", **review)
+    raised = [make_concern("security", "high", "mitigation-", vetoed=True, appeal=appeal)]
+    verdict = judge_with(VETO, AGREED, concerns=raised)
+    assert (summarize_verdict(verdict), verdict.ruled) == (expected, False)
+
+
+@pytest.mark.parametrize(
+    ("exchanges", "caveat"),
+    [("mitigation", "mitigated, not reviewed by ux"), ("mitigation+", "")],
+)
+def test_a_condition_says_if_its_raiser_never_saw_it(exchanges, caveat):
+    verdict = judge_with(DEMOCRATIC, AGREED, concerns=[make_concern("ux", "high", exchanges)])
+    assert [condition.caveat for condition in verdict.conditions] == [caveat]
+
+
+@pytest.mark.parametrize(("panel", "outcome"), [("security", "halted"), ("data", "escalated")])
+def test_citing_a_templates_milder_policy_does_not_weaken_a_veto(panel, outcome):
+    constitution = load_constitution(TEMPLATES / "security-critical.yaml")
+    refused = make_concern(panel, "high", "mitigation-", violates="least_privilege")
+    facts = make_facts(AGREED, concerns=[refused], policies=constitution.charter.policies)
+    assert judge(constitution.algorithm(), facts).outcome == outcome
 
 
 def test_a_topic_without_rounds_is_open_until_the_user_rules():

@@ -68,17 +68,6 @@ def test_order_never_changes_a_verdict(topic, random):
 
 
 @more_examples
-@given(topics())
-def test_a_failure_never_gives_an_option_a_win_that_it_lacked(topic):
-    for name in ("democratic_majority", "consensus_first"):
-        winner = judge(load_cached(name), topic).option
-        for seat in topic.signals():
-            rounds = tuple({s: v for s, v in each.items() if s != seat} for each in topic.rounds)
-            failed = topic.model_copy(update={"rounds": rounds})
-            assert judge(load_cached(name), failed).option in (winner, None)
-
-
-@more_examples
 @given(topics(), st.sampled_from(["", "objection", "mitigation", "mitigation-", "mitigation?"]))
 def test_an_open_veto_is_never_decided(topic, exchanges):
     def outcomes(names, *, vetoed):

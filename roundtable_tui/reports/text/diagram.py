@@ -2,14 +2,22 @@
 
 from collections.abc import Sequence
 
-from roundtable_tui.consensus.algorithm import Action, Agreement, Algorithm, ConcernRule, Reaction
+from roundtable_tui.consensus.algorithm import (
+    Action,
+    Agreement,
+    Algorithm,
+    ConcernRule,
+    Reaction,
+    normalize_name,
+)
 from roundtable_tui.consensus.facts import SEVERITIES, Policy
+from roundtable_tui.consensus.required import find_required_panels
 from roundtable_tui.consensus.threshold import describe_threshold
 from roundtable_tui.reports.text.flowchart import Branch, Step, render_flowchart
 from roundtable_tui.text import one_line, pluralize
 
 _ACTION_TEXT: dict[Action, str] = {
-    "halt": "HALTED: only your written reason overrides it",
+    "halt": "HALTED: its raiser can lift it, or you override it",
     "escalate": "ESCALATED: you choose",
     "defer": "DEFERRED: every position is kept",
     "moderate": "the round is unresolved, and the moderator adds a compromise",
@@ -21,7 +29,7 @@ _REACTION_TEXT: dict[Reaction, str] = {
     "document": "go on with the dissent noted; DEFERRED if there is no winner",
     "discuss": _ACTION_TEXT["discuss"],
     "escalate": _ACTION_TEXT["escalate"],
-    "halt": _ACTION_TEXT["halt"],
+    "halt": "HALTED: you choose",
 }
 _AGREEMENT_TEXT: dict[Agreement, str] = {
     "if_all_panels_agree": "all panels agree",
@@ -32,6 +40,7 @@ _SETTLED_BY_TEXT = {
     "mitigation": "a mitigation, or an accepted compromise",
     "acceptance": "the raiser accepts an answer",
 }
+_SAFE_FROM_ABSENCE = "if the absent seats could not change that"
 
 
 # The algorithm in sentences.
@@ -42,6 +51,7 @@ def describe_algorithm(algorithm: Algorithm) -> list[tuple[str, list[str]]]:
     sections = {
         "Panels": _describe_panels(algorithm),
         "Winner": _describe_winner(algorithm),
+        "Silence": _describe_silence(algorithm),
         "Unresolved": _as_sentences("After", _unresolved_branches(algorithm)),
         "Concerns": _describe_concerns(algorithm),
         "Policies": [_describe_policy(policy) for policy in algorithm.policies],
@@ -57,7 +67,9 @@ def _describe_panels(algorithm: Algorithm) -> list[str]:
     threshold = describe_threshold(rule.threshold)
     sentences = [f"A panel holds the option that has {threshold} of its seats."]
     if rule.plurality:
-        sentences.append("A split panel takes its plurality, at low confidence.")
+        sentences.append(
+            f"A split panel takes its plurality, at low confidence, {_SAFE_FROM_ABSENCE}."
+        )
     if rule.abstainers == "stay":
         sentences.append("Abstainers stay in the count.")
     if rule.ties == "first_seat":
@@ -71,21 +83,30 @@ def _describe_winner(algorithm: Algorithm) -> list[str]:
     if lead := algorithm.project_level.lead:
         sentences = [
             f"The {lead} panel leads: its position wins, whatever the others say.",
-            "If it is split, the other panels choose among its best-supported options.",
+            "If it is split, the other panels choose among its best-supported options, "
+            f"{_SAFE_FROM_ABSENCE}.",
             f"If it abstains: {by_count.lower()}",
         ]
     return sentences + _as_sentences("If", _agreement_branches(algorithm))
 
 
+def _describe_silence(algorithm: Algorithm) -> list[str]:
+    required = _join_with_or(_required_panels(algorithm))
+    if not required:
+        return []
+    return [f"If half or more of the seats of {required} never voted on the winner, you choose."]
+
+
 def _describe_concerns(algorithm: Algorithm) -> list[str]:
-    rules = _policy_rules(algorithm) + _row_rules(algorithm)
-    sentences = [_describe_concern_rule(case, rule) for case, rule in rules]
+    sentences = [_describe_concern_rule(case, rule) for case, rule in _policy_rules(algorithm)]
+    if sentences and _has_veto_row(algorithm):
+        sentences.append("A policy never weakens a veto below.")
+    sentences += [_describe_concern_rule(case, rule) for case, rule in _row_rules(algorithm)]
+    sentences += _as_sentences("If it is", _unclear_branches(algorithm))
     if algorithm.rows:
         sentences.append("Any other concern is only documented.")
     else:
         sentences.append("Any concern is only documented.")
-    if required := algorithm.required_panels():
-        sentences.append(f"If {_join_with_or(required)} gives no answer at all, you choose.")
     return sentences
 
 
@@ -132,7 +153,7 @@ def _as_clause(result: str) -> str:
 def render_decision_tree(algorithm: Algorithm, width: int = 80) -> str:
     """Draw the tree as plain text, with no line wider than `width` cells (at least 40)."""
     steps = [_panel_step(algorithm), _project_step(algorithm)]
-    if algorithm.required_panels():
+    if _required_panels(algorithm):
         steps.append(_silence_step(algorithm))
     if algorithm.agreement:
         steps.append(_agreement_step(algorithm))
@@ -152,7 +173,9 @@ def _panel_step(algorithm: Algorithm) -> Step:
     if rule.ties == "first_seat":
         branches.append(Branch("several tie", "it holds that of the seat named first"))
     if rule.plurality:
-        branches.append(Branch("no", "it takes its plurality, or else is split"))
+        branches.append(
+            Branch("no", f"it takes its plurality {_SAFE_FROM_ABSENCE}, or else is split")
+        )
     else:
         branches.append(Branch("no", "the panel is split"))
     return Step("Each panel", question, branches)
@@ -166,14 +189,17 @@ def _project_step(algorithm: Algorithm) -> Step:
         return Step("The project", f"Does one option have {share}?", by_count)
     branches = [
         Branch("holds an option", "it is the winner, whatever the others say"),
-        Branch("is split", "the others choose among its best-supported options, if they can"),
+        Branch(
+            "is split", f"the others choose among its best-supported options, {_SAFE_FROM_ABSENCE}"
+        ),
         Branch("abstains", f"does one option have {share}?", by_count),
     ]
     return Step("The project", f"Where does the lead panel, {lead}, stand?", branches)
 
 
 def _silence_step(algorithm: Algorithm) -> Step:
-    question = f"Is {_join_with_or(algorithm.required_panels())} wholly absent?"
+    required = _join_with_or(_required_panels(algorithm))
+    question = f"Did half or more of the seats of {required} never vote on the winner?"
     branches = [Branch("yes", f"at least {_ACTION_TEXT['escalate']}"), Branch("no", "go on")]
     return Step("Silence", question, branches)
 
@@ -191,9 +217,13 @@ def _concerns_step(algorithm: Algorithm) -> Step:
         *(_concern_branch(case, rule) for case, rule in _policy_rules(algorithm)),
         Branch("violating a constitution's policy", "1 exchange, then its on_violation"),
         *(_concern_branch(case, rule) for case, rule in _row_rules(algorithm)),
+        *_unclear_branches(algorithm),
         Branch("any other", _ACTION_TEXT["document"]),
     ]
-    return Step("Concerns", "Which row does each concern against the winner match first?", branches)
+    question = "Which row does each concern against the winner match first?"
+    if _has_veto_row(algorithm):
+        question += " A policy never weakens a veto."
+    return Step("Concerns", question, branches)
 
 
 def _concern_branch(case: str, rule: ConcernRule) -> Branch:
@@ -201,7 +231,8 @@ def _concern_branch(case: str, rule: ConcernRule) -> Branch:
     if not rule.exchanges:
         return Branch(case, action)
     settled = Branch(_SETTLED_BY_TEXT[rule.settled_by], "settled, as a condition")
-    return Branch(case, _describe_exchanges(rule), [settled, Branch("otherwise", action)])
+    unsettled = Branch("conceded, or otherwise", action)
+    return Branch(case, _describe_exchanges(rule), [settled, unsettled])
 
 
 def _unresolved_step(algorithm: Algorithm) -> Step:
@@ -210,6 +241,28 @@ def _unresolved_step(algorithm: Algorithm) -> Step:
 
 
 # Wording that both forms share.
+
+
+def _required_panels(algorithm: Algorithm) -> list[str]:
+    """Return the panels that the judge would require, if all that are named were seated."""
+    named = [
+        *algorithm.required_panels(),
+        *(panel for row in algorithm.rows for panel in row.panels),
+        *(panel for policy in algorithm.policies for panel in policy.panels()),
+    ]
+    spellings = {normalize_name(panel): panel for panel in named}
+    return find_required_panels(algorithm, (), spellings.values())
+
+
+def _has_veto_row(algorithm: Algorithm) -> bool:
+    return any(row.then == "halt" for row in algorithm.rows)
+
+
+def _unclear_branches(algorithm: Algorithm) -> list[Branch]:
+    required = _join_with_or(_required_panels(algorithm))
+    if not required:
+        return []
+    return [Branch(f"from {required}, and not understood", _ACTION_TEXT["escalate"])]
 
 
 def _winning_share(algorithm: Algorithm) -> str:

@@ -28,3 +28,31 @@ escalation: [{trigger: 5_unresolved_in_row}]""")
     assert "marketing" not in tree
     assert sentences["Concerns"][0].startswith("From legal, medium or high: 3 exchanges")
     assert "not executed" in sentences["Prose"][0]
+
+
+def describe_both_ways(text):
+    """Return the sentences and the tree, neither of them wrapped."""
+    algorithm = parse_algorithm(text)
+    sentences = [each for _, section in describe_algorithm(algorithm) for each in section]
+    return " ".join(sentences), render_decision_tree(algorithm, 200)
+
+
+@pytest.mark.parametrize(
+    ("text", "phrase", "is_said"),
+    [
+        ("cross_domain: {concerns: [{from: legal, then: halt}]}", "seats of legal never", True),
+        ("cross_domain: {concerns: [{from: legal, then: halt, required: no}]}", "seats of", False),
+        ("policies: [{id: eu, rule: Stay., trigger: data}]", "seats of data never", True),
+        ("policies: [{id: eu, rule: Stay., trigger: data, required: no}]", "seats of", False),
+        ("extends: security_first_veto", "from security, and not understood", True),
+        ("extends: democratic_majority", "not understood", False),
+        ("extends: security_first_veto", "its raiser can lift it", True),
+        ("if_any_panel_disagrees: halt", "its raiser can lift it", False),
+        ("if_ux_objects: halt\npolicies: [{id: eu, rule: Stay.}]", "never weakens a veto", True),
+        ("extends: agile_risk_acceptance", "absent seats could not change", True),
+        ("extends: product_centric_fast", "absent seats could not change", True),
+    ],
+)
+def test_a_safeguard_is_told_only_where_it_applies(text, phrase, is_said):
+    sentences, tree = describe_both_ways(text)
+    assert (phrase in sentences, phrase in tree) == (is_said, is_said)
