@@ -3,7 +3,7 @@
     from roundtable_tui import api
 
     result = await api.debate("Which queue?", options=["SQS", "Kafka"])
-    if result["outcome"] == "decided":
+    if result["outcome"] == "decided" and not result["unseen"]:
         print(result["answer"])
 
 Like the commands, it uses the user's settings and store, and the working folder's project.
@@ -91,7 +91,8 @@ async def debate(
 ) -> Result:
     """Debate a question until it is decided or needs the user, as `roundtable ask` does.
 
-    Bad input raises `InputError` before any call. Seats that fail raise nothing: read `outcome`.
+    Bad input raises `InputError` before any call. Seats that fail raise nothing: read `outcome`,
+    and `unseen` for what the seats did not get whole.
     `on_progress` is given a line of text for each thing that happens, and must not block.
     Cancelling stops the calls and keeps the session.
     """

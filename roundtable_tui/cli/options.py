@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 
 import click
 
+from roundtable_tui.errors import InputError
+
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 _MAX_UTF8_BYTES_PER_CHAR = 4
 
@@ -17,12 +19,19 @@ def read_text_argument(argument: str) -> str:
     if argument != "-":
         return argument
     from roundtable_tui.workflows.user_actions import MAX_MESSAGE
+    from roundtable_tui.workspace.decoding import decode_text
 
     if sys.stdin is None:
         raise click.UsageError("Standard input is closed. Give the text as an argument.")
     # Standard input may be endless, so read just enough to know that the text is too long.
-    data = sys.stdin.buffer.read(MAX_MESSAGE * _MAX_UTF8_BYTES_PER_CHAR + 1)
-    return data.decode("utf-8-sig", errors="replace")
+    max_bytes = MAX_MESSAGE * _MAX_UTF8_BYTES_PER_CHAR
+    data = sys.stdin.buffer.read(max_bytes + 1)
+    if len(data) > max_bytes:
+        raise InputError(f"Standard input is over {MAX_MESSAGE:,} characters. Attach it as a file.")
+    decoded = decode_text(data)
+    if decoded is None:
+        raise InputError("Standard input is not text. Pipe in text, or attach it with --file.")
+    return decoded.text
 
 
 def read_task(task: str | None) -> str:
@@ -99,7 +108,11 @@ debate_options = _combine_options(
         help="An option to vote on: A, B, C… in order. Skips drafting.",
     ),
     algorithm_option,
-    click.option("--require", metavar="OPTION", help="Exit 4 when another option wins."),
+    click.option(
+        "--require",
+        metavar="OPTION",
+        help="Exit 0 only if it wins and nothing is unseen. Turns recall off.",
+    ),
     session_options,
 )
 seats_option = click.option(
@@ -131,7 +144,8 @@ quorum_options = _combine_options(
         type=click.FloatRange(0, 1),
         callback=_require_finite,
         metavar="X",
-        help="The score from which replies agree (0.8).",
+        help="The score from which replies agree (0.8). "
+        "With --judge none, it turns on grouping by likeness.",
     ),
     click.option("--cost-mode", is_flag=True, help="Ask one seat at a time, and stop early."),
     click.option("--prefer", metavar="SEAT", help="On a conflict, take this seat's reply."),

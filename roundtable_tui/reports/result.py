@@ -2,7 +2,7 @@
 
 from typing import cast
 
-from roundtable_tui.consensus.facts import Concern, Facts
+from roundtable_tui.consensus.facts import Concern, Exchange, Facts
 from roundtable_tui.consensus.verdict import Standing, Verdict
 from roundtable_tui.reports.result_types import (
     BuildKeys,
@@ -20,7 +20,9 @@ from roundtable_tui.reports.result_types import (
 )
 from roundtable_tui.reports.text.builds import branch_with_commits
 from roundtable_tui.reports.text.card_parts import option_backers
+from roundtable_tui.reports.text.concerns import reviewed_appeal
 from roundtable_tui.reports.text.summary import full_answer, topic_card
+from roundtable_tui.reports.text.unseen import explain_unseen
 from roundtable_tui.session.build import Build, Job
 from roundtable_tui.session.events import Usage
 from roundtable_tui.session.state import Round, Session, Topic
@@ -37,6 +39,7 @@ def verdict_result(verdict: Verdict, facts: Facts) -> VerdictResult:
     """Describe a verdict, with the options, seats and concerns that it refers to written out."""
     seat_panels = {seat: panel for panel, seats in facts.panels.items() for seat in seats}
     standings = {finding.concern: finding.standing for finding in verdict.findings}
+    caveats = {each.concern: each.caveat for each in verdict.conditions if each.caveat}
     ruling: RulingResult | None = None
     if facts.ruling and verdict.ruled:
         ruling = {"option": facts.ruling.option, "reason": facts.ruling.reason}
@@ -61,7 +64,7 @@ def verdict_result(verdict: Verdict, facts: Facts) -> VerdictResult:
             for seat, option in verdict.dissent.items()
         ],
         "concerns": [
-            _concern_result(concern, standings.get(concern.id, "recorded"))
+            _concern_result(concern, standings.get(concern.id, "recorded"), caveats.get(concern.id))
             for concern in facts.concerns
         ],
         "conditions": [condition.text for condition in verdict.conditions],
@@ -92,6 +95,7 @@ def session_result(id: str, session: Session, what_if: Verdict | None = None) ->
         **result,
         **quorum_keys,
         **build_keys,
+        "unseen": [{"path": item.path, "reason": explain_unseen(item)} for item in topic.unseen],
         "not_asked": _unasked_seats(topic, verdict),
         "failed": [{"seat": seat, "error": error} for seat, error in topic.failures().items()],
         "questions": [] if topic.options else list(topic.questions),
@@ -143,7 +147,8 @@ def _absent_seats(topic: Topic, verdict: Verdict) -> list[SeatError]:
     return [{"seat": seat, "error": failures.get(seat, "no ballot")} for seat in seats]
 
 
-def _concern_result(concern: Concern, standing: Standing) -> ConcernResult:
+def _concern_result(concern: Concern, standing: Standing, caveat: str | None) -> ConcernResult:
+    appeal = reviewed_appeal(concern)
     return {
         "from": concern.panel,
         "id": concern.id,
@@ -152,11 +157,15 @@ def _concern_result(concern: Concern, standing: Standing) -> ConcernResult:
         "text": concern.text,
         "seat": concern.seat,
         "violates": concern.violates,
-        "exchanges": [
-            cast(ExchangeResult, exchange.model_dump(mode="json")) for exchange in concern.exchanges
-        ],
+        "exchanges": [_exchange_result(exchange) for exchange in concern.exchanges],
         "status": standing,
+        "caveat": caveat,
+        "appeal": _exchange_result(appeal) if appeal else None,
     }
+
+
+def _exchange_result(exchange: Exchange) -> ExchangeResult:
+    return cast(ExchangeResult, exchange.model_dump(mode="json"))
 
 
 def _usage_result(usage: Usage) -> UsageResult:

@@ -47,6 +47,10 @@ ConcernResult = TypedDict(
         "violates": str | None,
         "exchanges": list[ExchangeResult],
         "status": Standing,
+        # Set if it led to a condition that its raiser did not accept.
+        "caveat": str | None,
+        # The user's answer to it, once its raiser has been asked to review that.
+        "appeal": ExchangeResult | None,
     },
 )
 
@@ -133,6 +137,11 @@ class BuildKeys(TypedDict):
     build: NotRequired[BuildResult]
 
 
+class UnseenResult(TypedDict):
+    path: str
+    reason: str
+
+
 class UsageResult(TypedDict):
     calls: int
     tokens: int
@@ -145,6 +154,7 @@ class SessionResult(VerdictResult, QuorumKeys, BuildKeys):
     session: str
     workflow: str
     question: str
+    unseen: list[UnseenResult]
     not_asked: list[str]
     failed: list[SeatError]
     questions: list[str]

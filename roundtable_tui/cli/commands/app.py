@@ -33,7 +33,9 @@ def command(
       roundtable
       roundtable "Monolith or services?" --algorithm security_first_veto
     """
-    if question and (as_json or require or not has_terminal()):
+    if require is not None and not question:
+        raise click.UsageError("--require needs a QUESTION, or - to read it from standard input.")
+    if question and (as_json or require is not None or not has_terminal()):
         from roundtable_tui.cli.commands import ask
 
         ctx.forward(ask.command)

@@ -1,6 +1,7 @@
 """`roundtable config`: show or change the algorithm of a project or session."""
 
 import time
+from collections.abc import Iterable
 
 import click
 
@@ -10,6 +11,8 @@ from roundtable_tui.config.algorithms.load import check_roster, load_algorithm
 from roundtable_tui.config.constitution.edit import save_algorithm
 from roundtable_tui.config.constitution.load import load_constitution
 from roundtable_tui.consensus.algorithm import Algorithm
+from roundtable_tui.consensus.facts import Policy
+from roundtable_tui.consensus.required import warn_of_unseated_vetoes
 from roundtable_tui.session.fold import apply
 from roundtable_tui.session.state import Session
 from roundtable_tui.store.sessions import Store
@@ -85,6 +88,7 @@ def set_algorithm(name: str, session_id: str | None, yes: bool) -> None:
 def _set_for_project(name: str, algorithm: Algorithm, *, yes: bool) -> None:
     constitution = load_constitution()
     check_roster(algorithm, constitution.panels)
+    _print_warnings(algorithm, constitution.charter.policies, constitution.panels)
     if not _confirm_change(f"Judge this project's new sessions by {algorithm.name}?", yes=yes):
         return
     save_algorithm(constitution, name)
@@ -95,6 +99,7 @@ def _set_for_project(name: str, algorithm: Algorithm, *, yes: bool) -> None:
 def _set_for_session(id_prefix: str, algorithm: Algorithm, *, yes: bool) -> None:
     session_id, session = _load_session(id_prefix)
     check_roster(algorithm, session.table.panels)
+    _print_warnings(algorithm, session.table.policies, session.table.panels)
     question = f"Switch session {session_id} from {session.algorithm.name} to {algorithm.name}?"
     if not _confirm_change(f"{question} It may change what is still undecided.", yes=yes):
         return
@@ -125,6 +130,13 @@ async def _store_switch(store: Store, session_id: str, algorithm: Algorithm) -> 
             apply(session, event)
         await store.append(session_id, session, events)
     return session
+
+
+def _print_warnings(
+    algorithm: Algorithm, policies: Iterable[Policy], panels: Iterable[str]
+) -> None:
+    for warning in warn_of_unseated_vetoes(algorithm, policies, panels):
+        click.echo(f"Warning: {clean(warning)}", err=True)
 
 
 def _confirm_change(question: str, *, yes: bool) -> bool:

@@ -38,6 +38,7 @@ class _ResumeOptions:
 
     choose: str | None = None
     reason: str | None = None
+    drop_conditions: bool = False
     say: str | None = None
     files: tuple[str, ...] = ()
     should_continue: bool = False
@@ -55,7 +56,12 @@ class _ResumeOptions:
 @click.argument("session_id", metavar="ID")
 @click.option("--choose", metavar="OPTION|TEXT", help="Decide: an option, or your own answer.")
 @click.option("--reason", metavar="TEXT", help="Why. Overriding a veto needs one.")
-@click.option("--say", metavar="TEXT", help="Add input; after a decision, ask a new question.")
+@click.option(
+    "--drop-conditions", is_flag=True, help="Do not keep the offered mitigations as conditions."
+)
+@click.option(
+    "--say", metavar="TEXT", help="Add input, or answer a veto; after a decision, ask anew."
+)
 @file_option
 @click.option("--continue", "should_continue", is_flag=True, help="Go on, or force another round.")
 @algorithm_option
@@ -87,6 +93,8 @@ def command(session_id: str, **option_values: Any) -> None:
 def _validate_combination(options: _ResumeOptions) -> None:
     if options.reason is not None and options.choose is None:
         raise click.UsageError("--reason goes with --choose.")
+    if options.drop_conditions and options.choose is None:
+        raise click.UsageError("--drop-conditions goes with --choose.")
     if options.files and options.say is None:
         raise click.UsageError("--file goes with --say.")
     if (options.implementer or options.check) and not options.implement:
@@ -148,7 +156,9 @@ async def _action_events(
     """Return the events for --choose, --say or --continue, or else for a plain resume."""
     session = executor.session
     if options.choose is not None:
-        return user_actions.choose(session, options.choose, options.reason or "")
+        return user_actions.choose(
+            session, options.choose, options.reason or "", drop_conditions=options.drop_conditions
+        )
     if options.say is not None:
         message = Question(read_text_argument(options.say), options.files)
         return await engine.message_events(executor, message)

@@ -12,8 +12,8 @@ from roundtable_tui.reports.export.blocks import (
 )
 from roundtable_tui.reports.export.markup import bullets, document, heading, line, quote, section
 from roundtable_tui.reports.export.provenance import session_byline, topic_date
-from roundtable_tui.reports.text.card_parts import format_concern
-from roundtable_tui.reports.text.summary import topic_card
+from roundtable_tui.reports.text.concerns import format_concern
+from roundtable_tui.reports.text.summary import format_recollection, topic_card
 from roundtable_tui.session.state import Option, Session, Topic
 from roundtable_tui.text import one_line, pluralize
 
@@ -77,8 +77,7 @@ def _yaml_string(text: str) -> str:
 
 def _context_blocks(topic: Topic) -> list[str]:
     recalled = [
-        f"{decision.question} → {decision.answer} ({decision.session})"
-        for decision in topic.recalled
+        f"{format_recollection(decision)} ({decision.session})" for decision in topic.recalled
     ]
     return [
         quote(topic.question),

@@ -1,7 +1,8 @@
 """Markdown blocks that the transcript, the ADR and the spec have in common."""
 
-from roundtable_tui.reports.export.markup import bullets, line, quote, table
+from roundtable_tui.reports.export.markup import bullets, line, plain_lines, quote, table
 from roundtable_tui.reports.export.provenance import session_caveats
+from roundtable_tui.reports.text.narration import Entry
 from roundtable_tui.reports.text.summary import Card, quorum_answer
 from roundtable_tui.reports.text.tallies import SeatVote, tally_rounds
 from roundtable_tui.session.state import Session, Topic
@@ -31,6 +32,11 @@ def answer_block(session: Session, topic: Topic) -> str:
     if not session.traits.groups_replies:
         return ""
     return quote(quorum_answer(topic) or "")
+
+
+def entry_markdown(entry: Entry) -> str:
+    """Return the body of a transcript's entry as Markdown."""
+    return plain_lines(entry.body) if entry.is_plain else entry.body
 
 
 def votes_table(topic: Topic) -> str:

@@ -4,6 +4,7 @@ from roundtable_tui.reports.export.blocks import (
     answer_block,
     card_blocks,
     caveat_blocks,
+    entry_markdown,
     votes_table,
 )
 from roundtable_tui.reports.export.markup import document, heading, line, quote, section, table
@@ -40,5 +41,5 @@ def _entry_blocks(session: Session) -> list[str]:
             blocks.append(heading(_HEADING_LEVELS[entry.kind], entry.title))
         else:
             blocks.append(line(f"**{entry.title}**"))
-        blocks.append(quote(entry.body))
+        blocks.append(quote(entry_markdown(entry)))
     return blocks

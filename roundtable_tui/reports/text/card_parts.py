@@ -1,7 +1,16 @@
 """The labelled lists on a verdict's card: positions, dissent, risks, failures and the rest."""
 
+from roundtable_tui.consensus.algorithm import Algorithm
 from roundtable_tui.consensus.facts import GRADES, Concern
+from roundtable_tui.consensus.required import warn_of_unseated_vetoes
 from roundtable_tui.consensus.verdict import Standing, Verdict
+from roundtable_tui.reports.text.concerns import (
+    describe_appeal,
+    format_concern,
+    list_conditions,
+    name_vetoing_panels,
+)
+from roundtable_tui.reports.text.unseen import list_unseen
 from roundtable_tui.session.state import Session, Topic
 from roundtable_tui.text import one_line
 
@@ -21,21 +30,37 @@ _CONFIDENCE_RANKS = {None: 0, "low": 0, "medium": 1, "high": 2}
 _MAX_QUOTED_CHARS = 400
 
 
-def verdict_parts(session: Session, topic: Topic, verdict: Verdict) -> dict[str, list[str]]:
+def verdict_parts(
+    session: Session, topic: Topic, verdict: Verdict, algorithm: Algorithm
+) -> dict[str, list[str]]:
     """Return the lists by label, in the order shown, leaving out the empty ones."""
-    parts = {}
+    parts = {
+        "Unseen": list_unseen(topic.unseen),
+        "Warning": list_unseated_vetoes(session, topic, algorithm),
+    }
     if not topic.options:
         parts["Questions"] = list(topic.questions)
     if verdict.outcome != "decided":
         parts |= _undecided_parts(session, topic)
     if topic.round:
         parts["Differences"] = list(topic.round.differences)
-    parts["Conditions"] = [one_line(condition.text) for condition in verdict.conditions]
+    parts["Conditions"] = list_conditions(verdict.conditions)
+    parts["Lifted"] = _list_lifted(topic, verdict)
     parts["Dissent"] = _list_dissent(session, topic, verdict)
     parts["Risks"] = _list_risks(session, topic, verdict)
     parts["Failed"] = list_failures(topic)
     parts["Not asked"] = _list_unasked(session, topic, verdict)
+    if panels := name_vetoing_panels(topic, verdict):
+        parts["To lift it"] = [f"Answer {panels} with a message. Accepting it lifts the veto."]
     return {label: lines for label, lines in parts.items() if lines}
+
+
+def list_unseated_vetoes(session: Session, topic: Topic, algorithm: Algorithm) -> list[str]:
+    """Warn of each veto that no seat could have raised on this topic."""
+    if not session.traits.has_panels:
+        return []
+    table = topic.round.table if topic.round else session.table
+    return warn_of_unseated_vetoes(algorithm, table.policies, table.panels)
 
 
 def _undecided_parts(session: Session, topic: Topic) -> dict[str, list[str]]:
@@ -72,6 +97,15 @@ def _list_best_arguments(topic: Topic) -> list[str]:
             seat, argument = best
             lines.append(f"{seat}, for {option_id}: {one_line(argument, _MAX_QUOTED_CHARS)}")
     return lines
+
+
+def _list_lifted(topic: Topic, verdict: Verdict) -> list[str]:
+    """List the concerns about the winning option that the user's answer has settled."""
+    return [
+        f"{concern.panel} {describe_appeal(concern, accepted=True)}: {one_line(concern.text)}"
+        for concern in topic.concerns.values()
+        if concern.option == verdict.option and concern.appeal and concern.appeal.accepted
+    ]
 
 
 def _list_dissent(session: Session, topic: Topic, verdict: Verdict) -> list[str]:
@@ -158,10 +192,3 @@ def seat_label(session: Session, name: str) -> str:
     if panel and session.traits.has_panels:
         return f"{name} ({panel})"
     return name
-
-
-def format_concern(concern: Concern, raisers: str = "") -> str:
-    notes = f"{concern.severity}, from {raisers or concern.panel}"
-    if concern.violates:
-        notes += f", violates {concern.violates}"
-    return f"{one_line(concern.text)} ({notes})"

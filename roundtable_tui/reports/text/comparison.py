@@ -22,6 +22,8 @@ _OUTCOME_SENTENCES = {
     "halted": "It would be halted.",
     "deferred": "It would be deferred.",
 }
+# The ballots are the same on both sides, though only one may list them. Advice is no result.
+_UNCOMPARED_PARTS = ("Positions", "To lift it")
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,8 +51,7 @@ class Comparison:
             ("Basis", self.old.basis, self.new.basis),
         ]
         for label in self.old.parts | self.new.parts:
-            # The ballots are the same on both sides, though only one side may list them.
-            if label != "Positions":
+            if label not in _UNCOMPARED_PARTS:
                 rows.append((label, _part_cell(self.old, label), _part_cell(self.new, label)))
         return rows
 
@@ -85,7 +86,7 @@ def compare_with_algorithm(
         algorithm=session.algorithm_of(topic).name,
         old=topic_card(session, topic),
         verdict=verdict,
-        new=verdict_card(session, topic, verdict),
+        new=verdict_card(session, topic, verdict, algorithm),
         changed=changed,
         upshot=upshot,
         missing=missing,
@@ -106,7 +107,7 @@ def _describe_difference(topic: Topic, verdict: Verdict) -> str:
     if verdict.next:
         return _NEXT_STEP_SENTENCES[verdict.next]
     if topic.verdict and not _has_changed(topic.verdict, verdict):
-        if verdict.conditions != topic.verdict.conditions:
+        if _condition_texts(verdict) != _condition_texts(topic.verdict):
             return "The same result, with other conditions."
         if verdict.outcome == "decided":
             return "The same decision."
@@ -114,6 +115,11 @@ def _describe_difference(topic: Topic, verdict: Verdict) -> str:
     if verdict.outcome == "decided" and verdict.option:
         return f"It would decide {verdict.option} · {topic.options[verdict.option].title}."
     return _OUTCOME_SENTENCES[verdict.outcome]
+
+
+def _condition_texts(verdict: Verdict) -> list[str]:
+    # Caveats are left out, as a verdict from an older release has none.
+    return [condition.text for condition in verdict.conditions]
 
 
 def _part_cell(card: Card, label: str) -> str:

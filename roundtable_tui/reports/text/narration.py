@@ -1,6 +1,6 @@
 """Turn events into transcript entries, for the app, the progress lines and the exports alike."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, assert_never
 
@@ -10,10 +10,12 @@ from roundtable_tui.reports.text.builds import approval_terms, merge_command
 from roundtable_tui.reports.text.card_parts import seat_label
 from roundtable_tui.reports.text.reply_text import (
     describe_action,
+    format_raised_concern,
     format_reply_body,
     one_line_bullets,
 )
-from roundtable_tui.reports.text.summary import verdict_card
+from roundtable_tui.reports.text.summary import format_recollection, verdict_card
+from roundtable_tui.reports.text.unseen import list_unseen
 from roundtable_tui.session import events as e
 from roundtable_tui.session.build import changed_files
 from roundtable_tui.session.fold import apply
@@ -33,6 +35,8 @@ class Entry:
     title: str
     body: str = ""
     turn: e.TurnId | None = None
+    # The body is our own lines and lists of plain text, so nothing in them is Markdown.
+    is_plain: bool = False
 
 
 def narrate_session(session: Session) -> Iterator[Entry]:
@@ -50,15 +54,14 @@ def narrate_event(session: Session, event: e.Event) -> Entry | None:  # noqa: C9
         case e.TopicOpened():
             return _topic_entry(session, event)
         case e.PersonSpoke():
-            attached = one_line_bullets(_attachment_lines(event.attachments))
+            attached = one_line_bullets(_attachment_lines(event))
             return Entry("person", "You", join_paragraphs(event.text, attached))
         case e.RoundRequested():
             return Entry("person", "You asked for another round")
         case e.TopicReopened():
             return Entry("person", "You reopened the decision")
         case e.PersonRuled():
-            option = session.topic_of(event).options[event.ruling.option]
-            return Entry("person", f"You chose {option.id} · {option.title}", event.ruling.reason)
+            return _ruling_entry(session, event)
         case e.AlgorithmSwitched():
             name = event.algorithm.name
             return Entry("person", f"You switched to {name}, from the next round on")
@@ -74,8 +77,7 @@ def narrate_event(session: Session, event: e.Event) -> Entry | None:  # noqa: C9
         case e.TurnFinished():
             return _reply_entry(session, event)
         case e.TurnFailed():
-            title = f"{event.turn.seat} failed: {event.error}"
-            return Entry("failure", title, extract_preview(event.text), event.turn)
+            return _failure_entry(event)
         case e.RoundOpened():
             return Entry("round", f"Round {len(session.topic_of(event).rounds)}")
         case e.ExchangeLapsed():
@@ -101,7 +103,7 @@ def narrate_event(session: Session, event: e.Event) -> Entry | None:  # noqa: C9
             return _sent_back_entry(event)
         case e.BuildEscalated():
             objections = one_line_bullets(event.objections)
-            return Entry("verdict", f"Your call: {event.reason}", objections)
+            return Entry("verdict", f"Your call: {event.reason}", objections, is_plain=True)
         case e.BuildEnded():
             return _build_ended_entry(session, event)
         case (
@@ -120,9 +122,9 @@ def _topic_entry(session: Session, event: e.TopicOpened) -> Entry:
     title = one_line(event.question, 200)
     full_question = "" if event.question == title else event.question
     items = [f"{option.id} · {option.title}" for option in topic.options.values()]
-    items += _attachment_lines(event.attachments)
+    items += _attachment_lines(event)
     items += [
-        f"Recalled from session {decision.session}: {decision.question} → {decision.answer}"
+        f"Recalled from session {decision.session}: {format_recollection(decision)}"
         for decision in event.recalled
     ]
     cycles = session.start.cycles
@@ -132,15 +134,25 @@ def _topic_entry(session: Session, event: e.TopicOpened) -> Entry:
     return Entry("topic", title, join_paragraphs(full_question, one_line_bullets(items)))
 
 
-def _attachment_lines(attachments: Iterable[e.Attachment]) -> list[str]:
-    paths = ", ".join(attachment.path for attachment in attachments)
-    return [f"Attached: {one_line(paths, 600)}"] if paths else []
+def _attachment_lines(event: e.TopicOpened | e.PersonSpoke) -> list[str]:
+    lines = []
+    if paths := ", ".join(attachment.path for attachment in event.attachments):
+        lines.append(f"Attached: {one_line(paths, 600)}")
+    return lines + [f"Unseen: {line}" for line in list_unseen(event.unseen)]
+
+
+def _ruling_entry(session: Session, event: e.PersonRuled) -> Entry:
+    option = session.topic_of(event).options[event.ruling.option]
+    title = f"You chose {option.id} · {option.title}"
+    if event.ruling.drop_conditions:
+        title += ", without the offered conditions"
+    return Entry("person", title, event.ruling.reason)
 
 
 def _groups_entry(event: e.RepliesGrouped) -> Entry:
     groups = " | ".join(", ".join(group.seats) for group in event.groups)
     title = f"{pluralize(len(event.groups), 'group')} of replies: {groups}"
-    return Entry("verdict", title, one_line_bullets(event.differences))
+    return Entry("verdict", title, one_line_bullets(event.differences), is_plain=True)
 
 
 def _verdict_entry(session: Session, event: e.Judged) -> Entry:
@@ -148,7 +160,8 @@ def _verdict_entry(session: Session, event: e.Judged) -> Entry:
         return Entry("verdict", event.verdict.reason)
     card = verdict_card(session, session.topic_of(event), event.verdict)
     trace = f"How it was judged:\n{one_line_bullets(event.verdict.trace)}"
-    return Entry("verdict", one_line(card.headline), join_paragraphs(card.body(), trace))
+    body = join_paragraphs(card.body(), trace)
+    return Entry("verdict", one_line(card.headline), body, is_plain=True)
 
 
 # Turns.
@@ -177,6 +190,15 @@ def _retry_entry(event: e.AttemptLost) -> Entry | None:
         case _:
             assert_never(event.cause)
     return Entry("retry", title, extract_preview(event.text), event.turn)
+
+
+def _failure_entry(event: e.TurnFailed) -> Entry:
+    title = f"{event.turn.seat} failed: {event.error}"
+    if event.concerns:
+        title += f" ({pluralize(len(event.concerns), 'concern')} kept)"
+    concerns = one_line_bullets(map(format_raised_concern, event.concerns))
+    body = join_paragraphs(extract_preview(event.text), concerns)
+    return Entry("failure", title, body, event.turn)
 
 
 def _reply_entry(session: Session, event: e.TurnFinished) -> Entry:

@@ -7,6 +7,7 @@ from roundtable_tui.consensus.facts import ABSTAIN, Concern
 from roundtable_tui.markdown import bullet_list, join_paragraphs
 from roundtable_tui.replies.prose import extract_prose, strip_thinking
 from roundtable_tui.reports.text.builds import format_plan
+from roundtable_tui.reports.text.concerns import UNGRADED_MEANING, describe_appeal
 from roundtable_tui.session.events import Task, TurnId
 from roundtable_tui.session.parsed_replies import (
     Answer,
@@ -18,6 +19,7 @@ from roundtable_tui.session.parsed_replies import (
     Proposal,
     Proposals,
     Questions,
+    RaisedConcern,
     Review,
 )
 from roundtable_tui.session.state import Topic
@@ -35,7 +37,7 @@ def describe_action(topic: Topic, turn: TurnId, reply: ParsedReply | None) -> st
         case Answer() if concern:
             return _describe_answer(reply, concern)
         case Review():
-            return _describe_review(reply, concern)
+            return _describe_review(turn, reply, concern)
         case Change():
             return _describe_change(turn, reply)
         case Answer() | Proposals() | Likeness() | Plan() | None:
@@ -59,11 +61,15 @@ def _describe_answer(answer: Answer, concern: Concern) -> str:
     subject = f"{concern.panel}'s concern about {concern.option}"
     if answer.response == "objection":
         return f"objects to {subject}"
+    if answer.response == "concede":
+        return f"concedes {subject}"
     return f"offers a {answer.response} for {subject}"
 
 
-def _describe_review(review: Review, concern: Concern | None) -> str:
+def _describe_review(turn: TurnId, review: Review, concern: Concern | None) -> str:
     verb = "accepts" if review.accepted else "refuses"
+    if concern and turn.is_appeal:
+        return f"{verb} your answer, and {describe_appeal(concern, review.accepted)}"
     if concern:
         return f"{verb} the answer"
     return f"{verb} the change"
@@ -134,9 +140,15 @@ def _format_ballot(ballot: Ballot, prose: str) -> str:
     items = []
     if ballot.proposal:
         items.append(f"New option: {_format_proposal(ballot.proposal)}")
-    for concern in ballot.concerns:
-        items.append(f"{concern.severity} concern about {concern.option}: {concern.text}")
+    items += map(format_raised_concern, ballot.concerns)
     return join_paragraphs(_unless_repeated(ballot.reasoning, prose), one_line_bullets(items))
+
+
+def format_raised_concern(concern: RaisedConcern) -> str:
+    text = f"{concern.severity} concern about {concern.option}: {concern.text}"
+    if concern.severity == "ungraded":
+        return f"{text} ({UNGRADED_MEANING})"
+    return text
 
 
 def _format_proposal(proposal: Proposal) -> str:

@@ -5,6 +5,7 @@ Code writes all of this from the recorded state. No model does.
 
 from dataclasses import dataclass
 
+from roundtable_tui.consensus.algorithm import Algorithm
 from roundtable_tui.consensus.verdict import Verdict
 from roundtable_tui.markdown import bullet_list, numbered_list
 from roundtable_tui.replies.prose import strip_thinking
@@ -14,8 +15,9 @@ from roundtable_tui.reports.text.builds import (
     earlier_built_decisions,
 )
 from roundtable_tui.reports.text.card_parts import list_failures, verdict_parts
+from roundtable_tui.reports.text.unseen import list_unseen
 from roundtable_tui.session.build import Build
-from roundtable_tui.session.events import Usage
+from roundtable_tui.session.events import Recollection, Usage
 from roundtable_tui.session.state import Session, SessionOutcome, Topic
 from roundtable_tui.text import one_line, pluralize
 
@@ -32,7 +34,7 @@ _HEADLINES: dict[SessionOutcome, str] = {
 _QUORUM_HEADLINES = _HEADLINES | {"decided": "Quorum reached", "escalated": "No quorum"}
 _BUILD_HEADLINES = {"done": "Built", "planned": "Planned", "unchanged": "No change"}
 # These parts of a card hold one line, which is written beside the label and not as a list.
-_INLINE_PARTS = ("Summary", "Testing", "Rollback", "To take it", "Branch")
+_INLINE_PARTS = ("Summary", "Testing", "Rollback", "To take it", "To lift it", "Branch")
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,15 +90,22 @@ def topic_card(session: Session, topic: Topic) -> Card:
 
 def _card_without_verdict(topic: Topic, outcome: SessionOutcome, reason: str) -> Card:
     parts = {}
+    if topic.unseen:
+        parts["Unseen"] = list_unseen(topic.unseen)
     if failures := list_failures(topic):
         parts["Failed"] = failures
     return Card(outcome, _HEADLINES[outcome], reason, parts)
 
 
-def verdict_card(session: Session, topic: Topic, verdict: Verdict) -> Card:
-    """Summarize a verdict: what was decided, by which rule, who dissented and what risks remain."""
+def verdict_card(
+    session: Session, topic: Topic, verdict: Verdict, algorithm: Algorithm | None = None
+) -> Card:
+    """Summarize a verdict: what was decided, by which rule, who dissented and what risks remain.
+
+    Give `algorithm` for a verdict that is not by the topic's own.
+    """
     headline = _verdict_headline(session, topic, verdict)
-    parts = verdict_parts(session, topic, verdict)
+    parts = verdict_parts(session, topic, verdict, algorithm or session.algorithm_of(topic))
     return Card(verdict.outcome, headline, verdict.reason, parts, _verdict_basis(topic, verdict))
 
 
@@ -138,7 +147,7 @@ def _build_card(session: Session, topic: Topic, build: Build, verdict: Verdict) 
         reason += f" You chose {option.id}."
     elif topic.round and topic.round.preferred:
         reason += f" The reply of {topic.round.preferred} was preferred, not agreed."
-    parts = verdict_parts(session, topic, verdict)
+    parts = verdict_parts(session, topic, verdict, session.algorithm_of(topic))
     if earlier_decisions := earlier_built_decisions(session, topic):
         parts["Already on the branch"] = earlier_decisions
     parts |= build_parts(session, build)
@@ -171,6 +180,14 @@ def quorum_answer(topic: Topic) -> str | None:
     if topic.decision and answer == topic.decision.title:
         return None
     return answer
+
+
+def format_recollection(decision: Recollection) -> str:
+    """Format an earlier decision on one line, with the conditions that it rests on."""
+    text = f"{decision.question} → {decision.answer}"
+    if decision.conditions:
+        text += f", on condition: {'; '.join(decision.conditions)}"
+    return one_line(text)
 
 
 def format_usage(usage: Usage) -> str:

@@ -15,6 +15,7 @@ from roundtable_tui.config.constitution.load import Panel, load_constitution
 from roundtable_tui.config.constitution.seating import Agent
 from roundtable_tui.consensus.algorithm import Algorithm
 from roundtable_tui.consensus.judge import missing_panels
+from roundtable_tui.consensus.required import warn_of_unseated_vetoes
 from roundtable_tui.errors import InputError
 from roundtable_tui.reports.text.comparison import Comparison, compare_with_algorithm
 from roundtable_tui.session.state import Session, Topic
@@ -25,6 +26,7 @@ from roundtable_tui.tui.dialogs.algorithms import AlgorithmPicker, topic_with_ba
 from roundtable_tui.tui.dialogs.questions import AskWhich
 from roundtable_tui.tui.dialogs.viewer import Viewer
 from roundtable_tui.tui.drawing.algorithms import render_comparison, render_comparison_row
+from roundtable_tui.tui.drawing.escalation import render_unseen
 from roundtable_tui.tui.drawing.lines import BLANK, Line, fit_line, render_paragraph
 from roundtable_tui.tui.drawing.marks import as_sentence, render_heading
 from roundtable_tui.tui.missing_panels import describe_new_seats
@@ -109,6 +111,9 @@ def _describe_switch(session: Session, algorithm: Algorithm, new_seats: tuple[Se
     paragraphs = []
     if description := one_line(algorithm.description, 200):
         paragraphs.append(description)
+    table = session.table.with_seats(new_seats)
+    for warning in warn_of_unseated_vetoes(algorithm, table.policies, table.panels):
+        paragraphs.append(f"Warning: {warning}")
     if new_seats:
         paragraphs.append(describe_new_seats(new_seats))
     elif topic_with_ballots(session):
@@ -180,6 +185,7 @@ def _render_all_comparisons(comparisons: list[Comparison], topic: Topic, width: 
     lines = [
         render_heading("Recorded", first.algorithm, width),
         *render_paragraph(one_line(first.old.headline), width, "bold"),
+        *render_unseen(topic, width),
         BLANK,
         render_heading("The same ballots", "/whatif NAME says more", width),
     ]

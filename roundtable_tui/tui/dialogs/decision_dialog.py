@@ -40,8 +40,8 @@ class Resolution:
     takes_text: bool = True
     placeholder: str = ""
     initial_text: str = ""
-    # The topic's option that this would choose, if any.
-    option_id: str | None = None
+    # Draws what the confirmation step shows in place of the dialog's evidence, at a given width.
+    draw_evidence: Callable[[int], list[Line]] | None = None
 
 
 class DecisionDialog(Dialog[None]):
@@ -68,7 +68,7 @@ class DecisionDialog(Dialog[None]):
         self.confirming: Resolution | None = None
         self._resolutions = resolutions
         self._forward_stray_key = on_stray_key
-        self._evidence = Sheet(self.draw_evidence, id="evidence")
+        self._evidence = Sheet(self._draw_step, id="evidence")
         self._choices = Choices(*(_render_row(each, self.app.size.width) for each in resolutions))
         self._choices.highlighted = None
         self._instruction = Label(id="instruction")
@@ -76,6 +76,11 @@ class DecisionDialog(Dialog[None]):
 
     def draw_evidence(self, width: int) -> list[Line]:
         raise NotImplementedError
+
+    def _draw_step(self, width: int) -> list[Line]:
+        if self.confirming and self.confirming.draw_evidence:
+            return self.confirming.draw_evidence(width)
+        return self.draw_evidence(width)
 
     def body(self) -> ComposeResult:
         yield self._evidence

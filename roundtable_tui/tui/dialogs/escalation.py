@@ -3,6 +3,7 @@
 from functools import partial
 
 from roundtable_tui.errors import InputError
+from roundtable_tui.reports.text.concerns import find_offered_conditions, name_vetoing_panels
 from roundtable_tui.session.state import Topic
 from roundtable_tui.text import one_line
 from roundtable_tui.tui.dialogs.decision_dialog import DecisionDialog, Resolution, StrayKeyHandler
@@ -63,9 +64,31 @@ class Escalation(DecisionDialog):
             apply=self._start_another_round,
         )
         options = [self._resolution_for_option(id) for id in self._topic.options]
-        return [*options, own_answer, another_round, defer]
+        without_conditions = [
+            self._resolution_for_option(id, drop_conditions=True)
+            for id in self._topic.options
+            if find_offered_conditions(self._driver.session, self._topic, id)
+        ]
+        appeals = self._list_appeals()
+        return [*options, *without_conditions, *appeals, own_answer, another_round, defer]
 
-    def _resolution_for_option(self, id: str) -> Resolution:
+    def _list_appeals(self) -> list[Resolution]:
+        """Offer to answer the raisers of the vetoes, if there are any."""
+        verdict = self._topic.verdict
+        panels = name_vetoing_panels(self._topic, verdict) if verdict else ""
+        if not (panels and verdict and verdict.option):
+            return []
+        appeal = Resolution(
+            label=f"Answer {one_line(panels)}",
+            note="a message can lift the veto",
+            instruction="The seats vote again. If the raiser accepts your terms, its veto lifts.",
+            apply=self._driver.send_message,
+            placeholder="What you commit to",
+            draw_evidence=partial(render_option_case, self._feed, self._topic, verdict.option),
+        )
+        return [appeal]
+
+    def _resolution_for_option(self, id: str, *, drop_conditions: bool = False) -> Resolution:
         vetoes = user_actions.vetoes_against(self._driver.session, id)
         if vetoes:
             note = f"overrides a veto by {vetoes[0].panel}"
@@ -76,19 +99,38 @@ class Escalation(DecisionDialog):
             note = "leads" if verdict and verdict.option == id else ""
             instruction = f"Enter decides for {id}."
             placeholder = "Your reason, if you want it on record"
+        label = f"Choose {id} · {one_line(self._topic.options[id].title, 200)}"
+        if drop_conditions:
+            label = f"Choose {id}, and drop the offered conditions"
+        offered = find_offered_conditions(self._driver.session, self._topic, id)
         return Resolution(
-            label=f"Choose {id} · {one_line(self._topic.options[id].title, 200)}",
+            label=label,
             note=note,
             instruction=instruction,
-            apply=partial(self._choose_option, id, needs_reason=bool(vetoes)),
+            apply=partial(
+                self._choose_option, id, needs_reason=bool(vetoes), drop_conditions=drop_conditions
+            ),
             placeholder=placeholder,
-            option_id=id,
+            draw_evidence=partial(
+                render_option_case,
+                self._feed,
+                self._topic,
+                id,
+                offered=offered,
+                are_dropped=drop_conditions,
+            ),
         )
 
-    async def _choose_option(self, id: str, reason: str, *, needs_reason: bool) -> None:
+    async def _choose_option(
+        self, id: str, reason: str, *, needs_reason: bool, drop_conditions: bool
+    ) -> None:
         if needs_reason and not reason.strip():
             raise InputError("A veto is overridden only with a written reason.")
-        await self._driver.apply_action(lambda session: user_actions.choose(session, id, reason))
+        await self._driver.apply_action(
+            lambda session: user_actions.choose(
+                session, id, reason, drop_conditions=drop_conditions
+            )
+        )
 
     async def _choose_own_answer(self, answer: str) -> None:
         await self._driver.apply_action(lambda session: user_actions.choose(session, answer))
@@ -100,6 +142,4 @@ class Escalation(DecisionDialog):
             await self._driver.continue_run()
 
     def draw_evidence(self, width: int) -> list[Line]:
-        if self.confirming and self.confirming.option_id:
-            return render_option_case(self._feed, self._topic, self.confirming.option_id, width)
         return render_evidence(self._feed, self._topic, width)

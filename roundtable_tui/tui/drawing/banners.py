@@ -4,7 +4,9 @@ from collections.abc import Callable
 from typing import assert_never
 
 from roundtable_tui.engine.listener import Progress
-from roundtable_tui.reports.text.summary import format_usage
+from roundtable_tui.reports.text.card_parts import list_unseated_vetoes
+from roundtable_tui.reports.text.summary import format_recollection, format_usage
+from roundtable_tui.reports.text.unseen import list_unseen
 from roundtable_tui.session.build import Build
 from roundtable_tui.session.events import Task
 from roundtable_tui.session.state import Session, Topic
@@ -66,15 +68,15 @@ def _format_algorithm(session: Session) -> str:
 
 
 def topic_notes(feed: Feed) -> list[str]:
-    """List what the user should know about the current topic, the latest first."""
-    notes = list(reversed(feed.notes))
-    topic = feed.topic
-    if topic is None:
-        return notes
-    for recalled in topic.recalled:
-        notes.insert(
-            0, f"Recalled: {one_line(recalled.question, 120)} → {one_line(recalled.answer)}"
-        )
+    """List what the user should know about the current topic: warnings, then the latest first."""
+    session, topic = feed.session, feed.topic
+    if not (session and topic):
+        return list(reversed(feed.notes))
+    warnings = list_unseated_vetoes(session, topic, session.algorithm_of(topic))
+    notes = [f"Unseen: {line}" for line in list_unseen(topic.unseen)]
+    notes += warnings
+    notes += [f"Recalled: {format_recollection(each)}" for each in reversed(topic.recalled)]
+    notes += [note for note in reversed(feed.notes) if note not in warnings]
     if topic.attachments:
         paths = ", ".join(attachment.path for attachment in topic.attachments)
         notes.append(f"Attached {pluralize(len(topic.attachments), 'file')}: {paths}")

@@ -3,6 +3,7 @@
 from roundtable_tui.consensus.facts import GRADES, Concern
 from roundtable_tui.consensus.verdict import Standing
 from roundtable_tui.reports.text.card_parts import STANDING_LABELS
+from roundtable_tui.reports.text.concerns import UNGRADED_MEANING, list_answers
 from roundtable_tui.session.state import Topic
 from roundtable_tui.text import one_line
 from roundtable_tui.tui.drawing.lines import (
@@ -52,10 +53,19 @@ def render_concern(feed: Feed, concern: Concern, width: int, *, in_full: bool) -
         lines += render_paragraph(text, width, "", _TEXT_LEAD)
     else:
         lines += truncate_rows(render_paragraph(text, width, "muted", _TEXT_LEAD), 3, width)
-    for summary, detail in _list_answers(concern):
+    if concern.severity == "ungraded":
+        lines += render_paragraph(f"Ungraded: {UNGRADED_MEANING}.", width, "warning", _TEXT_LEAD)
+    for summary, detail in list_answers(concern):
         answer = one_line(f"{summary}. {detail}") if in_full else summary
         lines += render_paragraph(answer, width, "muted", _ANSWER_LEAD)
+    if caveat := _find_caveat(feed, concern):
+        lines += render_paragraph(caveat, width, "warning", _ANSWER_LEAD)
     return lines
+
+
+def _find_caveat(feed: Feed, concern: Concern) -> str:
+    conditions = feed.recorded_verdict.conditions if feed.recorded_verdict else ()
+    return next((each.caveat for each in conditions if each.concern == concern.id), "")
 
 
 def _render_header(feed: Feed, concern: Concern, width: int) -> Line:
@@ -81,14 +91,3 @@ def _raiser_name(feed: Feed, concern: Concern) -> str:
     if feed.session and not feed.session.traits.has_panels:
         return concern.seat or concern.panel or ""
     return concern.panel or concern.seat or ""
-
-
-def _list_answers(concern: Concern) -> list[tuple[str, str]]:
-    """List each backer's answer and the raiser's review of it, as a summary and a full text."""
-    answers = []
-    for exchange in concern.exchanges:
-        answers.append((f"{exchange.seat or 'No backer'}: {exchange.response}", exchange.text))
-        if exchange.accepted is not None:
-            response = "accepts" if exchange.accepted else "refuses"
-            answers.append((f"{concern.seat or concern.panel} {response}", exchange.review))
-    return answers

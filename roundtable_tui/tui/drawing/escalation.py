@@ -1,7 +1,12 @@
 """Draws what the user needs in order to decide: the reason, each side's case and the concerns."""
 
+from collections.abc import Sequence
+
 from roundtable_tui.consensus.facts import Concern
+from roundtable_tui.consensus.verdict import Condition
 from roundtable_tui.reports.text.card_parts import best_argument, option_backers
+from roundtable_tui.reports.text.concerns import list_conditions
+from roundtable_tui.reports.text.unseen import list_unseen
 from roundtable_tui.session.state import Option, Session, Topic
 from roundtable_tui.text import one_line, pluralize
 from roundtable_tui.tui.drawing.concerns import (
@@ -34,20 +39,55 @@ def render_evidence(feed: Feed, topic: Topic, width: int) -> list[Line]:
     return lines + _render_concern_section(feed, "Open concerns", concerns, width)
 
 
-def render_option_case(feed: Feed, topic: Topic, option_id: str, width: int) -> list[Line]:
-    """Draw one option in full, with every open concern against it."""
+def render_option_case(
+    feed: Feed,
+    topic: Topic,
+    option_id: str,
+    width: int,
+    *,
+    offered: Sequence[Condition] = (),
+    are_dropped: bool = False,
+) -> list[Line]:
+    """Draw one option in full, with every open concern against it.
+
+    `offered` is what choosing it would keep as conditions or, with `are_dropped`, would not.
+    """
     option = topic.options[option_id]
     lines = [render_option_row(feed, topic, option, width), *render_option_details(option, width)]
+    lines += render_unseen(topic, width)
+    lines += _render_offered_conditions(offered, width, are_dropped=are_dropped)
     concerns = [concern for concern in _open_concerns(feed, topic) if concern.option == option_id]
     if not concerns:
         return [*lines, BLANK, (("✓ ", "success"), ("No concern stands against it.", ""))]
     return lines + _render_concern_section(feed, f"Concerns against {option_id}", concerns, width)
 
 
+def render_unseen(topic: Topic, width: int) -> list[Line]:
+    lines: list[Line] = []
+    for text in list_unseen(topic.unseen):
+        lines += render_paragraph(text, width, "", (("Unseen ", "error bold"),))
+    return lines
+
+
+def _render_offered_conditions(
+    offered: Sequence[Condition], width: int, *, are_dropped: bool
+) -> list[Line]:
+    if not offered:
+        return []
+    title, mark = "Kept as conditions", ("+ ", "success")
+    if are_dropped:
+        title, mark = "Dropped", ("✗ ", "error")
+    lines = [BLANK, render_heading(title, "", width)]
+    for text in list_conditions(offered):
+        lines += render_paragraph(text, width, "", (mark,))
+    return lines
+
+
 def _render_reason(topic: Topic, width: int) -> list[Line]:
     lines: list[Line] = []
     if topic.verdict:
         lines += render_paragraph(as_sentence(topic.verdict.reason), width, "bold")
+    lines += render_unseen(topic, width)
     for seat, error in topic.failures().items():
         failure = render_paragraph(f"{seat} failed: {error}", width, "error", (("✗ ", "error"),))
         lines += truncate_rows(failure, 2, width)

@@ -129,7 +129,7 @@ def _finished_label(turn: Turn) -> Line:
         case Questions():
             return (("? asks you", "warning"),)
         case Answer():
-            return ((reply.response, "warning" if reply.response == "objection" else "success"),)
+            return _answer_label(reply)
         case Review():
             if reply.accepted:
                 return (("✓ accepts", "success"),)
@@ -146,6 +146,12 @@ def _finished_label(turn: Turn) -> Line:
             return (("✓ done", "success"),)
         case _:
             assert_never(reply)
+
+
+def _answer_label(answer: Answer) -> Line:
+    if answer.response == "concede":
+        return (("concedes", "warning"),)
+    return ((answer.response, "warning" if answer.response == "objection" else "success"),)
 
 
 def _ballot_label(ballot: Ballot) -> Line:

@@ -152,7 +152,11 @@ def _format_progress(feed: Feed, topic: Topic) -> str:
     round = topic.round
     if round is None:
         return ""
-    if feed.recorded_verdict:
+    if verdict := feed.recorded_verdict:
+        # The bars leave out the panels that abstain.
+        abstaining = sum(position.state == "abstains" for position in verdict.panels.values())
+        if abstaining:
+            return f"round {round.number} · {pluralize(abstaining, 'panel')} abstaining"
         return f"round {round.number}"
     return f"provisional, {len(round.ballots)} of {len(round.table.seats)} in"
 

@@ -1,6 +1,7 @@
 """What the live screen suggests doing next: in the empty prompt, and on the verdict card."""
 
 from roundtable_tui.reports.text.builds import has_diff
+from roundtable_tui.reports.text.concerns import name_vetoing_panels
 from roundtable_tui.session.state import Session
 from roundtable_tui.tui.feed import Feed
 from roundtable_tui.tui.screens.decisions import is_over_budget, pending_decision
@@ -55,7 +56,7 @@ def next_step_advice(feed: Feed, decide_key: str) -> str:
     if feed.fault:
         return _ADVICE_BY_OUTCOME["failed"]
     if pending_decision(feed) is not None:
-        effect = "adds a job" if session.build else "starts another round"
+        effect = _describe_message_effect(session)
         return f"{decide_key.upper()} or /decide opens your choices. A message {effect}."
     topic = session.topic
     if topic and topic.build and topic.build.ending:
@@ -63,3 +64,12 @@ def next_step_advice(feed: Feed, decide_key: str) -> str:
     if session.outcome == "paused" and is_over_budget(session):
         return _BUDGET_ADVICE
     return _ADVICE_BY_OUTCOME.get(session.outcome, _UNDECIDED_ADVICE)
+
+
+def _describe_message_effect(session: Session) -> str:
+    if session.build:
+        return "adds a job"
+    topic = session.topic
+    if topic and topic.verdict and (panels := name_vetoing_panels(topic, topic.verdict)):
+        return f"can get {panels} to lift the veto"
+    return "starts another round"

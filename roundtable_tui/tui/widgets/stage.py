@@ -36,7 +36,8 @@ class Sidebar(Sheet, can_focus=True):
     HELP = (
         "The tally counts panels, and is provisional until every ballot is in. Signals are each "
         "seat's vote, round by round: a silent seat's last vote is carried, and a seat with none "
-        "is absent but stays in the count. Concerns are ▲ high, ◆ medium or ○ low."
+        "is absent but stays in the count. Concerns are ▲ high, ◆ medium, ○ low "
+        "or ? ungraded."
     )
 
 

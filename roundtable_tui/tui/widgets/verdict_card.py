@@ -22,12 +22,30 @@ from roundtable_tui.tui.feed import Feed
 from roundtable_tui.tui.widgets.canvas import SummaryCanvas
 
 _LABEL_WIDTH = 11
-_LABEL_INKS = {"Conditions": "success", "Dissent": "warning", "Risks": "error", "Failed": "error"}
+_LABEL_INKS = {
+    "Conditions": "success",
+    "Dissent": "warning",
+    "Risks": "error",
+    "Failed": "error",
+    "Unseen": "error",
+    "Warning": "warning",
+    "Lifted": "success",
+}
 _SHORT_LABELS = {"Already on the branch": "Earlier", "Disagreements": "Sides"}
 # These parts come first, in this order, because a small card loses its end.
-_FIRST_LABELS = ("Failed", "To take it", "Questions", "Conditions", "Risks", "Dissent")
-# These are left out, because the tally and the workflow pane show them.
+_FIRST_LABELS = (
+    "Unseen",
+    "Warning",
+    "Failed",
+    "To take it",
+    "Questions",
+    "Conditions",
+    "Risks",
+    "Dissent",
+)
+# These are left out, because the tally, the workflow pane and the advice show them.
 _HIDDEN_LABELS = (
+    "To lift it",
     "Positions",
     "Groups",
     "Differences",
@@ -102,15 +120,18 @@ def _render_body(card: Card, width: int, rows: int) -> list[Line]:
     blocks = [render_paragraph(as_sentence(card.reason), width)]
     for label in (*_FIRST_LABELS, *other_labels):
         if texts := card.parts.get(label):
-            # One more than can fit is enough to get an ellipsis.
-            blocks.append(_render_part(label, texts[: rows + 1], width))
+            blocks.append(_render_part(label, texts, width, rows))
     return share_rows(blocks, rows, width)
 
 
-def _render_part(label: str, texts: Sequence[str], width: int) -> list[Line]:
+def _render_part(label: str, texts: Sequence[str], width: int, rows: int) -> list[Line]:
     lead: Line = ((_SHORT_LABELS.get(label, label), f"{_LABEL_INKS.get(label, 'primary')} bold"),)
+    if label == "Unseen" and len(texts) > 1:
+        # A small card may have room for only the first.
+        lead += ((f" ×{len(texts)}", "error"),)
     lines: list[Line] = []
-    for text in texts:
+    # One more than can fit is enough to get an ellipsis.
+    for text in texts[: rows + 1]:
         lines += render_paragraph(one_line(text), width, "", fit_line(lead, _LABEL_WIDTH))
         lead = BLANK
     return lines

@@ -17,7 +17,8 @@ def test_a_fact_that_was_never_asked_for_is_reported_as_missing():
         "Recorded: democratic_majority",
         "Under security_first_veto",
     )
-    assert ("Conditions", "Ship a strict content security policy", "none") in comparison.rows()
+    condition = "(mitigated, not reviewed by security) Ship a strict content security policy"
+    assert ("Conditions", condition, "none") in comparison.rows()
     assert session == before
 
 

@@ -1,0 +1,95 @@
+"""Describe concerns, the answers that they got, and the conditions that came of them."""
+
+from collections.abc import Iterable
+
+from roundtable_tui.consensus.facts import Concern, Exchange, Grade, Ruling
+from roundtable_tui.consensus.judge import judge
+from roundtable_tui.consensus.verdict import Condition, Verdict
+from roundtable_tui.session.state import Session, Topic
+from roundtable_tui.text import one_line
+
+UNGRADED_MEANING = "its seat did not make clear how serious it is"
+
+
+def describe_severity(severity: Grade) -> str:
+    if severity == "ungraded":
+        return f"ungraded, as {UNGRADED_MEANING}"
+    return severity
+
+
+def format_concern(concern: Concern, raisers: str = "") -> str:
+    notes = f"{describe_severity(concern.severity)}, from {raisers or concern.panel}"
+    if concern.violates:
+        notes += f", violates {concern.violates}"
+    return f"{one_line(concern.text)} ({notes})"
+
+
+# Answers and appeals.
+
+
+def list_answers(concern: Concern) -> list[tuple[str, str]]:
+    """List each answer to a concern and its raiser's review, as a summary and a full text."""
+    raiser = concern.seat or concern.panel
+    answers = []
+    for exchange in concern.exchanges:
+        backer = exchange.seat or "No backer"
+        if exchange.response == "concede":
+            answers.append((f"{backer} concedes", exchange.text))
+        else:
+            answers.append((f"{backer}: {exchange.response}", exchange.text))
+        if exchange.accepted is not None:
+            response = "accepts" if exchange.accepted else "refuses"
+            answers.append((f"{raiser} {response}", exchange.review))
+    if appeal := reviewed_appeal(concern):
+        answers.append(("You answered", appeal.text))
+        answers.append((f"{raiser} {describe_appeal(concern, appeal.accepted)}", appeal.review))
+    return answers
+
+
+def reviewed_appeal(concern: Concern) -> Exchange | None:
+    """Return the user's answer to a concern, once its raiser has been asked about it."""
+    appeal = concern.appeal
+    if appeal is None or appeal.awaits_review:
+        return None
+    if appeal.review_unanswered:
+        # `review` still holds the refusal of an earlier answer.
+        return appeal.model_copy(update={"review": ""})
+    return appeal
+
+
+def describe_appeal(concern: Concern, accepted: bool | None) -> str:
+    """Return what a raiser made of the user's answer, such as `lifts its veto on A`."""
+    if accepted is None:
+        return "gave no review"
+    if concern.vetoed:
+        return f"{'lifts' if accepted else 'upholds'} its veto on {concern.option}"
+    return f"{'withdraws' if accepted else 'upholds'} its concern about {concern.option}"
+
+
+def name_vetoing_panels(topic: Topic, verdict: Verdict) -> str:
+    """Name the panels whose vetoes halt the topic, or return "" if none does."""
+    vetoes = [each.concern for each in verdict.findings if each.standing == "halted"]
+    return " and ".join(sorted({topic.concerns[id].panel for id in vetoes}))
+
+
+# Conditions.
+
+
+def list_conditions(conditions: Iterable[Condition]) -> list[str]:
+    """List conditions with their caveats first, so that a small screen never cuts those off."""
+    lines = []
+    for condition in sorted(conditions, key=lambda each: not each.caveat):
+        caveat = f"({condition.caveat})" if condition.caveat else ""
+        lines.append(one_line(f"{caveat} {condition.text}"))
+    return lines
+
+
+def find_offered_conditions(session: Session, topic: Topic, option: str) -> list[Condition]:
+    """Return the conditions that choosing this option would keep, unless the user drops them."""
+
+    def conditions_after(ruling: Ruling) -> tuple[Condition, ...]:
+        facts = session.facts(topic).model_copy(update={"ruling": ruling})
+        return judge(session.algorithm_of(topic), facts).conditions
+
+    settled = conditions_after(Ruling(option=option, drop_conditions=True))
+    return [each for each in conditions_after(Ruling(option=option)) if each not in settled]
