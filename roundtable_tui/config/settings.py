@@ -28,7 +28,7 @@ class Limits(Frozen):
 
 class QuorumDefaults(Frozen):
     strategy: str = "majority"
-    similarity: float = Field(default=0.8, ge=0, le=1)
+    similarity: float | None = Field(default=None, ge=0, le=1)
     seats: tuple[str, ...] = ()
     judge: str | None = None
     synthesizer: str | None = None

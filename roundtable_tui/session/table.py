@@ -6,6 +6,8 @@ from typing import Self
 from roundtable_tui.consensus.facts import Constraint, Policy
 from roundtable_tui.frozen import Frozen
 
+DEFAULT_SIMILARITY = 0.8
+
 
 class Seat(Frozen):
     """A model with a persona. Its name is unique at its table."""
@@ -46,16 +48,24 @@ class QuorumRules(Frozen):
     """How a quorum groups its replies, and what it does about a conflict."""
 
     # The scorer: a model that rates whether two replies mean the same.
-    # Without one, their text is compared.
+    # Without one, only equal replies agree, unless the user chose a similarity.
     judge: Seat | None = None
     # The lowest score at which two replies are grouped.
-    similarity: float = 0.8
+    similarity: float = DEFAULT_SIMILARITY
+    is_similarity_chosen: bool = False
     # Merges the replies, instead of counting them.
     synthesizer: Seat | None = None
     # Ask one seat at a time, and stop once the result is certain.
     cost_mode: bool = False
     # The name of the seat whose reply is taken on a conflict.
     prefer: str | None = None
+
+    @property
+    def groups_by_likeness(self) -> bool:
+        """Whether the user has let replies agree by how alike their words are."""
+        # Older sessions recorded only the number, and any but the default must have been chosen.
+        is_chosen = self.is_similarity_chosen or self.similarity != DEFAULT_SIMILARITY
+        return self.judge is None and is_chosen
 
 
 class Crew(Frozen):

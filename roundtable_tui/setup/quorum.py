@@ -5,7 +5,7 @@ from roundtable_tui.config.settings import Settings
 from roundtable_tui.consensus.algorithm import Algorithm
 from roundtable_tui.consensus.threshold import parse_threshold
 from roundtable_tui.errors import InputError, suggest_name
-from roundtable_tui.session.table import QuorumRules, Table
+from roundtable_tui.session.table import DEFAULT_SIMILARITY, QuorumRules, Table
 from roundtable_tui.setup.run_options import RunOptions
 from roundtable_tui.text import pluralize
 from roundtable_tui.workflows.quorum.verdict import strategy_algorithm
@@ -40,9 +40,11 @@ def quorum_rules(options: RunOptions, table: Table, settings: Settings) -> Quoru
     if scorer_model.lower() != "none":
         scorer = make_seat(scorer_model, "Judge", settings)
 
+    similarity = defaults.similarity if options.similarity is None else options.similarity
     return QuorumRules(
         judge=scorer,
-        similarity=defaults.similarity if options.similarity is None else options.similarity,
+        similarity=DEFAULT_SIMILARITY if similarity is None else similarity,
+        is_similarity_chosen=similarity is not None,
         synthesizer=synthesizer if options.synthesize else None,
         cost_mode=options.cost_mode,
         prefer=None if options.escalate else preferred,

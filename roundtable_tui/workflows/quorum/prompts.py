@@ -1,10 +1,12 @@
 """The prompts for a quorum's seats, its scorer and its synthesizer."""
 
+from dataclasses import replace
+
 from roundtable_tui.replies import formats
 from roundtable_tui.session.state import Session, Topic
 from roundtable_tui.session.table import Seat
 from roundtable_tui.workflows.prompts.background import background_sections
-from roundtable_tui.workflows.prompts.prompt import Prompt, Section, clip
+from roundtable_tui.workflows.prompts.prompt import Prompt, Section
 from roundtable_tui.workflows.quorum.grouping import Replies
 
 _REPLY = (
@@ -32,17 +34,31 @@ def reply_prompt(session: Session, topic: Topic, seat: Seat) -> Prompt:
 
 
 def scoring_prompt(topic: Topic, replies: Replies) -> Prompt:
-    reply_format = formats.likeness(list(replies))
-    return Prompt(_COMPARER, _reply_sections(topic, replies), _SCORE, reply_format)
+    prompt, _ = _fit_replies(topic, replies)
+    return replace(prompt, task=_SCORE, reply_format=formats.likeness(list(replies)))
 
 
 def synthesis_prompt(topic: Topic, replies: Replies) -> Prompt:
-    return Prompt(_COMPARER, _reply_sections(topic, replies), _MERGE)
+    prompt, _ = _fit_replies(topic, replies)
+    return replace(prompt, task=_MERGE)
 
 
-def _reply_sections(topic: Topic, replies: Replies) -> list[Section]:
-    max_chars = _MAX_REPLIES_CHARS // len(replies)
+def cut_reply_titles(topic: Topic, replies: Replies) -> list[str]:
+    """Return the titles of the replies that those two prompts have no room for whole."""
+    _, titles = _fit_replies(topic, replies)
+    return titles
+
+
+def reply_title(topic: Topic, number: int) -> str:
+    """Title a reply. A topic lists what was cut by title, so no two rounds may share one."""
+    if len(topic.rounds) > 1:
+        return f"Reply {number} (round {len(topic.rounds)})"
+    return f"Reply {number}"
+
+
+def _fit_replies(topic: Topic, replies: Replies) -> tuple[Prompt, list[str]]:
+    """Return a prompt that holds the replies and has no task yet, and the titles of those cut."""
     sections = [Section("Question", topic.question)]
     for number, reply in enumerate(replies.values(), 1):
-        sections.append(Section(f"Reply {number}", clip(reply, max_chars), can_shorten=True))
-    return sections
+        sections.append(Section(reply_title(topic, number), reply, can_shorten=True))
+    return Prompt(_COMPARER, sections, task="").shorten_to(_MAX_REPLIES_CHARS)

@@ -6,12 +6,16 @@ Embeddings are not used, because they rate "do not use X" as closest to "use X".
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 
-from roundtable_tui.replies.prose import strip_thinking
+from roundtable_tui.workflows.quorum.equality import has_exact_case, is_plain_word
 
 _FENCE_OR_BULLET = re.compile(r"^[ \t]{0,8}(?:```\w*|#{1,6} |[-*•] )", re.MULTILINE)
 _EMPHASIS = re.compile(r"(?<!\w)(\*\*|\*|`)(\S(?:[^\n*`]{0,200}\S)?)\1(?!\w)")
 _WORD = re.compile(r"-?\.?\d+(?:[.,]\d+)*|\w+[+#]*|[<>!=]=?|[%+/*]|(?<= )-(?= )|[^\w\x00-\u2190]")
+# A fenced block, an indented line, or a span in backticks.
+_MARKED_CODE = re.compile(r"^```(?s:.*?)(?:^```|\Z)|^[ \t].*|`[^`\n]+`", re.MULTILINE)
+_PROSE_PUNCTUATION = re.compile(r"""^(?:\*\*|[("'])|(?<=\w)(?:\*\*|[)"'.,:;!?]){1,4}$""")
 _SENTENCE_END = re.compile(r"(?<=[^\d][.!?])\s|\n")
 _CONTRACTIONS = {
     r"\b(?:can'?t|cannot)\b": "can not",
@@ -46,30 +50,22 @@ _FILLERS = frozenset({"do", "does", "yes", "use", "using"})
 _MAX_WORDS_COMPARED = 5000
 
 
-def normalize_reply(reply: str) -> str:
-    """Strip a reply of its thinking, case, spacing, Markdown and closing punctuation."""
-    text = unicodedata.normalize("NFC", strip_thinking(reply)).casefold().replace("’", "'")
-    text = _FENCE_OR_BULLET.sub("", text)
-    text = _EMPHASIS.sub(r"\2", text)
-    return " ".join(text.split()).rstrip(".!。 \"'”").lstrip("\"'“")
-
-
 def first_sentence(reply: str) -> str:
     text = _FENCE_OR_BULLET.sub("", reply).strip()
     return _SENTENCE_END.split(text, maxsplit=1)[0]
 
 
 def text_similarity(one: str, other: str) -> float:
-    """Score two normalized replies from 0 to 1.
+    """Score the likeness of two replies' words from 0 to 1.
 
-    Replies that differ in a negation, a number or a pair of opposites score -1, which is below
-    any threshold.
+    Replies that differ in code, a negation, a number or a pair of opposites score -1, which is
+    below any threshold.
     """
-    # Imported here, as only a quorum without a scorer needs it.
+    # Imported here, as only a quorum that groups by likeness needs it.
     from rapidfuzz.distance import LCSseq
 
     a, b = _split_words(one), _split_words(other)
-    if _negated_words(a) != _negated_words(b):
+    if _code_in(one) != _code_in(other) or _negated_words(a) != _negated_words(b):
         return -1
     if _numbers_in(a) != _numbers_in(b) or _have_opposites(a, b):
         return -1
@@ -98,16 +94,6 @@ def group_seats(seats: Sequence[str], agree: Callable[[str, str], bool]) -> list
         else:
             groups.append([seat])
     return groups
-
-
-def first_difference(one: str, other: str) -> tuple[str, str]:
-    """Quote a few words of each normalized reply, from just before they start to differ."""
-    a, b = one.split(), other.split()
-    index = 0
-    while index < min(len(a), len(b)) and a[index] == b[index]:
-        index += 1
-    excerpt = slice(max(0, index - 2), index + 8)
-    return " ".join(a[excerpt]), " ".join(b[excerpt])
 
 
 def _is_negation(one: str, other: str) -> bool:
@@ -144,7 +130,11 @@ def _negation_positions(words: Sequence[str]) -> list[int]:
     return positions
 
 
-def _split_words(text: str) -> list[str]:
+def _split_words(reply: str) -> list[str]:
+    """Return a reply's words in lower case, without its Markdown, and with "n't" spelt out."""
+    text = unicodedata.normalize("NFC", reply).casefold().replace("’", "'")
+    text = _EMPHASIS.sub(r"\2", _FENCE_OR_BULLET.sub("", text))
+    text = " ".join(text.split()).rstrip(".!。 ")
     for contraction, expansion in _CONTRACTIONS.items():
         text = re.sub(contraction, expansion, text)
     return _WORD.findall(text)
@@ -153,6 +143,17 @@ def _split_words(text: str) -> list[str]:
 def _negated_words(words: Sequence[str]) -> list[Sequence[str]]:
     """Return the two words after each negation, which tell "X, not Y" from "Y, not X"."""
     return [words[at + 1 : at + 3] for at, word in enumerate(words) if word in _NEGATIONS]
+
+
+def _code_in(reply: str) -> list[str]:
+    """Return the code, flags, paths, identifiers and units of a reply, exactly as written."""
+    code = _MARKED_CODE.findall(reply)
+    prose = _FENCE_OR_BULLET.sub("", _MARKED_CODE.sub(" ", reply))
+    words = [_PROSE_PUNCTUATION.sub("", word) for word in prose.split()]
+    for previous_word, word in pairwise(["", *words]):
+        if not is_plain_word(word) or has_exact_case(word, previous_word):
+            code.append(word)
+    return code
 
 
 def _numbers_in(words: Sequence[str]) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import dropwhile
 
 from roundtable_tui.consensus.judge import judge
 from roundtable_tui.replies.prose import strip_thinking
@@ -10,6 +11,7 @@ from roundtable_tui.session.state import Session, Topic
 from roundtable_tui.session.table import Seat
 from roundtable_tui.workflows.quorum import prompts
 from roundtable_tui.workflows.quorum.grouping import Comparison, Groups, Replies
+from roundtable_tui.workflows.quorum.unseen import note_cut_replies, was_reply_cut
 from roundtable_tui.workflows.quorum.verdict import judge_quorum
 from roundtable_tui.workflows.steps import Ask, Step, ask_seat, finished_turns, give_up, outstanding
 
@@ -37,9 +39,7 @@ def _gather_replies(session: Session, topic: Topic) -> Sequence[Step]:
     if waiting and not one_at_a_time:
         return waiting
 
-    replies = {
-        turn.id.seat: strip_thinking(turn.text).strip() for turn in finished_turns(topic, asks)
-    }
+    replies = {turn.id.seat: _trim_reply(turn.text) for turn in finished_turns(topic, asks)}
     if not replies:
         return waiting[:1] or [give_up(asks, "No seat answered.")]
     if rules.synthesizer:
@@ -47,7 +47,19 @@ def _gather_replies(session: Session, topic: Topic) -> Sequence[Step]:
     return _group_replies(session, topic, replies, waiting)
 
 
+def _trim_reply(text: str) -> str:
+    """Remove the thinking and the space around a reply, but not the indent of one line of many."""
+    lines = list(
+        dropwhile(lambda line: not line.strip(), strip_thinking(text).rstrip().split("\n"))
+    )
+    if len(lines) == 1:
+        return lines[0].lstrip()
+    return "\n".join(lines)
+
+
 def _synthesize(topic: Topic, synthesizer: Seat, replies: Replies) -> Sequence[Step]:
+    if notes := note_cut_replies(topic, synthesizer, replies):
+        return notes
     prompt = partial(prompts.synthesis_prompt, topic, replies)
     asks = [Ask(topic.turn_id("synthesis", synthesizer.name), synthesizer, prompt)]
     return outstanding(topic, asks) or [give_up(asks, "The synthesizer failed.")]
@@ -66,11 +78,9 @@ def _group_replies(
         return waiting[:1]
 
     comparison = Comparison(replies, session.start.quorum)
-    scoring = _scoring_asks(topic, session.start.quorum.judge, comparison.distinct_replies())
-    if pending := outstanding(topic, scoring):
-        return pending
-    for turn in finished_turns(topic, scoring):
-        comparison.use_scores(turn.reading)
+    scorer = session.start.quorum.judge
+    if scorer and (steps := _score_replies(topic, scorer, comparison)):
+        return steps
 
     groups = comparison.group_seats()
     if ask := _next_needed_ask(session, topic, groups, waiting):
@@ -78,12 +88,21 @@ def _group_replies(
     return [comparison.to_event(groups)]
 
 
-def _scoring_asks(topic: Topic, scorer: Seat | None, replies: Replies) -> list[Ask]:
-    """Return the scorer's one call, unless there is no scorer or nothing to compare."""
-    if scorer is None or len(replies) < 2:
+def _score_replies(topic: Topic, scorer: Seat, comparison: Comparison) -> Sequence[Step]:
+    """Return the steps of the scorer's one call. Once it is over, give `comparison` the scores."""
+    replies = comparison.distinct_replies()
+    if len(replies) < 2:
         return []
-    turn = topic.turn_id("likeness", scorer.name, str(len(replies)))
-    return [Ask(turn, scorer, partial(prompts.scoring_prompt, topic, replies))]
+    if notes := note_cut_replies(topic, scorer, replies):
+        return notes
+    turn_id = topic.turn_id("likeness", scorer.name, str(len(replies)))
+    asks = [Ask(turn_id, scorer, partial(prompts.scoring_prompt, topic, replies))]
+    partly_seen = [
+        seat for number, seat in enumerate(replies, 1) if was_reply_cut(topic, scorer, number)
+    ]
+    for turn in finished_turns(topic, asks):
+        comparison.use_scores(turn.reading, partly_seen)
+    return outstanding(topic, asks)
 
 
 def _next_needed_ask(

@@ -7,6 +7,7 @@ from roundtable_tui.consensus.algorithm import Algorithm, ProjectLevel, WithinPa
 from roundtable_tui.consensus.threshold import describe_threshold
 from roundtable_tui.session.events import Judged
 from roundtable_tui.session.state import Session, Topic
+from roundtable_tui.workflows.quorum.unseen import was_reply_cut
 from roundtable_tui.workflows.shared.rounds import judge_topic
 
 
@@ -33,8 +34,8 @@ def judge_quorum(session: Session, topic: Topic) -> Judged:
     rules = session.start.quorum
     votes = {seat: ballot.vote for seat, ballot in topic.signals().items()}
     reasons = [_describe_count(session, topic, votes, verdict.option)]
-    if rules.judge and rules.judge.name in topic.failures():
-        reasons.append("The judge failed, so only equal replies were grouped.")
+    if caveat := _describe_grouping(session, topic, votes):
+        reasons.append(caveat)
 
     preferred = None
     if verdict.option is None and rules.prefer:
@@ -68,6 +69,25 @@ def _describe_count(
     if sizes.count(largest) > 1:
         return f"The largest groups tie at {count}; {requirement}."
     return f"The largest group is {count}; {requirement}."
+
+
+def _describe_grouping(session: Session, topic: Topic, votes: Mapping[str, str]) -> str | None:
+    """Say how the replies were grouped, unless they are all equal or a scorer read them whole."""
+    rules = session.start.quorum
+    if rules.groups_by_likeness:
+        return (
+            "Replies were grouped by the likeness of their words"
+            f" (similarity {rules.similarity:g}), which does not prove that they agree."
+        )
+    if len(set(votes.values())) == 1:
+        return None
+    if rules.judge is None:
+        return "With no judge, only equal replies were grouped."
+    if rules.judge.name in topic.failures():
+        return "The judge failed, so only equal replies were grouped."
+    if any(was_reply_cut(topic, rules.judge, number) for number in range(1, len(votes) + 1)):
+        return "A reply that the judge may not have seen whole was grouped only with its equals."
+    return None
 
 
 def _describe_seats(session: Session, topic: Topic, votes: Mapping[str, str]) -> list[str]:

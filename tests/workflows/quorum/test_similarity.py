@@ -4,7 +4,6 @@ from roundtable_tui.workflows.quorum.similarity import (
     are_contradictory,
     first_sentence,
     group_seats,
-    normalize_reply,
     text_similarity,
 )
 
@@ -33,33 +32,6 @@ DENIALS = [
 ]
 
 
-def score(one, other):
-    return text_similarity(normalize_reply(one), normalize_reply(other))
-
-
-@pytest.mark.parametrize(
-    "reply",
-    [
-        "  USE   redis. ",
-        "**Use Redis**!",
-        "# Use `Redis`",
-        "- Use Redis",
-        '"Use Redis."',
-        "```text\nUse Redis\n```",
-        "<think>Or not?</think>Use Redis",
-    ],
-)
-def test_normalising_drops_only_the_dress(reply):
-    assert normalize_reply(reply) == "use redis"
-
-
-@pytest.mark.parametrize(
-    ("one", "other"), [("C", "C++"), ("5", "-5"), ("1.5", "15"), ("a*b", "ab")]
-)
-def test_normalising_keeps_what_carries_meaning(one, other):
-    assert normalize_reply(one) != normalize_reply(other)
-
-
 @pytest.mark.parametrize(
     ("one", "other"),
     [
@@ -68,19 +40,23 @@ def test_normalising_keeps_what_carries_meaning(one, other):
         ("Use three replicas", "Use five replicas"),
         ("Use Redis, not Kafka,", "Use Kafka, not Redis,"),
         ("Check that a < b", "Check that a > b"),
+        ("Run git branch -d old", "Run git branch -D old"),
+        ("Run `echo a`", "Run `echo A`"),
+        ("Allow 5 mb", "Allow 5 MB"),
+        ("Index userId", "Index userid"),
+        ("Delete ./build", "Delete /build"),
+        ("if a:\n    b()\n    c()\n", "if a:\n    b()\nc()\n"),
     ],
 )
-def test_a_negation_or_a_number_never_agrees_at_any_threshold(one, other):
-    assert score(one + TAIL, other + TAIL) < 0
-    assert score(other, one) < 0
+def test_a_negation_a_number_or_other_code_never_agrees_at_any_threshold(one, other):
+    assert text_similarity(one + TAIL, other + TAIL) < 0
+    assert text_similarity(other, one) < 0
 
 
 @pytest.mark.parametrize(("one", "other"), DENIALS)
 def test_a_plain_denial_is_a_contradiction_whatever_follows(one, other):
-    assert are_contradictory(normalize_reply(one), normalize_reply(other))
-    assert are_contradictory(
-        normalize_reply(f"{other}. It is slow."), normalize_reply(f"{one}. We know it well.")
-    )
+    assert are_contradictory(one, other)
+    assert are_contradictory(f"{other}. It is slow.", f"{one}. We know it well.")
 
 
 @pytest.mark.parametrize(
@@ -95,14 +71,14 @@ def test_a_plain_denial_is_a_contradiction_whatever_follows(one, other):
     ],
 )
 def test_other_words_for_the_same_are_left_to_the_judge(one, other):
-    assert not are_contradictory(normalize_reply(one), normalize_reply(other))
+    assert not are_contradictory(one, other)
 
 
 def test_near_wording_scores_high_and_other_answers_low():
-    assert score("Use Redis" + TAIL, "Just use Redis" + TAIL) > 0.9
-    assert score("Use Redis", "Keep it in PostgreSQL") < 0.3
-    assert score("x + y", "x - y") < 0.8
-    assert score("✅ Ship", "❌ Ship") < 0.8
+    assert text_similarity("Use Redis" + TAIL, "Just use Redis" + TAIL) > 0.9
+    assert text_similarity("Use Redis", "Keep it in PostgreSQL") < 0.3
+    assert text_similarity("x + y", "x - y") < 0.8
+    assert text_similarity("✅ Ship", "❌ Ship") < 0.8
 
 
 def test_likeness_does_not_chain():
@@ -116,4 +92,4 @@ def test_the_conclusion_is_the_first_sentence():
 
 @pytest.mark.parametrize(("one", "other"), [(".5", "5"), ("fifteen", "sixty")])
 def test_a_number_differs_however_it_is_written(one, other):
-    assert score(f"Wait {one} seconds{TAIL}", f"Wait {other} seconds{TAIL}") < 0
+    assert text_similarity(f"Wait {one} seconds{TAIL}", f"Wait {other} seconds{TAIL}") < 0

@@ -7,11 +7,14 @@ from roundtable_tui.reports.export.markdown import render_transcript
 from roundtable_tui.reports.result import session_result
 from roundtable_tui.reports.text.summary import topic_card
 from roundtable_tui.workflows import user_actions
+from tests.support.database import run_sql
 from tests.support.mock_server import MockServer, Reply
 from tests.support.repository import FIVE_SEATS, quorum_seats, run_workflow
 from tests.support.table import act, block, task_of, write_settings
 
 DOWN = Reply(status=401, error="invalid key")
+TOO_LONG = Reply(status=400, error="This model's maximum context length is 4096 tokens.")
+ALIKE = [f"The best choice for the orders service is Option {id}." for id in "AD"]
 MODELS = [seat.removeprefix("lab/") for seat in FIVE_SEATS]
 
 
@@ -115,10 +118,91 @@ async def test_use_and_do_not_use_never_agree(server, scores):
 
 
 @pytest.mark.parametrize(("similarity", "outcome"), [(0.8, "decided"), (0.95, "escalated")])
-async def test_without_a_judge_the_text_is_compared(server, similarity, outcome):
+async def test_a_chosen_similarity_compares_the_text_and_says_so(server, similarity, outcome):
     replies = ("Use Redis for the queue", "Use Redis for the job queue")
     result = await quorum(server, *replies, similarity=similarity)
     assert (result["outcome"], len(server.calls)) == (outcome, 2)
+    for text in (result["reason"], result["trace"][-1]):
+        assert f"likeness of their words (similarity {similarity})" in text
+
+
+async def test_a_similarity_in_the_settings_is_chosen_too(server):
+    write_settings(server, quorum={"similarity": 0.8})
+    result = await quorum(server, *ALIKE)
+    assert (result["outcome"], "does not prove" in result["reason"]) == ("decided", True)
+
+
+@pytest.mark.parametrize(
+    "replies",
+    [ALIKE, ("Deze migratie is veilig om te doen", "Deze migratie is niet veilig om te doen")],
+)
+async def test_without_a_judge_likeness_is_no_agreement(server, replies):
+    result = await quorum(server, *replies)
+    assert result["outcome"] == "escalated"
+    assert "only equal replies were grouped" in result["reason"]
+
+
+@pytest.mark.parametrize(("recorded", "outcome"), [(0.7, "decided"), (0.8, "escalated")])
+async def test_an_older_session_keeps_a_similarity_that_must_have_been_chosen(
+    server, recorded, outcome
+):
+    result = await quorum(server, *([DOWN, reply] for reply in ALIKE), similarity=recorded)
+    run_sql("UPDATE events SET body = json_remove(body, '$.quorum.is_similarity_chosen')")
+    assert (await act(result["session"], user_actions.continue_topic)).outcome == outcome
+
+
+@pytest.mark.parametrize(
+    ("replies", "quoted"),
+    [
+        (("git branch -d old", "git branch -D old"), '"git branch -D old"'),
+        (("if a:\n  b()\n  c()", "if a:\n  b()\nc()"), '"a:↵··b()↵c()"'),
+        (("  b()\nc()", "b()\nc()"), '"··b()↵c()"'),
+    ],
+)
+async def test_code_that_differs_in_case_or_spacing_is_not_equal(server, replies, quoted):
+    result = await quorum(server, *replies)
+    assert (result["outcome"], groups(result)) == ("escalated", [["ann"], ["bob"]])
+    assert quoted in result["differences"][0]
+    await quorum(server, *replies, scores=scored())
+    assert all(reply in server.calls[-1].prompt for reply in replies)
+    assert task_of(server.calls[-1]) == "likeness"
+
+
+def unseen_paths(session):
+    return [item.path for item in session.topic.unseen]
+
+
+async def test_a_judge_cannot_vouch_for_a_reply_that_was_cut_for_length(server):
+    long = Reply("Use Redis. " + "It is fast. " * 11_000 + "But drop the table.", chunk_size=50_000)
+    scores = scored((1, 2, 1), (1, 3, 1), (2, 3, 1))
+    replies = ([long, "Redis, then"], "Take Redis", "Redis is best")
+    result = await quorum(server, *replies, scores=scores, strategy="unanimous")
+    assert (result["outcome"], groups(result)) == ("escalated", [["ann"], ["bob", "cy"]])
+    assert unseen_paths(result["state"]) == ["Reply 1"]
+    assert "may not have seen whole" in result["reason"]
+    # The next round's replies fit, so its scores count.
+    assert (await act(result["session"], user_actions.continue_topic)).outcome == "decided"
+
+
+@pytest.mark.parametrize(
+    ("scores", "paths"),
+    [
+        ([TOO_LONG, scored((1, 2, 1))], ["Reply 1", "Reply 2"]),
+        (Reply(scored((1, 2, 1)), usage=(512, 20)), ["The prompt"]),
+    ],
+)
+async def test_a_judge_with_a_small_window_makes_no_agreement(server, scores, paths):
+    replies = [Reply("It is fast. " * 900 + end, chunk_size=5000) for end in ("Go.", "Wait.")]
+    result = await quorum(server, *replies, scores=scores)
+    assert (result["outcome"], unseen_paths(result["state"])) == ("escalated", paths)
+    assert "may not have seen whole" in result["reason"]
+
+
+async def test_a_reply_that_is_cut_for_the_synthesizer_is_named(server):
+    write_settings(server, quorum={"synthesizer": "lab/cy"})
+    replies = ("Tea", Reply("Milk. " * 21_000, chunk_size=50_000), "Both.")
+    result = await quorum(server, *replies, seats=FIVE_SEATS[:2], synthesize=True)
+    assert (result["outcome"], unseen_paths(result["state"])) == ("synthesized", ["Reply 2"])
 
 
 @pytest.mark.parametrize(
