@@ -14,6 +14,7 @@ from roundtable_tui.config.constitution.load import Constitution, load_constitut
 from roundtable_tui.config.constitution.seating import read_seat_ref
 from roundtable_tui.config.settings import Settings, load_settings
 from roundtable_tui.config.themes import load_theme
+from roundtable_tui.consensus.required import warn_of_unseated_vetoes
 from roundtable_tui.consensus.threshold import parse_threshold
 from roundtable_tui.engine.models import Models
 from roundtable_tui.engine.turn.attempt import Attempt
@@ -26,6 +27,7 @@ from roundtable_tui.providers.seat_ref import AGENT_CLIS, parse_seat_ref
 from roundtable_tui.replies.prose import strip_thinking
 from roundtable_tui.reports.text.summary import format_usage
 from roundtable_tui.setup.run_options import RunOptions
+from roundtable_tui.store.damage import describe_damage
 from roundtable_tui.store.integrity import check_integrity
 from roundtable_tui.text import pluralize
 from roundtable_tui.workspace.git import git_output
@@ -65,8 +67,10 @@ async def run_checks(run_options: RunOptions, *, call: bool = False) -> AsyncIte
         yield Check("algorithm", "skipped", "Correct the constitution first.")
     else:
         yield _describe_constitution(constitution)
-        yield _check_algorithm(constitution)
-    yield await _check_store()
+        for check in _check_algorithm(constitution):
+            yield check
+    for check in await _check_store():
+        yield check
     yield await _check_git(is_required=bool(settings and settings.implementer))
     if settings is None:
         yield Check("seat", "skipped", "Correct the settings first: they say where seats are.")
@@ -136,22 +140,31 @@ def _describe_constitution(constitution: Constitution) -> Check:
     return Check("constitution", "ok", f"The default, {size}. To write your own: roundtable init")
 
 
-def _check_algorithm(constitution: Constitution) -> Check:
+def _check_algorithm(constitution: Constitution) -> list[Check]:
     try:
         algorithm = constitution.algorithm()
         check_roster(algorithm, constitution.panels)
     except RoundtableError as error:
-        return Check("algorithm", "failed", str(error))
-    return Check("algorithm", "ok", f"{algorithm.name} has the panels that it needs.")
+        return [Check("algorithm", "failed", str(error))]
+    policies = constitution.charter.policies
+    if warnings := warn_of_unseated_vetoes(algorithm, policies, constitution.panels):
+        advice = f"Add that panel to {constitution.path}."
+        return [Check("algorithm", "warning", f"{warning} {advice}") for warning in warnings]
+    return [Check("algorithm", "ok", f"{algorithm.name} has the panels that it needs.")]
 
 
-async def _check_store() -> Check:
+async def _check_store() -> list[Check]:
     file = paths.database_file()
     try:
-        session_count = await check_integrity(file)
+        report = await check_integrity(file)
     except RoundtableError as error:
-        return Check("store", "failed", str(error))
-    return Check("store", "ok", f"{file}: {pluralize(session_count, 'session')}.")
+        return [Check("store", "failed", str(error))]
+    if report.damaged:
+        return [Check("store", "failed", f"{file}: {describe_damage(id)}") for id in report.damaged]
+    detail = f"{file}: {pluralize(report.checked, 'session')}."
+    if report.replayed < report.checked:
+        detail += f" The newest {report.replayed} were read in full, and the rest more briefly."
+    return [Check("store", "ok", detail)]
 
 
 async def _check_git(*, is_required: bool) -> Check:

@@ -28,6 +28,13 @@ class PendingAppend(NamedTuple):
     decisions: dict[int, StoredDecision | None]
 
 
+class StoredLog(NamedTuple):
+    # Each event as JSON, in order.
+    bodies: list[bytes]
+    # How many events were written.
+    length: int
+
+
 def prepare_append(
     id: str, session: Session, events: Sequence[Event], deltas: Iterable[StreamDelta]
 ) -> PendingAppend:
@@ -101,13 +108,16 @@ async def _write_listing(sql: Connection, listing: Listing, expected_length: int
     return int(session_number)
 
 
-async def read_event_bodies(sql: Connection, id: str) -> list[str]:
-    """Return a session's events as JSON, in order."""
-    rows = await sql.execute_fetchall(
-        "SELECT body FROM events WHERE session = ? ORDER BY sequence",
-        (await find_session_number(sql, id),),
+async def read_log(sql: Connection, id: str) -> StoredLog:
+    number = await find_session_number(sql, id)
+    [(length,)] = await sql.execute_fetchall(
+        "SELECT length FROM sessions WHERE number = ?", (number,)
     )
-    return [body for (body,) in rows]
+    # As bytes, or text that is not UTF-8 would be reported as a fault of the whole database.
+    rows = await sql.execute_fetchall(
+        "SELECT CAST(body AS BLOB) FROM events WHERE session = ? ORDER BY sequence", (number,)
+    )
+    return StoredLog([body for (body,) in rows], length)
 
 
 async def read_batches(sql: Connection, id: str, attempts: Iterable[int] | None) -> list[Batch]:

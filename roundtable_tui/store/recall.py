@@ -81,10 +81,14 @@ async def write_decision(
 async def read_decisions(
     sql: Connection, project: str, exclude: str | None
 ) -> list[StoredDecision]:
-    """Return a project's latest decisions, newest first, without those of session `exclude`."""
+    """Return a project's latest decisions, newest first, without those of session `exclude`.
+
+    A damaged row is left out, so that it cannot stop every new question. `doctor` names it.
+    """
     rows = await sql.execute_fetchall(
         "SELECT terms, recollection FROM sessions JOIN decisions ON session = number"
-        f" WHERE project = ? AND id IS NOT ? {NEWEST_FIRST}, topic DESC LIMIT ?",
+        " WHERE project = ? AND id IS NOT ? AND json_valid(recollection)"
+        f" {NEWEST_FIRST}, topic DESC LIMIT ?",
         (clean(project), exclude, _MAX_CANDIDATES),
     )
     return [StoredDecision(*row) for row in rows]

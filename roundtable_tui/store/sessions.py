@@ -2,22 +2,28 @@
 
 import asyncio
 import time
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
-from roundtable_tui.errors import InputError, RoundtableError
-from roundtable_tui.session.events import Event, Noted, Recollection, StreamDelta, event_reader
+from roundtable_tui.errors import InputError
+from roundtable_tui.session.events import Event, Noted, Recollection, StreamDelta
 from roundtable_tui.session.fold import apply
 from roundtable_tui.session.state import Session
 from roundtable_tui.store.batches import unpack_deltas
+from roundtable_tui.store.damage import (
+    DamagedSessionError,
+    find_damage,
+    parse_log,
+    report_unreadable,
+)
 from roundtable_tui.store.database import Database
 from roundtable_tui.store.event_log import (
     PendingAppend,
     prepare_append,
     read_batches,
-    read_event_bodies,
+    read_log,
     write_append,
 )
 from roundtable_tui.store.forks import deltas_received_by
@@ -34,6 +40,13 @@ from roundtable_tui.store.recall import read_decisions, select_relevant
 from roundtable_tui.store.search_index import delete_passages, search_sessions
 from roundtable_tui.text import clean, pluralize
 from roundtable_tui.workflows.registry import session_from_log
+
+
+class ProjectSessions(NamedTuple):
+    # By id, oldest first.
+    sessions: dict[str, Session]
+    # The ids of those that cannot be read.
+    damaged: list[str]
 
 
 class Store:
@@ -89,7 +102,7 @@ class Store:
             length = len(log)
         if not 1 <= length <= len(log):
             raise InputError(f"Session {id} has {pluralize(len(log), 'event')}, not {length}.")
-        with _report_unreadable(id):
+        with report_unreadable(id):
             session = session_from_log(log[:length])
         deltas = deltas_received_by(session, await self.pieces(id))
         origin = f"Forked from session {id}, after event {length} of {len(log)}."
@@ -108,9 +121,11 @@ class Store:
         Return its id here, and whether it is new to this store.
         """
         while await self._has_session(id):
-            stored_log = await self.events(id)
-            if stored_log[: len(session.log)] == session.log:
-                return id, False
+            # An export may be the only sound copy of a damaged session.
+            with suppress(DamagedSessionError):
+                stored = await self.load(id)
+                if stored.log[: len(session.log)] == session.log:
+                    return id, False
             # The same session always tries the same ids, so a second import finds the first.
             id = derive_id(f"{id} {session.start.at}")
         with self.claim(id):
@@ -141,31 +156,37 @@ class Store:
 
     async def load(self, id: str) -> Session:
         log = await self.events(id)
-        with _report_unreadable(id):
+        with report_unreadable(id):
             return session_from_log(log)
 
     async def events(self, id: str) -> list[Event]:
         async with self._database.transaction() as sql:
-            bodies = await read_event_bodies(sql, id)
-        with _report_unreadable(id):
-            return [event_reader().validate_json(body) for body in bodies]
+            log = await read_log(sql, id)
+        with report_unreadable(id):
+            return parse_log(log)
 
     async def pieces(self, id: str, attempts: Iterable[int] | None = None) -> list[StreamDelta]:
         """Return the stream deltas of some attempts, by default all, in time order."""
         async with self._database.transaction() as sql:
             batches = await read_batches(sql, id, attempts)
-        with _report_unreadable(id):
+        with report_unreadable(id):
             return unpack_deltas(batches)
 
-    async def load_project_sessions(self, project: str) -> dict[str, Session]:
-        """Load a project's sessions by id, oldest first, without the scripted ones."""
+    async def load_project_sessions(self, project: str) -> ProjectSessions:
+        """Load a project's sessions, without the scripted ones."""
         async with self._database.connection() as sql:
             rows = await sql.execute_fetchall(
                 "SELECT id FROM sessions WHERE project = ? AND NOT scripted"
                 " ORDER BY created, number",
                 (clean(project),),
             )
-        return {id: await self.load(id) for (id,) in rows}
+        loaded = ProjectSessions({}, [])
+        for (id,) in rows:
+            try:
+                loaded.sessions[id] = await self.load(id)
+            except DamagedSessionError:
+                loaded.damaged.append(id)
+        return loaded
 
     # Finding.
 
@@ -197,6 +218,11 @@ class Store:
             decisions = await read_decisions(sql, project, exclude)
         return select_relevant(question, decisions)
 
+    async def find_damaged(self, ids: Sequence[str]) -> list[str]:
+        """Return those of these sessions that are damaged. Listing and finding read no log."""
+        report = await find_damage(self._database, ids)
+        return report.damaged
+
     async def is_imported(self, id: str) -> bool:
         """Return whether a session came from a file, so that its commands are not the user's."""
         async with self._database.connection() as sql:
@@ -206,15 +232,3 @@ class Store:
     async def _has_session(self, id: str) -> bool:
         async with self._database.connection() as sql:
             return bool(await sql.execute_fetchall("SELECT 1 FROM sessions WHERE id = ?", (id,)))
-
-
-@contextmanager
-def _report_unreadable(id: str) -> Iterator[None]:
-    """Raise any failure to parse or fold stored data as a `RoundtableError`."""
-    try:
-        yield
-    except Exception as error:
-        raise RoundtableError(
-            f"Session {id} cannot be read: it is damaged, or a newer version wrote it."
-            " Upgrade Roundtable, or restore the database from a backup."
-        ) from error

@@ -1,8 +1,6 @@
 import os
-import sqlite3
 import subprocess
 import sys
-from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -10,6 +8,7 @@ import pytest
 from roundtable_tui.config.paths import database_file
 from roundtable_tui.errors import InputError, RoundtableError
 from roundtable_tui.store.sessions import Store
+from tests.support.database import run_sql
 from tests.support.records import Record, mitigated
 
 PRELUDE = """
@@ -27,11 +26,6 @@ def start_process(body):
     env = {**os.environ, "PYTHONPATH": str(Path(__file__).parents[2])}
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     return subprocess.Popen([sys.executable, "-c", code], env=env, text=True, **pipes)
-
-
-def run_sql(statement):
-    with closing(sqlite3.connect(database_file(), isolation_level=None)) as sql:
-        return sql.execute(statement).fetchall()
 
 
 async def open_and_get_error():

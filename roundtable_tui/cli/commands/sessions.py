@@ -22,6 +22,7 @@ from roundtable_tui.reports.export.formats import (
 from roundtable_tui.reports.export.provenance import session_title
 from roundtable_tui.reports.text.comparison import compare_with_algorithm
 from roundtable_tui.reports.text.summary import topic_card
+from roundtable_tui.store.damage import describe_damage
 from roundtable_tui.store.forks import length_at_round
 from roundtable_tui.store.listing import Listing
 from roundtable_tui.store.sessions import Store
@@ -73,6 +74,7 @@ async def list_sessions(store: Store, this_project_only: bool, limit: int, as_js
         print_listings([(listing, _format_answer(listing)) for listing in listings])
     else:
         click.echo('No sessions yet. Start one with: roundtable "QUESTION"', err=True)
+    await _warn_of_damage(store, listings)
 
 
 @command.command("search")
@@ -95,6 +97,7 @@ async def search_sessions(store: Store, words: tuple[str, ...], limit: int, as_j
         print_listings(hits)
     else:
         click.echo("No session has those words.", err=True)
+    await _warn_of_damage(store, [hit.listing for hit in hits])
 
 
 @command.command("show")
@@ -265,6 +268,11 @@ def _apply_limit(rows: list[_Row], limit: int) -> list[_Row]:
         return rows
     click.echo(f"These are the newest {limit}. --limit 0 shows all.", err=True)
     return rows[:limit]
+
+
+async def _warn_of_damage(store: Store, listings: list[Listing]) -> None:
+    for id in await store.find_damaged([listing.session for listing in listings]):
+        click.echo(describe_damage(id), err=True)
 
 
 def _format_answer(listing: Listing) -> str:

@@ -5,6 +5,7 @@ import click
 from roundtable_tui.cli.open_store import with_store
 from roundtable_tui.config.constitution.load import load_constitution
 from roundtable_tui.reports.export.spec import render_living_spec
+from roundtable_tui.store.damage import describe_damage
 from roundtable_tui.store.sessions import Store
 
 
@@ -41,16 +42,21 @@ async def show_spec(store: Store, session_id: str | None, highlight: bool) -> No
     project = str(constitution.folder)
     if session_id is None:
         title = constitution.charter.name or constitution.folder.name
-        sessions = await store.load_project_sessions(project)
+        sessions, damaged = await store.load_project_sessions(project)
         uses_project_algorithm = True
     else:
         listing = await store.find(session_id)
         title = f"session {listing.session}"
         sessions = {listing.session: await store.load(listing.session)}
+        damaged = []
         is_algorithm_set = bool(constitution.charter.consensus_algorithm)
         uses_project_algorithm = listing.project == project and is_algorithm_set
     algorithm = None
     if highlight and uses_project_algorithm:
         algorithm = constitution.algorithm()
-    document = render_living_spec(title, sessions, highlight=highlight, project_algorithm=algorithm)
+    document = render_living_spec(
+        title, sessions, highlight=highlight, project_algorithm=algorithm, damaged=damaged
+    )
     click.echo(document.encode(), nl=False)
+    for id in damaged:
+        click.echo(describe_damage(id), err=True)

@@ -1,6 +1,6 @@
 """Render the living spec: what has been decided, on what terms, and what is still open."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from roundtable_tui.consensus.algorithm import Algorithm
@@ -36,11 +36,12 @@ def render_living_spec(
     *,
     highlight: bool = False,
     project_algorithm: Algorithm | None = None,
+    damaged: Sequence[str] = (),
 ) -> str:
     """Render the spec of these sessions, which are given by id and oldest first.
 
     `highlight` adds what each decision would be under the algorithm that its session has since
-    switched to, and under the project's.
+    switched to, and under the project's. `damaged` are the ids of sessions that could not be read.
     """
     items = list(_unique_topics(sessions))
     decided = [item for item in items if item.topic.decision]
@@ -51,6 +52,8 @@ def render_living_spec(
         heading(1, f"Spec: {name}"),
         line(f"{decision_count} and {open_count}, from {pluralize(len(sessions), 'session')}."),
     ]
+    for id in damaged:
+        blocks.append(line(f"**Session {id} is damaged, so what it decided is missing here.**"))
     if any(session.start.scripted for session in sessions.values()):
         blocks.append(line(f"**{SCRIPTED_CAVEAT}**"))
     if highlight:

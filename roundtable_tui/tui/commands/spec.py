@@ -16,7 +16,7 @@ async def _show_spec(context: CommandContext, scope: str) -> None:
     session = context.driver.session
     constitution = load_constitution(context.run_options.constitution)
     store = context.driver.engine.store
-    project_sessions = await store.load_project_sessions(str(constitution.folder))
+    project_sessions, damaged = await store.load_project_sessions(str(constitution.folder))
     project_algorithm = constitution.algorithm()
 
     def render_spec(options: SpecOptions) -> str:
@@ -27,6 +27,7 @@ async def _show_spec(context: CommandContext, scope: str) -> None:
             project_sessions,
             highlight=options.highlight,
             project_algorithm=project_algorithm,
+            damaged=damaged,
         )
 
     if not scope:

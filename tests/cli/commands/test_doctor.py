@@ -47,6 +47,19 @@ def test_a_working_setup_passes_without_a_call(server, project):
     assert server.calls == []
 
 
+def test_a_veto_that_nobody_can_raise_is_a_warning(server):
+    policy = {
+        "id": "gate",
+        "rule": "Keep no card numbers.",
+        "trigger": "legal",
+        "on_violation": "halt",
+    }
+    seat_table(server, constitution={"policies": [policy]})
+    checks = run_doctor()
+    assert has_result(checks["algorithm"], "warning", "no legal panel is seated")
+    assert not any(check.startswith("failed") for check in checks.values())
+
+
 def test_a_first_run_is_told_to_choose_a_model():
     done = CliRunner().invoke(roundtable, ["doctor"])
     assert done.exit_code == 1
