@@ -4,23 +4,26 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from roundtable_tui.config import paths
-from roundtable_tui.config.constitution.load import project_folder
 from roundtable_tui.config.settings import Settings
 from roundtable_tui.engine.executor import Executor
 from roundtable_tui.engine.journal import Journal
 from roundtable_tui.engine.listener import Listener
 from roundtable_tui.engine.models import Models
+from roundtable_tui.providers.masking import keys_in_use
 from roundtable_tui.providers.routes import Route, Routes
 from roundtable_tui.session.events import Event, Noted, Recollection
 from roundtable_tui.setup.run_options import Question
 from roundtable_tui.store.sessions import Store
 from roundtable_tui.workflows import user_actions
 from roundtable_tui.workflows.registry import session_from_log
-from roundtable_tui.workspace.attachments import AttachedFiles, find_mentions, read_attachments
+from roundtable_tui.workspace.attachments import AttachedFiles, read_attachments
+from roundtable_tui.workspace.mentions import find_mentions
+from roundtable_tui.workspace.secrets import mask_known_secrets
 
 if TYPE_CHECKING:
     from roundtable_tui.providers.discovery import SeatOffer
@@ -32,10 +35,8 @@ class Engine:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.store = Store(paths.database_file())
-        self._routes = Routes(
-            settings.endpoints, settings.harnesses, paths.cache_folder(), project_folder()
-        )
-        self._models = Models(self._routes.route)
+        self._routes: list[Routes] = []
+        self._models_by_project: dict[Path, Models] = {}
 
     async def __aenter__(self) -> Self:
         await self.store.open()
@@ -43,7 +44,7 @@ class Engine:
 
     async def __aexit__(self, *_: object) -> None:
         try:
-            await self._routes.aclose()
+            await asyncio.gather(*(routes.aclose() for routes in self._routes))
         finally:
             await self.store.aclose()
 
@@ -82,20 +83,33 @@ class Engine:
             from roundtable_tui.setup.demo import demo_route
 
             route = demo_route(start.workflow)
-        models = Models(route) if route else self._models
+        models = Models(route) if route else self._models_for(Path(start.project))
         executor = Executor(journal, models, self.settings)
         try:
             yield executor
         finally:
             await executor.stop()
 
+    def _models_for(self, project: Path) -> Models:
+        """An agent CLI reads the session's own project, wherever the session is resumed."""
+        if project not in self._models_by_project:
+            settings = self.settings
+            routes = Routes(settings.endpoints, settings.harnesses, paths.cache_folder(), project)
+            self._routes.append(routes)
+            self._models_by_project[project] = Models(routes.route)
+        return self._models_by_project[project]
+
     async def message_events(
         self, executor: Executor, question: Question, *, new_topic: bool = False
     ) -> list[Event]:
         """Return the events for a user's message, after reading its files and `@path` mentions."""
         session = executor.session
-        attached = await asyncio.to_thread(_read_files, question)
+        keys = keys_in_use(self.settings.endpoints)
+        attached = await asyncio.to_thread(_read_files, question, keys)
         notes = [Noted(text=note) for note in attached.notes]
+        if (masked := _mask_keys(question, keys)) != question:
+            question = masked
+            notes.append(Noted(text="A key from your environment is masked in your message."))
         if not new_topic and not user_actions.starts_new_topic(session):
             events = user_actions.add_message(
                 session, question.text, attached.files, attached.unseen
@@ -119,6 +133,11 @@ class Engine:
         return await discover_seats(settings.endpoints, settings.harnesses, paths.cache_folder())
 
 
-def _read_files(question: Question) -> AttachedFiles:
+def _mask_keys(question: Question, keys: list[str]) -> Question:
+    options = tuple(mask_known_secrets(option, keys) for option in question.options)
+    return replace(question, text=mask_known_secrets(question.text, keys), options=options)
+
+
+def _read_files(question: Question, keys: list[str]) -> AttachedFiles:
     folder = Path.cwd()
-    return read_attachments([*question.files, *find_mentions(question.text, folder)], folder)
+    return read_attachments([*question.files, *find_mentions(question.text, folder)], folder, keys)

@@ -1,39 +1,42 @@
 """Read the files and folders that the user attaches to a message."""
 
-# `os.path` returns an answer where `Path` raises: for an unknown `~user`, a name that is too long,
-# or a folder that may not be entered.
-# ruff: noqa: PTH110, PTH111, PTH112, PTH114
+# `os.path` returns an answer where `Path` raises: for a name that is too long, or a folder that
+# may not be entered.
+# ruff: noqa: PTH110, PTH112, PTH114
 
 import os
-import re
 import stat
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import assert_never
 
 from roundtable_tui.errors import InputError
 from roundtable_tui.session.events import Attachment, Unseen
 from roundtable_tui.text import clean, one_line
-from roundtable_tui.workspace.decoding import decode_text
-from roundtable_tui.workspace.files import is_real_folder, walk_folder
-from roundtable_tui.workspace.secrets import has_secret_name, mask_content
+from roundtable_tui.workspace.documents import UnreadableDocument
+from roundtable_tui.workspace.files import PathStatus, is_real_folder, walk_folder
+from roundtable_tui.workspace.mentions import complete_path, expand_path, find_mentions
+from roundtable_tui.workspace.reading import (
+    MAX_BYTES_PER_CHARACTER,
+    MAX_FILE_CHARACTERS,
+    FileText,
+    is_binary,
+    is_document,
+    read_file,
+)
+from roundtable_tui.workspace.secrets import has_secret_name
 
-MAX_FILE_CHARACTERS = 100_000
+__all__ = ["AttachedFiles", "complete_path", "find_mentions", "read_attachments"]
+
 MAX_CHARACTERS = 400_000
 MAX_FILES = 200
 # How many entries of the attached folders are looked at.
 MAX_ENTRIES = 20_000
 
-_MAX_BYTES_PER_CHARACTER = 4
-# A little more is read than is kept, so that a key which straddles the limit is still found.
-_MAX_BYTES_READ = _MAX_BYTES_PER_CHARACTER * (MAX_FILE_CHARACTERS + 1000)
-# An unfinished last line or, where lines are very long, the last UTF-8 character.
-_UNFINISHED_END = re.compile(rb"\n[^\n]{0,999}\Z|[\xc0-\xf7][\x80-\xbf]{0,2}\Z")
-
 _MAX_NAMES_PER_NOTE = 5
+_MAX_UNSEEN_PER_FOLDER = 20
 _SECRET = "Left out, as it may hold secrets"
 _IGNORED = "Left out, as git ignores it"
 _BINARY = "Left out, as it is not text"
@@ -43,95 +46,43 @@ _UNREADABLE = "Left out, as it cannot be read"
 _OVER_LIMIT = (
     f"Left out, over the limit of {MAX_FILES} files or {MAX_CHARACTERS:,} characters in all"
 )
-_SHORTENED = f"Shortened to the first {MAX_FILE_CHARACTERS:,} characters"
 _TOO_MANY_ENTRIES = f"Not looked through, after {MAX_ENTRIES:,} entries"
-_EMPTY_FOLDER = "Nothing to attach in"
-
-_MENTION = re.compile(r"""(?<![^\s(\[{,;])@(?:"([^"\n]+)"|'([^'\n]+)'|(\S+))""")
-# A fenced block, or a decorator above a definition.
-_CODE = re.compile(r"(?s:```.*?(?:```|\Z))|@\w+(?=\n *(?:async def|def|class) \w)")
-_PUNCTUATION = ".,;:!?)]}\"'`。，？！"
-_MAX_TRAILING_PUNCTUATION = 8
-_MAX_COMPLETIONS = 50
+_EMPTY_FILE = "Left out, as it is empty"
+_EMPTY_FOLDER = "Left out, as it holds nothing to attach"
+# Whoever names a folder does not expect these to be sent, so they do not count as unseen.
+_SKIPPED_IN_FOLDERS = (_SECRET, _IGNORED, _BINARY, _SPECIAL_FILE)
 
 
 @dataclass(frozen=True)
 class AttachedFiles:
     files: tuple[Attachment, ...] = ()
-    # What was left out or shortened, and why: one sentence for each reason.
+    # What was left out, shortened, masked or converted: one sentence for each reason.
     notes: tuple[str, ...] = ()
     # What the user named and the seats will not get whole.
     unseen: tuple[Unseen, ...] = ()
 
 
-def read_attachments(paths: Sequence[str], base: Path) -> AttachedFiles:
+def read_attachments(paths: Sequence[str], base: Path, keys: Sequence[str] = ()) -> AttachedFiles:
     """Read these files and folders. Named files use the limits before folders' contents do."""
     base = base.resolve()
     existing = [_require_existing(path, base) for path in paths]
-    collector = _Collector(base)
-    for path in sorted(existing, key=Path.is_dir):
+    collector = _Collector(base, keys)
+    for path in sorted(dict.fromkeys(existing), key=Path.is_dir):
         collector.add(path)
     return collector.result()
-
-
-def find_mentions(text: str, base: Path) -> list[str]:
-    """Return the existing paths that a message names as `@path` or `@"a path"`."""
-    found = []
-    mentions = _MENTION.findall(_CODE.sub(" ", text))
-    for double_quoted, single_quoted, bare in dict.fromkeys(mentions):
-        candidates = _punctuation_variants(bare) if bare else [double_quoted or single_quoted]
-        for path in candidates:
-            if _is_plausible_path(path) and os.path.exists(_expand_path(path, base)):
-                found.append(path)
-                break
-    return list(dict.fromkeys(found))
-
-
-def _punctuation_variants(mention: str) -> list[str]:
-    """Return the mention with none of its trailing punctuation, then with more and more of it.
-
-    The dot of `@src/.` or `@a.py.` ends a sentence, unless only the longer name exists.
-    """
-    shortest = max(len(mention.rstrip(_PUNCTUATION)), len(mention) - _MAX_TRAILING_PUNCTUATION)
-    return [mention[:length] for length in range(shortest, len(mention) + 1)]
-
-
-def _is_plausible_path(path: str) -> bool:
-    # Punctuation alone, such as `@/` or `@..`, is more often code than a folder to attach.
-    return path == "./" or any(character.isalnum() for character in path)
-
-
-def complete_path(prefix: str, base: Path) -> list[str]:
-    """Return the paths that start with `prefix`, in any letter case. Folders end in a slash."""
-    parent, slash, start = prefix.rpartition("/")
-    folder = parent + slash
-    try:
-        with os.scandir(_expand_path(folder, base)) as entries:
-            names = [
-                f"{entry.name}/" if os.path.isdir(entry) else entry.name
-                for entry in islice(entries, MAX_ENTRIES)
-                if _is_completion(entry.name, start)
-            ]
-    except (OSError, ValueError):
-        return []
-    return [folder + name for name in sorted(names, key=str.lower)[:_MAX_COMPLETIONS]]
-
-
-def _is_completion(name: str, start: str) -> bool:
-    if name.startswith(".") and not start:
-        return False
-    return name.lower().startswith(start.lower()) and name.isprintable()
 
 
 class _Collector:
     """Accumulates attachments within the limits, and notes on what was left out."""
 
-    def __init__(self, base: Path) -> None:
+    def __init__(self, base: Path, keys: Sequence[str]) -> None:
         self._base = base
-        self._files: list[Attachment] = []
+        self._keys = keys
+        self._files: dict[Path, Attachment] = {}
         # Each inner dict serves as an ordered set.
         self._names_by_reason: dict[str, dict[str, None]] = defaultdict(dict)
-        self._seen_files: set[Path] = set()
+        self._unseen: list[Unseen] = []
+        self._visited: set[Path] = set()
         self._characters_left = MAX_CHARACTERS
         self._entries_left = MAX_ENTRIES
 
@@ -139,102 +90,117 @@ class _Collector:
         """Add a file or folder that the user named."""
         target = path.resolve()
         if has_secret_name(path) or has_secret_name(target):
-            self._note(_SECRET, path)
+            self._unseen.append(self._note(_SECRET, path))
         elif path.is_relative_to(self._base) and not target.is_relative_to(self._base):
             # A cloned repository could point its README at any of the user's files.
-            self._note(_ESCAPING_LINK, path)
+            self._unseen.append(self._note(_ESCAPING_LINK, path))
         elif target.is_dir():
             self._add_folder(target)
         else:
-            self._add_file(target)
+            for reason in self._add_file(target, is_named=True):
+                self._unseen.append(self._note(reason, target))
 
     def result(self) -> AttachedFiles:
         notes = [_format_note(why, list(names)) for why, names in self._names_by_reason.items()]
-        return AttachedFiles(tuple(self._files), tuple(notes))
+        return AttachedFiles(tuple(self._files.values()), tuple(notes), tuple(self._unseen))
 
     def _add_folder(self, root: Path) -> None:
+        unseen = []
         walk = walk_folder(root, exclude=has_secret_name, max_entries=self._entries_left)
         for path, status in walk:
             if status not in ("unreadable", "truncated"):
                 self._entries_left -= 1
-            if path in self._seen_files:
+            if path in self._visited:
                 continue
-            match status:
-                case "included":
-                    self._add_entry(path, root)
-                case "excluded":
-                    self._note(_SECRET, path)
-                case "ignored":
-                    self._note(_IGNORED, path)
-                case "unreadable":
-                    self._note(_UNREADABLE, path)
-                case "truncated":
-                    self._note(_TOO_MANY_ENTRIES, path)
-                case _:
-                    assert_never(status)
-        if not any(path.is_relative_to(root) for path in self._seen_files):
-            self._note(_EMPTY_FOLDER, root)
+            for reason in self._add_entry(path, status, root):
+                item = self._note(reason, path)
+                if reason not in _SKIPPED_IN_FOLDERS:
+                    unseen.append(item)
 
-    def _add_entry(self, path: Path, root: Path) -> None:
-        if os.path.islink(path):
-            # The target of a link that stays in the folder is attached under its own name.
-            if not Path(os.path.realpath(path)).is_relative_to(root):
-                self._note(_ESCAPING_LINK, path)
-        elif not os.path.isdir(path):
-            self._add_file(path)
+        self._unseen += unseen[:_MAX_UNSEEN_PER_FOLDER]
+        if rest := {item.path for item in unseen[_MAX_UNSEEN_PER_FOLDER:]}:
+            reason = f"Left out or shortened: {len(rest):,} more of its entries"
+            self._unseen.append(Unseen(path=self._display_name(root), reason=reason))
+        contents = (file.content for path, file in self._files.items() if path.is_relative_to(root))
+        if not any(content.strip() for content in contents):
+            self._unseen.append(self._note(_EMPTY_FOLDER, root))
 
-    def _add_file(self, path: Path) -> None:
-        if path in self._seen_files:
-            return
-        self._seen_files.add(path)
+    def _add_entry(self, path: Path, status: PathStatus, root: Path) -> Sequence[str]:
+        """Attach a folder's entry if possible. Return why it is not attached whole."""
+        match status:
+            case "included":
+                if os.path.islink(path):
+                    return self._check_link(path, root)
+                return () if os.path.isdir(path) else self._add_file(path, is_named=False)
+            case "excluded":
+                return [_SECRET]
+            case "ignored":
+                return [_IGNORED]
+            case "unreadable":
+                return [_UNREADABLE]
+            case "truncated":
+                return [_TOO_MANY_ENTRIES]
+            case _:
+                assert_never(status)
+
+    def _check_link(self, link: Path, root: Path) -> Sequence[str]:
+        # The target of a link that stays in the folder is attached under its own name.
+        target = Path(os.path.realpath(link))
+        if target.is_relative_to(root) or target in self._files:
+            return ()
+        return [_ESCAPING_LINK]
+
+    def _add_file(self, path: Path, *, is_named: bool) -> Sequence[str]:
+        """Attach the file if possible. Return why it is not attached whole."""
+        if path in self._visited:
+            return ()
+        self._visited.add(path)
         try:
-            reason = self._try_to_attach(path)
+            if reason := self._refuse_unread(path):
+                return [reason]
+            read = read_file(path, self._keys)
         except OSError:
-            reason = _UNREADABLE
-        if reason:
-            self._note(reason, path)
+            return [_UNREADABLE]
+        except UnreadableDocument as error:
+            return [f"Left out, as {error}"]
+        if read is None:
+            return [_BINARY]
+        if is_named and not read.text.strip():
+            return [_EMPTY_FILE]
+        return self._attach(path, read)
 
-    def _try_to_attach(self, path: Path) -> str | None:
-        """Attach the file if possible. Return why it was left out or shortened, if it was."""
+    def _refuse_unread(self, path: Path) -> str | None:
+        """Say why the file need not be read, if its kind or size shows that."""
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
             return _SPECIAL_FILE
-        # A file that cannot fit, judging by its size, need not be read.
-        min_characters = min(status.st_size // _MAX_BYTES_PER_CHARACTER, MAX_FILE_CHARACTERS)
+        min_characters = min(status.st_size // MAX_BYTES_PER_CHARACTER, MAX_FILE_CHARACTERS)
+        if is_document(path):
+            min_characters = 1
         if len(self._files) == MAX_FILES or min_characters > self._characters_left:
-            return _OVER_LIMIT
-        decoded = decode_text(_read_start(path))
-        if decoded is None:
-            return _BINARY
-        content = decoded.text[:MAX_FILE_CHARACTERS]
-        if len(content) > self._characters_left:
-            return _OVER_LIMIT
-        if mask_content(decoded.text, ()) != decoded.text:
-            return _SECRET
-        self._characters_left -= len(content)
-        self._files.append(Attachment(path=self._display_name(path), content=content))
-        return _SHORTENED if content != decoded.text else None
+            return _BINARY if is_binary(path) else _OVER_LIMIT
+        return None
 
-    def _note(self, reason: str, path: Path) -> None:
+    def _attach(self, path: Path, read: FileText) -> Sequence[str]:
+        if len(read.text) > self._characters_left:
+            return [_OVER_LIMIT]
+        self._characters_left -= len(read.text)
+        self._files[path] = Attachment(path=self._display_name(path), content=read.text)
+        for note in read.notes:
+            self._note(note, path)
+        return read.gaps
+
+    def _note(self, reason: str, path: Path) -> Unseen:
+        """Tell the user about this path. The caller decides whether it also counts as unseen."""
         name = self._display_name(path)
-        if is_real_folder(path):
-            name += "/"
         self._names_by_reason[reason][name] = None
+        return Unseen(path=name, reason=reason)
 
     def _display_name(self, path: Path) -> str:
+        ending = "/" if is_real_folder(path) else ""
         if path.is_relative_to(self._base):
             path = path.relative_to(self._base)
-        return clean(path.as_posix()).replace("\n", " ")
-
-
-def _read_start(path: Path) -> bytes:
-    """Read as much of a file as could be attached, without ending inside a character."""
-    with path.open("rb") as file:
-        raw = file.read(_MAX_BYTES_READ)
-    # Text with zero bytes is UTF-16 or UTF-32, where the limit falls between code units.
-    if len(raw) < _MAX_BYTES_READ or b"\0" in raw:
-        return raw
-    return _UNFINISHED_END.sub(b"", raw)
+        return clean(path.as_posix()).replace("\n", " ") + ending
 
 
 def _format_note(reason: str, names: list[str]) -> str:
@@ -245,17 +211,10 @@ def _format_note(reason: str, names: list[str]) -> str:
 
 
 def _require_existing(typed: str, base: Path) -> Path:
-    path = _expand_path(typed, base)
+    path = expand_path(typed, base)
     if not typed or not os.path.exists(path):
         name = one_line(clean(typed), 200)
         raise InputError(
             f"Cannot attach '{name}': there is no such file or folder. Check the path."
         )
     return Path(os.path.normpath(path))
-
-
-def _expand_path(typed: str, base: Path) -> Path:
-    # `expanduser` raises on a zero byte. No such path exists anyway.
-    if "\0" in typed:
-        return base / typed
-    return base / os.path.expanduser(typed)

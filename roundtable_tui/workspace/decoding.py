@@ -19,7 +19,7 @@ COMMON_ENCODINGS = (
 )
 # "Chaos" is the library's score for how garbled a decoding looks, from 0 upwards.
 _MAX_CHAOS = 0.5
-_CONTROL_CHARACTER = re.compile(r"[\x01-\x08\x0e-\x1a\x1c-\x1f]")
+_SYMBOL_IN_WORD = re.compile(r"[A-Za-z][\xa1-\xbf]+[a-z]")
 
 
 class DecodedText(NamedTuple):
@@ -48,7 +48,7 @@ def decode_text(raw: bytes, *, encodings: Sequence[str] = COMMON_ENCODINGS) -> D
 
 def _is_text(match: "CharsetMatch") -> bool:
     text = str(match)
-    if "\0" in text or len(_CONTROL_CHARACTER.findall(text)) > max(2, len(text) / 50):
+    if "\0" in text:
         return False
     if match.encoding == "utf_8" or match.bom:
         return True
@@ -58,12 +58,10 @@ def _is_text(match: "CharsetMatch") -> bool:
     return match.chaos <= _MAX_CHAOS
 
 
-def _rank(match: "CharsetMatch") -> tuple[bool, float, bool]:
-    """Sort UTF-8 first, then the least garbled, then Windows-1252.
-
-    The library's own `best()` misreads some valid UTF-8, and much Windows-1252 as Windows-1250.
-    """
-    return match.encoding != "utf_8", match.chaos, match.encoding != "cp1252"
+def _rank(match: "CharsetMatch") -> tuple[bool, float, bool, bool]:
+    # The library's own `best()` misreads some valid UTF-8, and it scores `Us³uga` as `Usługa`.
+    has_symbol_in_word = bool(_SYMBOL_IN_WORD.search(str(match)))
+    return match.encoding != "utf_8", match.chaos, has_symbol_in_word, match.encoding != "cp1252"
 
 
 def _codec_for_writing(match: "CharsetMatch") -> str:

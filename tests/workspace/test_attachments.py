@@ -1,17 +1,22 @@
 import os
+from pathlib import Path
 
 import pytest
 
 from roundtable_tui.errors import InputError
 from roundtable_tui.workspace import attachments
-from roundtable_tui.workspace.attachments import complete_path, find_mentions, read_attachments
-from tests.support.repository import write_files
+from roundtable_tui.workspace.attachments import read_attachments
+from tests.support.repository import git, make_repository, write_files
 
 KEY_BODY = "a1B2c3D4" * 5
 
 
 def attached_paths(attached):
     return [file.path for file in attached.files]
+
+
+def unseen_reasons(attached):
+    return {item.path: item.reason for item in attached.unseen}
 
 
 def test_content_is_exact_and_the_path_is_clean(project):
@@ -35,7 +40,24 @@ def test_content_is_exact_and_the_path_is_clean(project):
 )
 def test_text_is_read_in_the_encoding_it_was_saved_in(project, encoding, text):
     write_files(project, {"a.txt": text.encode(encoding)})
-    assert read_attachments(["a.txt"], project).files[0].content == text
+    attached = read_attachments(["a.txt"], project)
+    assert (attached.files[0].content, attached.unseen) == (text, ())
+    assert bool(attached.notes) == (encoding != "utf-8-sig")
+
+
+def test_a_note_names_the_encoding(project):
+    write_files(project, {"a.txt": "Usługa".encode("cp1250")})
+    assert read_attachments(["a.txt"], project).notes == (
+        "Read as Windows-1250 (save it as UTF-8 if that is wrong): a.txt.",
+    )
+
+
+def test_a_file_in_the_global_gitignore_is_left_out(project):
+    write_files(Path.home(), {"ignore": "*.private\n"})
+    git(make_repository(project), "config", "--global", "core.excludesFile", "~/ignore")
+    write_files(project, {"notes.private": "x"})
+    attached = read_attachments(["."], project)
+    assert (attached_paths(attached), attached.unseen) == (["README.md"], ())
 
 
 def test_ignore_files_apply_from_the_repository_root_down(project):
@@ -61,24 +83,64 @@ def test_ignore_files_apply_from_the_repository_root_down(project):
 
 
 @pytest.mark.parametrize(
-    ("name", "content"),
-    [
-        *((name, "x") for name in (".env", ".ENV.local", "id_rsa", "tls.key", "secrets.yaml")),
-        (".ssh/config", "Host x"),
-        ("notes.txt", "-----BEGIN OPENSSH " + "PRIVATE KEY-----"),
-        ("notes.txt", f"use sk-{KEY_BODY}".encode("utf-16")),
-        (".env.example", f"STRIPE_SECRET_KEY={KEY_BODY}"),
-        ("settings.py", f"URL = 'postgres://app:{KEY_BODY}@db/orders'"),
-        ("long.txt", "x" * (attachments.MAX_FILE_CHARACTERS - 20) + f" ghp_{KEY_BODY}"),
-    ],
-    ids=lambda value: str(value)[:20],
+    "name", [".env", ".ENV.local", "id_rsa", "tls.key", "secrets.yaml", ".ssh/config"]
 )
-def test_secrets_are_left_out_even_when_named(project, name, content):
-    write_files(project, {name: content})
+def test_a_secret_by_name_is_left_out_even_when_named(project, name):
+    write_files(project, {name: "x"})
     for path in (name, "."):
         attached = read_attachments([path], project)
         assert attached.files == ()
         assert attached.notes[0].startswith(f"Left out, as it may hold secrets: {name[:4]}")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_secret_in_a_file_is_masked_and_the_file_counts_as_seen(project, encoding):
+    text = "+url = 'postgres://app:{}@db'\n+drop(orders)\n401 for {}\n"
+    write_files(project, {"change.diff": text.format(KEY_BODY, "open_sesame").encode(encoding)})
+    attached = read_attachments(["change.diff"], project, ["open_sesame"])
+    assert attached.files[0].content == text.format("[redacted]", "[redacted]")
+    assert "Secrets are masked in: change.diff." in attached.notes
+    assert attached.unseen == ()
+
+
+def test_a_key_that_straddles_the_limit_is_masked(project):
+    write_files(project, {"long.txt": "x" * 99_980 + f" ghp_{KEY_BODY} " + "y" * 100})
+    assert "x [redacted] y" in read_attachments(["long.txt"], project).files[0].content
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "reason"),
+    [
+        ("a.diff", "", "empty"),
+        ("a.diff", " \r\n\t\n", "empty"),
+        ("a.diff", "\r\n".encode("utf-16"), "empty"),
+        ("a.diff", "x" * 100_001, "Shortened"),
+        ("a.png", b"\x89PNG\r\n\x1a\n\0\0", "not text"),
+        (".env", "A=1", "secrets"),
+    ],
+    ids=lambda value: repr(value)[:20],
+)
+def test_a_named_file_that_is_not_sent_whole_is_unseen(project, name, content, reason):
+    write_files(project, {name: content, "fine.txt": "x" * 100_000})
+    [unseen] = read_attachments([name, "fine.txt", name], project).unseen
+    assert unseen.path == name and reason in unseen.reason
+
+
+@pytest.mark.parametrize("files", [{}, {"d/.env": "A=1", "d/a.png": b"\0\1"}, {"d/a.py": "\n"}])
+def test_a_named_folder_with_nothing_to_attach_is_unseen(project, files):
+    (project / "d").mkdir()
+    write_files(project, files)
+    assert unseen_reasons(read_attachments(["d"], project)) == {
+        "d/": "Left out, as it holds nothing to attach"
+    }
+
+
+def test_what_a_folder_only_skips_is_not_unseen_even_with_no_room_left(project):
+    write_files(project, {f"d/{n}.txt": "x" * 100_000 for n in range(4)})
+    skipped = {".env": "A=1", "a.log": "x", "a.png": b"\x89PNG\0\0" * 9999, "empty.py": ""}
+    make_repository(project, {".gitignore": "*.log\n"})
+    write_files(project / "d", skipped)
+    assert read_attachments(["d"], project).unseen == ()
 
 
 def test_a_file_that_only_mentions_secrets_is_attached(project):
@@ -104,7 +166,9 @@ def test_binaries_pipes_and_links_out_are_listed_as_skipped(project):
         "Left out, as it is a link that leaves the folder: out, up.",
         "Left out, as it is a device, pipe or socket: pipe.",
     )
-    assert read_attachments(["out", "pipe", "up/private.txt"], project).files == ()
+    assert list(unseen_reasons(attached)) == ["out", "up"]
+    named = read_attachments(["out", "pipe", "up/private.txt"], project)
+    assert (named.files, len(named.unseen)) == ((), 3)
     assert attached_paths(read_attachments(["../private.txt"], project)) == [
         str(project.parent / "private.txt")
     ]
@@ -116,6 +180,7 @@ def test_limits_hold_and_named_files_come_first(project):
     assert attached_paths(attached) == ["big/4.txt", "big/0.txt", "big/1.txt", "big/2.txt"]
     assert {file.content for file in attached.files} == {"é" * 100_000}
     assert [note.split()[0] for note in attached.notes] == ["Shortened", "Left"]
+    assert sorted(unseen_reasons(attached)) == [f"big/{n}.txt" for n in range(5)]
 
 
 @pytest.mark.parametrize(
@@ -141,36 +206,12 @@ def test_notes_stay_short_however_many_files(project, monkeypatch):
     assert attached.notes[0].startswith("Not looked through")
     assert attached.notes[1].endswith("and 95 more.")
     assert len("".join(attached.notes)) < 300
+    assert len(attached.unseen) == 21
+    assert attached.unseen[0].reason.startswith("Not looked through")
+    assert attached.unseen[-1].reason == "Left out or shortened: 81 more of its entries"
 
 
 @pytest.mark.parametrize("path", ["gone.txt", "", "a\0b", "x" * 5000, "~nobody-here/x"])
 def test_a_missing_path_is_refused(project, path):
     with pytest.raises(InputError, match="no such file or folder"):
         read_attachments([path], project)
-
-
-@pytest.mark.parametrize(
-    ("text", "found"),
-    [
-        ("See @a.py, and (@docs/). Then @a.py?", ["a.py", "docs/"]),
-        ("""Read @"my notes.md" and @'docs/b.md'.""", ["my notes.md", "docs/b.md"]),
-        ("All of @./", ["./"]),
-        ("Mail me@a.py about @property or @missing.py @. @/ @..", []),
-        ("@docs\ndef f(): ...\n```\n@a.py\n```", []),
-        ("@" + "x" * 5000 + " @a\0 @~nobody-here", []),
-    ],
-)
-def test_mentions_are_the_existing_paths_after_an_at_sign(project, text, found):
-    write_files(project, {"a.py": "", "docs/b.md": "", "my notes.md": ""})
-    assert find_mentions(text, project) == found
-
-
-def test_completion_ignores_case_and_hides_dotfiles(project):
-    write_files(
-        project, {"README.md": "", "docs/b.md": "", "do.py": "", ".hidden": "", "d\x1b": ""}
-    )
-    assert complete_path("", project) == ["do.py", "docs/", "README.md"]
-    assert complete_path("read", project) == ["README.md"]
-    assert complete_path("docs/", project) == ["docs/b.md"]
-    assert complete_path(".h", project) == [".hidden"]
-    assert complete_path("gone/", project) == complete_path("\0/", project) == []

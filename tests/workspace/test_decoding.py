@@ -20,7 +20,11 @@ POLISH = "Usługa zamówień musi działać także w święta.\n"
         ("cp1252", "El diseño estará listo mañana.\n"),
         ("cp1252", "La base de données est déjà prête.\n"),
         ("cp1252", "Die Größe der Datei ist ungültig.\n"),
+        ("utf-8", "50%\b\b\b75%\b\b\bdone\n"),
+        ("cp1252", "It holds 5 m³ and costs £500. ¿Qué?\n"),
         ("cp1250", POLISH),
+        ("cp1250", "Usługa\n"),
+        ("cp1250", "Błąd połączenia z bazą\n"),
         ("cp1251", "Служба заказов должна работать и в праздники.\n"),
         ("utf-16-le", POLISH),
         ("utf-16-be", POLISH),
@@ -30,7 +34,7 @@ def test_text_is_decoded_in_the_encoding_it_was_saved_in(encoding, text):
     assert decode_text(text.encode(encoding)).text == text
 
 
-@given(st.text(st.characters(exclude_categories=("Cc", "Cs"), exclude_characters="\ufeff")))
+@given(st.text(st.characters(exclude_categories=("Cs",), exclude_characters="\0\ufeff")))
 def test_valid_utf8_is_never_read_as_another_encoding(text):
     assert decode_text(text.encode()) == (text, "utf_8", "")
 
@@ -48,7 +52,7 @@ def test_ascii_is_written_back_as_utf8():
 
 
 @pytest.mark.parametrize(
-    "raw", [b"\x89PNG\r\n\x1a\n\0\0", b"hello\0world\n", bytes(100), bytes(range(1, 8))]
+    "raw", [b"\x89PNG\r\n\x1a\n\0\0", b"hello\0world\n", bytes(100), bytes(range(1, 256))]
 )
 def test_binary_data_is_not_text(raw):
     assert decode_text(raw) is None

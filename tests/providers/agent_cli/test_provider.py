@@ -104,6 +104,20 @@ async def test_keys_in_the_environment_are_not_repeated(routes_running, monkeypa
     assert "hunter2" not in outcome.error.message
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1250", "utf-16"])
+async def test_the_copy_has_secrets_masked_and_every_other_byte_kept(
+    routes_running, project, tmp_path, monkeypatch, encoding
+):
+    monkeypatch.setenv("LAB_APIKEY", "open_sesame")
+    text = "Usługa\r\ntoken = '{}'\r\nlogin({})\r\n"
+    original = text.format("a1B2c3D4" * 5, "open_sesame").encode(encoding)
+    (project / "app.py").write_bytes(original)
+    await ask(routes_running('cat app.py >"$0"; echo Read', str(tmp_path / "read")), "mine")
+    masked = text.format("[redacted]", "[redacted]").encode(encoding)
+    assert (tmp_path / "read").read_bytes() == masked
+    assert (project / "app.py").read_bytes() == original
+
+
 async def test_an_implementer_writes_in_place_and_may_say_nothing(routes_running, tmp_path):
     outcome = await ask(routes_running("echo new >file", writes=True), "mine", write_in=tmp_path)
     assert (outcome.error, (tmp_path / "file").read_text()) == (None, "new\n")

@@ -1,0 +1,80 @@
+"""Find the paths that a message names with `@`, and complete one that is being typed."""
+
+# `os.path` returns an answer where `Path` raises: for an unknown `~user`, a name that is too long,
+# or a folder that may not be entered.
+# ruff: noqa: PTH110, PTH111, PTH112
+
+import os
+import re
+from itertools import islice
+from pathlib import Path
+
+_MAX_ENDINGS = 30
+_MAX_ENTRIES = 20_000
+_MAX_COMPLETIONS = 50
+
+# Chinese and Japanese put no space round a mention, so one run of text may hold several.
+_MENTION = re.compile(
+    r"""(?<![^\s(\[{,;:*\x80-\U0010ffff]) @ (?= ["“]([^"”\n]{1,999})["”] | '([^'\n]{1,999})'
+    | (\S{1,999}) )""",
+    re.VERBOSE,
+)
+# A path may end before punctuation, or where a script that uses no spaces takes over.
+_PATH_ENDING = re.compile(r"[^\w./-]|\.(?![A-Za-z0-9])|(?<=[A-Za-z0-9])[\u0e00-\uffff]")
+# A fenced block, or a decorator above a definition.
+_CODE = re.compile(r"(?s:```.*?(?:```|\Z))|@\w+(?=\n *(?:async def|def|class) \w)")
+
+
+def find_mentions(text: str, base: Path) -> list[str]:
+    """Return the existing paths that a message names as `@path` or `@"a path"`."""
+    found = []
+    mentions = _MENTION.findall(_CODE.sub(" ", text))
+    for double_quoted, single_quoted, bare in dict.fromkeys(mentions):
+        candidates = _possible_paths(bare) if bare else [double_quoted or single_quoted]
+        for path in candidates:
+            if _is_plausible_path(path) and os.path.exists(expand_path(path, base)):
+                found.append(path)
+                break
+    return list(dict.fromkeys(found))
+
+
+def _possible_paths(mention: str) -> list[str]:
+    """Return the mention cut at each place where the sentence may go on, longest first."""
+    endings = [match.start() for match in islice(_PATH_ENDING.finditer(mention), _MAX_ENDINGS)]
+    paths = [mention[:end] for end in (len(mention), *reversed(endings))]
+    # The dots of `@src/.` or `@src/..` end a sentence.
+    return [path for path in paths if not path.endswith(("/.", "/.."))]
+
+
+def _is_plausible_path(path: str) -> bool:
+    # Punctuation alone, such as `@/` or `@..`, is more often code than a folder to attach.
+    return path == "./" or any(character.isalnum() for character in path)
+
+
+def complete_path(prefix: str, base: Path) -> list[str]:
+    """Return the paths that start with `prefix`, in any letter case. Folders end in a slash."""
+    parent, slash, start = prefix.rpartition("/")
+    folder = parent + slash
+    try:
+        with os.scandir(expand_path(folder, base)) as entries:
+            names = [
+                f"{entry.name}/" if os.path.isdir(entry) else entry.name
+                for entry in islice(entries, _MAX_ENTRIES)
+                if _is_completion(entry.name, start)
+            ]
+    except (OSError, ValueError):
+        return []
+    return [folder + name for name in sorted(names, key=str.lower)[:_MAX_COMPLETIONS]]
+
+
+def _is_completion(name: str, start: str) -> bool:
+    if name.startswith(".") and not start:
+        return False
+    return name.lower().startswith(start.lower()) and name.isprintable()
+
+
+def expand_path(typed: str, base: Path) -> Path:
+    # `expanduser` raises on a zero byte. No such path exists anyway.
+    if "\0" in typed:
+        return base / typed
+    return base / os.path.expanduser(typed)
