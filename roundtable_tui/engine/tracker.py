@@ -11,7 +11,8 @@ from roundtable_tui.session.build import Build
 from roundtable_tui.session.events import Noted
 from roundtable_tui.text import clean, one_line
 from roundtable_tui.workspace.programs import run_program
-from roundtable_tui.workspace.secrets import keys_in_environment, mask_secrets
+from roundtable_tui.workspace.secrets import mask_content, mask_secrets
+from roundtable_tui.workspace.worktree import Worktree
 
 StepStatus = Literal["pending", "started", "done", "no_change", "failed"]
 
@@ -21,9 +22,12 @@ _TIMEOUT_SECONDS = 20
 class Tracker:
     """A tracker that fails is reported once and then left alone. It never stops the build."""
 
-    def __init__(self, journal: Journal, settings: Settings, branch: str) -> None:
+    def __init__(
+        self, journal: Journal, settings: Settings, worktree: Worktree, keys: list[str]
+    ) -> None:
         self._journal = journal
-        self._branch = branch
+        self._worktree = worktree
+        self._keys = keys
         # A demo has nothing to tell a real tracker.
         self._command = () if journal.session.start.scripted else settings.tracker
 
@@ -33,17 +37,17 @@ class Tracker:
         job = build.jobs[number - 1]
         update = {
             "session": self._journal.id,
-            "branch": self._branch,
+            "branch": self._worktree.branch,
             "plan": build.number,
             "step": number,
             "steps": len(build.jobs),
-            "title": job.title,
+            "title": mask_content(job.title, self._keys),
             "status": status,
             "commit": job.change.after if job.change else None,
         }
         if error := await self._send(json.dumps(update) + "\n"):
             self._command = ()
-            error = one_line(mask_secrets(clean(error), keys_in_environment()), 300)
+            error = one_line(clean(mask_secrets(error, self._keys)), 300)
             await self._journal.record(Noted(text=f"The tracker is told no more: {error}"))
 
     async def _send(self, line: str) -> str | None:

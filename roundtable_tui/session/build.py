@@ -1,17 +1,19 @@
 """The state of a build, which turns one decision into commits."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from roundtable_tui.session.events import BuildEnded, BuildEscalated, Inspected
+from roundtable_tui.session.events import BuildEnded, BuildEscalated, Inspected, LeftOut
 from roundtable_tui.session.parsed_replies import Change, Plan
 from roundtable_tui.session.table import Crew
-from roundtable_tui.text import one_line
+from roundtable_tui.text import clean, one_line
 
 # Where a job came from: the plan, or whoever sent the work back.
 JobSource = Literal["plan", "check", "reviewers", "person"]
 _TITLES = {"check": "Make the check pass", "reviewers": "Make the changes that reviewers asked for"}
+_MAX_NAMED_FILES = 10
 
 
 @dataclass(slots=True)
@@ -46,6 +48,8 @@ class Build:
     inspection: Inspected | None = None
     escalation: BuildEscalated | None = None
     ending: BuildEnded | None = None
+    left_out: LeftOut = field(default_factory=LeftOut)
+    secret_files: tuple[str, ...] = ()
 
     @property
     def job(self) -> Job | None:
@@ -76,6 +80,8 @@ class Build:
         """
         self.plan = earlier.plan
         self.base = earlier.base
+        self.left_out = earlier.left_out
+        self.secret_files = earlier.secret_files
         self.jobs = [
             replace(job)
             for job in earlier.jobs
@@ -92,6 +98,30 @@ class Build:
         if self.plan and self.base is None and not approved:
             return "decided"
         return "paused"
+
+
+def name_files(paths: Sequence[str]) -> str:
+    """List paths in a sentence, and count those that would make it too long."""
+    named = ", ".join(one_line(clean(path)) for path in paths[:_MAX_NAMED_FILES])
+    rest = len(paths) - _MAX_NAMED_FILES
+    return f"{named} and {rest} more" if rest > 0 else named
+
+
+def describe_left_out(left_out: LeftOut) -> str:
+    """Name the files that the branch lacks, and say where they are."""
+    text = f"The branch lacks {name_files(left_out.paths)}, which git would not take."
+    if len(left_out.not_kept) < len(left_out.paths):
+        text += f" Copies are kept in {left_out.folder}."
+    if left_out.not_kept:
+        text += f" Too large to keep, or gone: {name_files(left_out.not_kept)}."
+    return text
+
+
+def describe_secret_files(paths: Sequence[str], branch: str | None) -> str:
+    return (
+        f"A secret is committed in {name_files(paths)}, on the branch {branch}. The diff here "
+        "masks it, but git's history does not. If it is real, remove it before you merge or push."
+    )
 
 
 def changed_files(diff: str) -> list[str]:

@@ -114,6 +114,24 @@ class Unseen(Frozen):
     model: str | None = None
 
 
+class LeftOut(Frozen):
+    """Files that an implementer wrote and git would not take, as paths in the repository."""
+
+    # A build that lacks one of these is not done until the user accepts that.
+    sources: tuple[str, ...] = ()
+    outputs: tuple[str, ...] = ()
+    # Where they are kept, apart from those in `not_kept`, which are too large or are gone.
+    folder: str = ""
+    not_kept: tuple[str, ...] = ()
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        return (*self.sources, *self.outputs)
+
+    def kept_copy(self, path: str) -> str | None:
+        return None if path in self.not_kept else f"{self.folder}/{path}"
+
+
 class Recollection(Frozen):
     """A decision from an earlier session that is relevant to the question."""
 
@@ -298,6 +316,10 @@ class Noted(TopicEvent):
     text: str
     # What a model missed of the topic, if that is what the note is about.
     unseen: tuple[Unseen, ...] = ()
+    # All that the build's branch now lacks, if that is what the note is about.
+    left_out: LeftOut | None = None
+    # The files in which the build has committed a secret, likewise.
+    secret_files: tuple[str, ...] = ()
 
 
 class Stopped(BaseEvent):
@@ -344,7 +366,7 @@ class Inspected(BaseEvent):
 
     kind: Literal["inspected"] = "inspected"
     diff: str
-    # None if the check was not run, because none is set or nothing changed.
+    # None if the check was not run, because none is set, nothing changed or sources were left out.
     passed: bool | None = None
     output: str = ""
 

@@ -89,6 +89,7 @@ def apply(session: Session, event: e.Event) -> None:  # noqa: C901 - one flat ca
         case e.Noted():
             if event.unseen:
                 topics.record_unseen(session.topic_of(event), event.unseen)
+            builds.record_note(session, event)
         case e.SessionStarted():
             raise ValueError(f"'{event.kind}' cannot happen in a session that has started")
         case _:

@@ -12,7 +12,7 @@ from roundtable_tui.session.table import Crew, Table
 from roundtable_tui.setup.run_options import RunOptions
 from roundtable_tui.text import clean
 from roundtable_tui.workflows.registry import get_workflow
-from roundtable_tui.workspace.worktree import find_repository_problem, require_repository
+from roundtable_tui.workspace.repository import find_head_problem, require_repository
 
 _IMPLEMENTER = "Implementer"
 
@@ -27,8 +27,8 @@ def starting_crew(options: RunOptions, table: Table, settings: Settings, project
     if traits.has_fixed_roles:
         lead = table.seats[0]
         name = lead.name
-        # The user did not ask for the lead to build, so if it cannot, that is no error.
-        if _can_write(lead.model, settings) and not find_repository_problem(project):
+        # The user did not ask for the lead to build, so outside a repository it only plans.
+        if _can_write(lead.model, settings) and not find_head_problem(project):
             implementer = implementer or lead.model
 
     crew = _make_crew(implementer, options.check, settings, project, name)
@@ -42,11 +42,14 @@ def crew_for(
 ) -> Crew:
     """Return the crew for a session's next build: as given, else as before, else as set."""
     previous = session.crew
+    project = Path(session.start.project)
     if previous.implementer and implementer in (None, previous.implementer.model):
-        return Crew(implementer=previous.implementer, check=clean(check or "") or previous.check)
+        check = clean(check or "") or previous.check
+        if not session.start.scripted:
+            require_repository(project, check)
+        return Crew(implementer=previous.implementer, check=check)
     if session.start.scripted:
         return Crew()
-    project = Path(session.start.project)
     return _make_crew(implementer, check or previous.check, settings, project, _IMPLEMENTER)
 
 
@@ -75,7 +78,7 @@ def _make_crew(
             f"{reference} cannot write, so it cannot implement. "
             "Give it a write_command under harnesses in the settings."
         )
-    require_repository(project)
+    require_repository(project, check)
     return Crew(implementer=implementer, check=check)
 
 

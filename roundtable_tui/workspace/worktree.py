@@ -1,45 +1,30 @@
 """A session's own branch and worktree. The user's tree, index and branch are never touched."""
 
 import asyncio
-import shutil
 from pathlib import Path
+from typing import NamedTuple
 
 from roundtable_tui.child import KEEP_ALL, ProgramResult
 from roundtable_tui.errors import InputError, RoundtableError
-from roundtable_tui.text import one_line
-from roundtable_tui.workspace.git import find_repository_root, git_output, run_git, run_git_async
+from roundtable_tui.workspace.git import git_output, run_git_async
+from roundtable_tui.workspace.left_out import remove_folder
 from roundtable_tui.workspace.programs import run_program
+from roundtable_tui.workspace.repository import find_head_problem
+from roundtable_tui.workspace.repository import require_repository as require_repository
+from roundtable_tui.workspace.submodules import SUBMODULE_MODE, clone_submodules, find_submodules
 
 _MAX_DIFF_BYTES = 1_000_000
-_MAX_CHECK_OUTPUT_BYTES = 20_000
+_MAX_HISTORY_BYTES = 20_000_000
+_MAX_CHECK_OUTPUT_BYTES = 100_000
 # These override the user's git settings, so that a diff always has the same format.
 _PLAIN_DIFF = ("--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/")
+# The check must see the whole branch, however little of it the user has checked out.
+_WHOLE_CHECKOUT = ("-c", "core.sparseCheckout=false", "-c", "submodule.recurse=false")
 
 
-def find_repository_problem(project: Path) -> str | None:
-    """Return why no branch can be started here, so that no model is paid for a useless plan."""
-    if not project.is_dir():
-        return f"The session's project, {project}, is not on this machine. Put it back there."
-    if not find_repository_root(project):
-        return (
-            f"{project} is not in a git repository, and an implementer works on a branch. "
-            "Run `git init` and commit there, or leave the implementer out to get the plan alone."
-        )
-    try:
-        result = run_git(project, "rev-parse", "--quiet", "--verify", "HEAD")
-    except OSError as error:
-        return f"An implementer works on a branch, but git cannot be run: {error.strerror}."
-    if result.status == 0:
-        return None
-    if result.stderr:
-        return f"git cannot read {project}: {one_line(result.stderr, 500)}"
-    return f"{project} has no commit to branch from. Make one first."
-
-
-def require_repository(project: Path) -> None:
-    """Raise InputError unless a branch can be started in the project."""
-    if problem := find_repository_problem(project):
-        raise InputError(problem)
+class Diff(NamedTuple):
+    text: str
+    is_cut: bool
 
 
 class Worktree:
@@ -51,15 +36,18 @@ class Worktree:
     def __init__(self, project: Path, folder: Path, branch: str) -> None:
         self.branch = branch
         self.is_open = False
-        self._branch_ref = f"refs/heads/{branch}"
+        self._usual_branch = branch
         self._project = project
-        self._folder = folder
-        # Below `_folder` if the project is a subfolder of its repository.
+        self.folder = folder
+        # Below `folder` if the project is a subfolder of its repository.
         self._project_in_worktree = folder
+
+    @property
+    def _branch_ref(self) -> str:
+        return f"refs/heads/{self.branch}"
 
     async def read_user_head(self) -> tuple[str, bool]:
         """Return the user's current commit, and whether they have uncommitted work."""
-        await asyncio.to_thread(require_repository, self._project)
         commit = await git_output(self._project, "rev-parse", "HEAD")
         changes = await git_output(self._project, "status", "--porcelain", keep=slice(100))
         return commit.strip(), bool(changes)
@@ -74,6 +62,7 @@ class Worktree:
         await self._return_to_branch()
         await self._git("reset", "--quiet", "--hard")
         await self._git("clean", "--quiet", "-ffd")
+        await self._reset_submodules()
         self._project_in_worktree.mkdir(parents=True, exist_ok=True)
         return self._project_in_worktree
 
@@ -81,22 +70,35 @@ class Worktree:
         """Return the branch's latest commit."""
         return (await self._git("rev-parse", self._branch_ref)).strip()
 
-    async def commit(self, message: str) -> str:
-        """Commit whatever has changed, and return the branch's latest commit."""
+    async def commit(self, message: str, before: str) -> str:
+        """Commit whatever has changed since the commit `before`, and return the latest commit.
+
+        Changes in a submodule or a nested repository stay uncommitted. Git would record only that
+        repository's commit, which exists nowhere but in this folder.
+        """
         await self._return_to_branch()
-        await self._git("add", "--all")
-        if await self._git("status", "--porcelain", "--ignore-submodules=dirty"):
+        untracked = await self._git("ls-files", "--others", "--exclude-standard", "-z")
+        nested = [path for path in untracked.split("\0") if path.endswith("/")]
+        await self._git("add", "--all", "--", ".", *(f":(exclude,literal){p}" for p in nested))
+        for path in await self._find_moved_submodules(before):
+            await self._git("reset", "--quiet", before, "--", f":(literal){path}")
+        if await self._git("diff-index", "--cached", "--ignore-submodules=none", "HEAD", "--"):
             await self._git("commit", "--quiet", "--message", message)
         return await self.head()
 
-    async def diff(self, base: str) -> str:
-        """Return the branch's changes since `base`, truncated if they are very large."""
-        diff = await self._git(
-            "diff", *_PLAIN_DIFF, base, "HEAD", "--", keep=slice(_MAX_DIFF_BYTES)
-        )
-        if len(diff.encode()) >= _MAX_DIFF_BYTES:
-            diff += "\n[The rest is on the branch: this diff stops at 1 MB.]\n"
-        return diff
+    async def diff(self, base: str) -> Diff:
+        """Return the branch's changes since `base`, cut at the end of a line if they are large."""
+        keep = slice(_MAX_DIFF_BYTES + 1)
+        text = await self._git("diff", *_PLAIN_DIFF, base, "HEAD", "--", keep=keep)
+        if len(text.encode()) <= _MAX_DIFF_BYTES:
+            return Diff(text, is_cut=False)
+        # Half a line may end in half a key, which nothing would recognise.
+        return Diff(text[: text.rfind("\n") + 1], is_cut=True)
+
+    async def history(self, base: str) -> str:
+        """Return the diff of each commit since `base`. It shows what a later commit took out."""
+        log = ("log", "--patch", "--format=", "--no-show-signature", *_PLAIN_DIFF)
+        return await self._git(*log, f"{base}..HEAD", "--", keep=slice(_MAX_HISTORY_BYTES))
 
     async def check(self, command: str, seconds: float) -> ProgramResult:
         """Run the user's check command on the branch, keeping the end of its output."""
@@ -106,16 +108,19 @@ class Worktree:
 
     async def remove(self) -> None:
         """Remove the folder and git's record of it. The branch is kept."""
-        self.is_open = False
-        await asyncio.to_thread(shutil.rmtree, self._folder, ignore_errors=True)
+        await asyncio.to_thread(remove_folder, self.folder)
         # This fails if git has no such worktree, which is fine.
         await run_git_async(
-            self._project, "worktree", "remove", "--force", "--force", str(self._folder)
+            self._project, "worktree", "remove", "--force", "--force", str(self.folder)
         )
+        # Last, so that a removal that was cancelled is done again.
+        self.is_open = False
 
     async def _create(self, commit: str) -> None:
-        await asyncio.to_thread(require_repository, self._project)
+        if problem := await asyncio.to_thread(find_head_problem, self._project):
+            raise InputError(problem)
         await self.remove()
+        await self._choose_branch()
         await self._remove_stale_lock()
         if await self._has_commit(self._branch_ref):
             start = [self.branch]
@@ -128,12 +133,37 @@ class Worktree:
             )
         self.is_open = True
         try:
-            await git_output(self._project, "worktree", "add", "--quiet", str(self._folder), *start)
+            add = ("worktree", "add", "--quiet", str(self.folder), *start)
+            await git_output(self._project, *add, options=_WHOLE_CHECKOUT)
         except BaseException:
             await self.remove()
             raise
         prefix = await git_output(self._project, "rev-parse", "--show-prefix")
-        self._project_in_worktree = self._folder / prefix.rstrip("\n")
+        self._project_in_worktree = self.folder / prefix.rstrip("\n")
+
+    async def _choose_branch(self) -> None:
+        """Git cannot hold both `a` and `a/b`, so beside a branch `a` ours is named `a-b`."""
+        parent = self._usual_branch.partition("/")[0]
+        flat = self._usual_branch.replace("/", "-")
+        for taken in (parent, flat):
+            if await self._has_commit(f"refs/heads/{taken}"):
+                self.branch = flat
+
+    async def _reset_submodules(self) -> None:
+        # Neither `reset` nor `clean` reaches into a submodule's folder.
+        for submodule in await asyncio.to_thread(find_submodules, self.folder, "HEAD"):
+            await asyncio.to_thread(remove_folder, self.folder / submodule.path)
+            (self.folder / submodule.path).mkdir(exist_ok=True)
+        root = await git_output(self._project, "rev-parse", "--show-toplevel")
+        await clone_submodules(Path(root.removesuffix("\n")), self.folder)
+
+    async def _find_moved_submodules(self, before: str) -> list[str]:
+        """List the paths at which the index names another repository's commit anew."""
+        changes = ("diff-index", "--cached", "--ignore-submodules=none", "-z", before, "--")
+        fields = (await self._git(*changes)).split("\0")
+        # Each change is ":OLD_MODE NEW_MODE ...", and then its path.
+        pairs = zip(fields[::2], fields[1::2], strict=False)
+        return [path for details, path in pairs if details.split()[1] == SUBMODULE_MODE]
 
     async def _remove_stale_lock(self) -> None:
         # An interrupted git may have left its lock, and only we write to this branch.
@@ -147,8 +177,9 @@ class Worktree:
 
     async def _git(self, *arguments: str, keep: slice = KEEP_ALL) -> str:
         # Without these, git would search upward for another repository if `.git` were deleted.
-        location = (f"--git-dir={self._folder / '.git'}", f"--work-tree={self._folder}")
-        return await git_output(self._folder, *arguments, keep=keep, options=location)
+        location = (f"--git-dir={self.folder / '.git'}", f"--work-tree={self.folder}")
+        options = (*location, *_WHOLE_CHECKOUT)
+        return await git_output(self.folder, *arguments, keep=keep, options=options)
 
     async def _has_commit(self, revision: str) -> bool:
         result = await run_git_async(

@@ -10,6 +10,8 @@ Usage:
 """
 
 import os
+import shlex
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -46,6 +48,39 @@ def make_repository(folder, files=None):
     git(folder, "add", "--all")
     git(folder, "commit", "--message", "Start")
     return folder
+
+
+def commit_files(folder, files):
+    write_files(folder, files)
+    git(folder, "add", "--all")
+    git(folder, "commit", "--message", "More")
+
+
+def add_submodule(folder, scratch):
+    """Commit a submodule `shared`, with a file `shared.txt`. Its origin then goes out of reach."""
+    origin = scratch / "origin"
+    origin.mkdir(parents=True)
+    make_repository(origin, {"shared.txt": "shared"})
+    # `git submodule` is a shell script, which needs more programs than the tests' PATH has.
+    git(folder, "clone", str(origin), "shared")
+    commit_files(folder, {".gitmodules": f'[submodule "shared"]\npath = shared\nurl = {origin}\n'})
+    shutil.rmtree(origin)
+
+
+def write_command(files):
+    """Return a shell command that writes text to each relative path, creating its folders."""
+    program = (
+        f"import pathlib\nfor name, text in {files!a}.items():\n"
+        "    path = pathlib.Path(name)\n"
+        "    path.parent.mkdir(parents=True, exist_ok=True)\n"
+        "    path.write_text(text)"
+    )
+    return shlex.join(["python", "-S", "-c", program])
+
+
+def files_on_branch(folder, id):
+    """Return the paths that the session's branch has changed."""
+    return set(git(folder, "diff", "--name-only", "main", f"roundtable/{id}").splitlines())
 
 
 def leave_work_uncommitted(folder):

@@ -29,9 +29,9 @@ async def open_worktree(worktree):
 async def test_commits_need_no_identity_and_no_signing_key(worktree, project):
     git(project, "config", "user.useConfigOnly", "true")
     git(project, "config", "commit.gpgsign", "true")
-    folder, _ = await open_worktree(worktree)
+    folder, base = await open_worktree(worktree)
     (folder / "new").write_text("new")
-    await worktree.commit("--amend; $(false)")
+    await worktree.commit("--amend; $(false)", base)
     latest = git(project, "log", "-1", "--format=%an %s", "roundtable/id")
     assert latest == "Roundtable --amend; $(false)"
 
@@ -45,7 +45,7 @@ async def test_no_hook_runs(worktree, project, tmp_path):
     git(project, "config", "core.fsmonitor", str(hooks / "watch"))
     folder, base = await open_worktree(worktree)
     (folder / "new").write_text("new")
-    assert await worktree.commit("Add") != base
+    assert await worktree.commit("Add", base) != base
     assert not list(tmp_path.iterdir())
 
 
@@ -55,9 +55,9 @@ async def test_a_git_hooks_variables_do_not_reach_the_users_index(worktree, proj
     monkeypatch.setenv("GIT_INDEX_FILE", str(project / ".git" / "index"))
     monkeypatch.setenv("GIT_DIR", str(project / ".git"))
     assert (await worktree.read_user_head())[1]
-    folder, _ = await open_worktree(worktree)
+    folder, base = await open_worktree(worktree)
     (folder / "new").write_text("new")
-    await worktree.commit("Add")
+    await worktree.commit("Add", base)
     await worktree.remove()
     assert snapshot_user_files(project) == before
 
@@ -67,8 +67,8 @@ async def test_work_on_another_branch_still_lands_on_ours(worktree, project):
     git(folder, "switch", "--create", "elsewhere")
     (folder / "żółw b.txt").write_text("new")
     (folder / "README.md").unlink()
-    await worktree.commit("Add")
-    assert changed_files(await worktree.diff(base)) == ["README.md", "żółw b.txt"]
+    await worktree.commit("Add", base)
+    assert changed_files((await worktree.diff(base)).text) == ["README.md", "żółw b.txt"]
     assert (commit_subjects(project, "id"), git(project, "rev-parse", "elsewhere")) == (
         ["Add"],
         base,
@@ -78,7 +78,7 @@ async def test_work_on_another_branch_still_lands_on_ours(worktree, project):
 async def test_a_worktree_that_a_crash_left_is_replaced(worktree, project, home):
     folder, base = await open_worktree(worktree)
     (folder / "kept").write_text("kept")
-    await worktree.commit("Keep")
+    await worktree.commit("Keep", base)
     (folder / "half").write_text("half")
     restarted = Worktree(project, home / "worktrees" / "id", "roundtable/id")
     await restarted.prepare(base)
@@ -104,5 +104,5 @@ async def test_a_commit_from_another_repository_is_a_clear_error(worktree):
 async def test_a_check_is_bounded_in_time_and_in_output(worktree):
     await open_worktree(worktree)
     assert (await worktree.check("sleep 600", 0.05)).status is None
-    result = await worktree.check("printf '%0100000d' 0; echo end >&2; exit 3", 60)
-    assert (result.status, len(result.output), result.output[-4:]) == (3, 20_000, "end\n")
+    result = await worktree.check("printf '%0200000d' 0; echo end >&2; exit 3", 60)
+    assert (result.status, len(result.output), result.output[-4:]) == (3, 100_000, "end\n")

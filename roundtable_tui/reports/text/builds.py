@@ -1,7 +1,10 @@
 """Describe a plan and its build in plain text."""
 
+from collections.abc import Sequence
+
 from roundtable_tui.markdown import bullet_list, join_paragraphs, numbered_list
-from roundtable_tui.session.build import Build, changed_files
+from roundtable_tui.session.build import Build, changed_files, describe_secret_files
+from roundtable_tui.session.events import LeftOut
 from roundtable_tui.session.parsed_replies import Change, Plan
 from roundtable_tui.session.state import Session, Topic
 from roundtable_tui.text import clean, one_line
@@ -119,10 +122,35 @@ def build_parts(session: Session, build: Build) -> dict[str, list[str]]:
     return parts
 
 
+def secret_warnings(session: Session) -> list[str]:
+    """Warn of the secrets that any build of the session committed, as they share one branch."""
+    builds = [topic.build for topic in session.topics if topic.build]
+    paths = sorted({path for build in builds for path in build.secret_files})
+    return [describe_secret_files(paths, session.branch)] if paths else []
+
+
+def _list_files(paths: Sequence[str]) -> list[str]:
+    lines = [one_line(clean(path)) for path in paths[:_MAX_FILES]]
+    if len(paths) > _MAX_FILES:
+        lines.append(f"and {len(paths) - _MAX_FILES} more")
+    return lines
+
+
+def _list_left_out(left_out: LeftOut) -> list[str]:
+    lines = _list_files(left_out.paths)
+    if len(left_out.not_kept) < len(left_out.paths):
+        lines.append(f"Kept in {left_out.folder}")
+    return lines
+
+
 def _progress_parts(session: Session, build: Build) -> dict[str, list[str]]:
-    parts = {"Steps": [f"{_STATUS_MARKS[job.status]} {job.title}" for job in build.jobs]}
+    parts = {
+        "Warning": secret_warnings(session),
+        "Steps": [f"{_STATUS_MARKS[job.status]} {job.title}" for job in build.jobs],
+        "Left out": _list_left_out(build.left_out),
+    }
     if inspection := build.inspection:
-        parts["Files"] = [clean(path) for path in changed_files(inspection.diff)[:_MAX_FILES]]
+        parts["Files"] = _list_files(changed_files(inspection.diff))
         if inspection.passed is False:
             parts["Check"] = inspection.output.splitlines()[-_MAX_CHECK_LINES:]
     if build.escalation:

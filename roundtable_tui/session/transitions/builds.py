@@ -46,6 +46,17 @@ def record_inspection(session: Session, event: e.Inspected) -> None:
     _active_build(session).inspection = event
 
 
+def record_note(session: Session, event: e.Noted) -> None:
+    if event.secret_files:
+        _active_build(session).secret_files = event.secret_files
+    if event.left_out is not None:
+        build = _active_build(session)
+        build.left_out = event.left_out
+        # What is left out decides whether the check runs, so the branch is inspected again.
+        build.inspection = None
+        build.escalation = None
+
+
 def send_back(session: Session, event: e.SentBack) -> None:
     build = _active_build(session)
     build.jobs.append(Job(event.by, event.text))

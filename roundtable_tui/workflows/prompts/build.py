@@ -2,13 +2,15 @@
 
 from roundtable_tui.markdown import bullet_list
 from roundtable_tui.replies import formats
-from roundtable_tui.session.build import Build
+from roundtable_tui.session.build import Build, name_files
 from roundtable_tui.session.parsed_replies import Plan
 from roundtable_tui.session.state import Session, Topic
 from roundtable_tui.session.table import Seat
 from roundtable_tui.workflows.prompts.background import background_sections, system_prompt
 from roundtable_tui.workflows.prompts.discussion import format_option, list_concerns
 from roundtable_tui.workflows.prompts.prompt import Prompt, Section, clip
+
+DIFF_TITLE = "The diff"
 
 _PLAN = (
     "Write the plan that a coding agent will follow to build this decision. Give five to ten "
@@ -18,8 +20,9 @@ _PLAN = (
 )
 _IMPLEMENTER = (
     "You implement a decided design in the working folder. Follow the code's own conventions. Do "
-    "not commit, push or switch branches: your changes are committed for you. End with two "
-    "sentences on what you changed, or on why you could not."
+    "not commit, push or switch branches: your changes are committed for you. Whatever git "
+    "ignores, and anything in a submodule or a nested repository, is not committed, and the check "
+    "runs without it. End with two sentences on what you changed, or on why you could not."
 )
 _JOB_TASKS = {
     "plan": "Carry out step {number} now, and only that step:\n{text}",
@@ -53,6 +56,7 @@ def job_prompt(session: Session, topic: Topic, build: Build) -> Prompt:
         *background_sections(session, topic, build.crew.implementer),
         *_decision_sections(topic),
         Section("The plan", _format_plan(build, build.plan)),
+        Section("Files written so far that git would not take", name_files(build.left_out.sources)),
     ]
     task = _JOB_TASKS[build.job.source].format(
         number=build.jobs_done + 1, text=build.job.text, check=build.crew.check
@@ -67,7 +71,7 @@ def diff_review_prompt(session: Session, topic: Topic, build: Build, seat: Seat)
         *background_sections(session, topic, seat),
         *_decision_sections(topic),
         Section("Changes that were asked for earlier", bullet_list(requests), can_shorten=True),
-        Section("The diff", build.inspection.diff, can_shorten=True),
+        Section(DIFF_TITLE, build.inspection.diff, can_shorten=True),
     ]
     return Prompt(system_prompt(seat), sections, _REVIEW, formats.review())
 
