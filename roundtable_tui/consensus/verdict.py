@@ -50,6 +50,11 @@ class Condition(Frozen):
     # Set if the concern's raiser did not accept it, as in "mitigated, not reviewed by data".
     caveat: str = ""
 
+    @property
+    def text_with_caveat(self) -> str:
+        """The caveat comes first, so that shortening the line never cuts it off."""
+        return f"({self.caveat}) {self.text}" if self.caveat else self.text
+
 
 class Verdict(Frozen):
     """The result of judging one topic."""

@@ -89,7 +89,7 @@ def _earlier_decisions(session: Session, topic: Topic) -> str:
     for earlier in session.topics_before(topic)[-_MAX_EARLIER_DECISIONS:]:
         was_built = earlier.build is not None and earlier.build.base is not None
         if earlier.decision and earlier.verdict and not was_built:
-            conditions = [condition.text for condition in earlier.verdict.conditions]
+            conditions = [condition.text_with_caveat for condition in earlier.verdict.conditions]
             answer = f"{earlier.decision.title}. {earlier.decision.description}"
             lines.append(_format_decision(earlier.question, answer, conditions))
     return bullet_list(lines)
