@@ -4,7 +4,7 @@ import re
 
 from roundtable_tui.workflows.quorum.equality import split_plain_words
 
-_WORD_AND_SPACE_BEFORE = re.compile(r"\s*\S+")
+_WORD_AND_SPACE_BEFORE = re.compile(r"(?<!\s)\s*\S+")
 # Any spacing but one space between two words.
 _UNUSUAL_SPACING = re.compile(r"^\s+|\s{2,}|[^\S ]")
 _VISIBLE_SPACING = str.maketrans({" ": "·", "\t": "→", "\n": "↵"})
