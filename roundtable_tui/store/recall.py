@@ -10,12 +10,13 @@ from roundtable_tui.session.events import Recollection
 from roundtable_tui.session.state import Topic
 from roundtable_tui.store.listing import NEWEST_FIRST, truncate_headline
 from roundtable_tui.store.search_index import UNSPACED_SCRIPTS
-from roundtable_tui.text import clean
+from roundtable_tui.text import clean, one_line
 
 # How many of a project's latest decisions are considered.
 _MAX_CANDIDATES = 2000
 _MAX_RECALLED = 3
 _MAX_CONDITIONS = 5
+_MAX_UNSEEN_CHARS = 100
 # Terms are taken only from the start of a long text.
 _MAX_CHARS = 2000
 
@@ -57,13 +58,19 @@ def make_stored_decision(id: str, topic: Topic) -> StoredDecision | None:
     if not (topic.decision and topic.verdict):
         return None
     conditions = topic.verdict.conditions[:_MAX_CONDITIONS]
+    title = truncate_headline(topic.decision.title)
+    answer = title
+    if topic.unseen:
+        paths = ", ".join(dict.fromkeys(item.path for item in topic.unseen))
+        # The caveat comes first, so that shortening the line never cuts it off.
+        answer = f"(not seen whole: {one_line(paths, _MAX_UNSEEN_CHARS)}) {title}"
     recollection = Recollection(
         session=id,
         question=truncate_headline(topic.question),
-        answer=truncate_headline(topic.decision.title),
-        conditions=tuple(truncate_headline(condition.text) for condition in conditions),
+        answer=truncate_headline(answer),
+        conditions=tuple(truncate_headline(condition.text_with_caveat) for condition in conditions),
     )
-    terms = _extract_terms(f"{recollection.answer} {topic.question[:_MAX_CHARS]}")
+    terms = _extract_terms(f"{title} {topic.question[:_MAX_CHARS]}")
     return StoredDecision(" ".join(sorted(terms)), recollection.model_dump_json())
 
 

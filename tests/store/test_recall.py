@@ -13,7 +13,9 @@ async def test_a_decision_is_recalled_with_its_conditions(store):
             session=id,
             question="Where should auth tokens live?",
             answer="localStorage",
-            conditions=("Ship a strict content security policy",),
+            conditions=(
+                "(mitigated, not reviewed by security) Ship a strict content security policy",
+            ),
         ),
     )
     assert await store.recall("/shop", QUESTION, exclude=id) == ()
@@ -34,6 +36,13 @@ async def test_a_decision_is_recalled_with_its_conditions(store):
 async def test_only_relevant_decisions_are_recalled(store, earlier, asked, is_relevant):
     await Record().ask(earlier).round().keep(store)
     assert bool(await store.recall("", asked)) == is_relevant
+
+
+async def test_a_recalled_decision_says_what_its_seats_did_not_see(store):
+    unseen = e.Unseen(path="login.diff", reason="Cut")
+    await Record().ask().add(e.Noted(text="Cut.", unseen=(unseen,))).round().keep(store)
+    [decision] = await store.recall("", QUESTION)
+    assert decision.answer == "(not seen whole: login.diff) localStorage"
 
 
 async def test_scripted_undecided_and_reopened_topics_are_not_recalled(store):
