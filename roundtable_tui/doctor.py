@@ -31,7 +31,7 @@ from roundtable_tui.store.damage import describe_damage
 from roundtable_tui.store.integrity import check_integrity
 from roundtable_tui.text import pluralize
 from roundtable_tui.workspace.git import git_output
-from roundtable_tui.workspace.worktree import require_repository
+from roundtable_tui.workspace.repository import require_repository
 
 Status = Literal["ok", "warning", "failed", "skipped"]
 
@@ -71,7 +71,7 @@ async def run_checks(run_options: RunOptions, *, call: bool = False) -> AsyncIte
             yield check
     for check in await _check_store():
         yield check
-    yield await _check_git(is_required=bool(settings and settings.implementer))
+    yield await _check_git(settings or Settings())
     if settings is None:
         yield Check("seat", "skipped", "Correct the settings first: they say where seats are.")
         return
@@ -167,22 +167,17 @@ async def _check_store() -> list[Check]:
     return [Check("store", "ok", detail)]
 
 
-async def _check_git(*, is_required: bool) -> Check:
+async def _check_git(settings: Settings) -> Check:
     """Check that a build could start. Only builds need git, so a problem may be just a warning."""
-    status: Status = "failed" if is_required else "warning"
+    status: Status = "failed" if settings.implementer else "warning"
     if not shutil.which("git"):
         return Check("git", status, "It is not on PATH. Install it to have decisions built.")
     project = project_folder()
     try:
-        require_repository(project)
-    except InputError:
-        advice = "To have decisions built, run git init there, and commit."
-        return Check("git", status, f"{project} is not in a repository. {advice}")
-    try:
+        await asyncio.to_thread(require_repository, project, settings.check)
         head = await git_output(project, "rev-parse", "--short", "--verify", "HEAD")
     except RoundtableError as error:
-        advice = "To have decisions built, the repository needs a commit that git can read."
-        return Check("git", status, f"{str(error).rstrip('.')}. {advice}")
+        return Check("git", status, str(error))
     return Check("git", "ok", f"A build would start from {head.strip()}.")
 
 

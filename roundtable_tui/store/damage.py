@@ -16,7 +16,7 @@ from roundtable_tui.workflows.registry import session_from_log
 
 # Sessions are replayed, newest first, until they add up to this many events. That keeps a check
 # of a large store quick.
-MAX_REPLAYED_EVENTS = 50_000
+MAX_REPLAYED_EVENTS = 10_000
 
 # For each session: its id, its length, and whether all its rows are there and well formed.
 _SCREENING_QUERY = """

@@ -11,7 +11,7 @@ from roundtable_tui.cli.options import json_option, seats_option
 from roundtable_tui.cli.output import print_json
 from roundtable_tui.setup.run_options import RunOptions
 from roundtable_tui.text import clean, one_line, pluralize
-from roundtable_tui.workspace.secrets import mask_secrets
+from roundtable_tui.workspace.secrets import keys_in_environment, mask_secrets
 
 if TYPE_CHECKING:
     from roundtable_tui.doctor import Check
@@ -66,7 +66,8 @@ async def _collect_checks(run_options: RunOptions, *, call: bool, quiet: bool) -
 
     checks = []
     async for raw_check in run_checks(run_options, call=call):
-        check = replace(raw_check, detail=one_line(clean(mask_secrets(raw_check.detail))))
+        detail = mask_secrets(raw_check.detail, keys_in_environment())
+        check = replace(raw_check, detail=one_line(clean(detail)))
         checks.append(check)
         if not quiet:
             label, colour = _STATUS_LABELS[check.status]

@@ -60,6 +60,12 @@ def test_a_veto_that_nobody_can_raise_is_a_warning(server):
     assert not any(check.startswith("failed") for check in checks.values())
 
 
+def test_a_repository_that_cannot_be_built_in_is_reported(server, project):
+    seat_table(server)
+    git(project, "init", "--bare")
+    assert has_result(run_doctor()["git"], "warning", "bare repository")
+
+
 def test_a_first_run_is_told_to_choose_a_model():
     done = CliRunner().invoke(roundtable, ["doctor"])
     assert done.exit_code == 1
