@@ -33,6 +33,7 @@ def snapshot_folder(folder):
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
 async def test_a_debate_runs_and_is_found_again(project, mode):
     (project / "notes.md").write_text("We expect a million orders.")
+    (project / "empty.md").write_text("")
     progress = []
 
     async def record_progress(number, total, message):
@@ -43,7 +44,7 @@ async def test_a_debate_runs_and_is_found_again(project, mode):
         before = snapshot_folder(project)
         async with connect("--project", str(project), cwd=project.parent, mode=mode) as client:
             tools = {tool.name: tool for tool in (await client.list_tools()).tools}
-            arguments = QUESTION | {"files": ["notes.md"]}
+            arguments = QUESTION | {"files": ["notes.md", "empty.md"]}
             reply = await client.call_tool("ask", arguments, progress_callback=record_progress)
             found = await client.call_tool("search_sessions", {"words": "postgres"})
             shown = await client.call_tool("show_session", {"session": "last", "transcript": True})
@@ -62,6 +63,7 @@ async def test_a_debate_runs_and_is_found_again(project, mode):
     assert (reply.is_error, result["outcome"], result["answer"]) == (False, "decided", "PostgreSQL")
     assert result == json.loads(reply.content[0].text)
     assert result == json.loads(roundtable("sessions", "show", "last", "--json").stdout)
+    assert [row["path"] for row in result["unseen"]] == ["empty.md"]
     assert "a million orders" in server.calls[0].prompt
     assert progress[0][0] == 1
     # On a slow machine, a heartbeat can come before the session has started.

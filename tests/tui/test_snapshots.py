@@ -13,6 +13,9 @@ pytestmark = pytest.mark.parametrize("size", [SMALL, LARGE], ids=["80x24", "160x
 QUESTION = "Which database should hold the orders?"
 PANELS = {"security": ["sam", "noor"], "data": ["jordan"], "ux": ["alex"], "product": ["robin"]}
 ARGUMENT = "Orders need **transactions** across several rows, and the team knows how to run it. "
+OBJECTION = block(response="objection", text="It is backed up.")
+MITIGATION = block(response="mitigation", text="Take nightly backups, and test a restore monthly.")
+REFUSAL = block(accepted=False, text="A day of orders could still be lost.")
 
 
 def vote(option, *concerns):
@@ -27,11 +30,9 @@ def set_up_table(server, monkeypatch):
     """Return a function that sets up the table. The seed and usage are fixed, to be repeatable."""
     monkeypatch.setattr("secrets.randbits", lambda _: 1)
 
-    def set_up_table(votes, panels=PANELS, **settings):
+    def set_up_table(votes, panels=PANELS, exchange=OBJECTION, **settings):
         default_votes = {name: vote("A") for names in panels.values() for name in names}
-        seats = Seats(
-            default_votes | votes, exchange=block(response="objection", text="It is backed up.")
-        )
+        seats = Seats(default_votes | votes, exchange=exchange, review=REFUSAL)
 
         def answer(call):
             reply = seats(call)
@@ -89,6 +90,19 @@ def test_live_round(matches_snapshot, set_up_table, hold):
 def test_verdict(matches_snapshot, set_up_table):
     set_up_table({"alex": vote("B", concern("A", "low"))})
     assert matches_snapshot(make_app(QUESTION, OPTIONS), "Decided")
+
+
+def test_verdict_with_something_unseen_and_a_caveat(matches_snapshot, set_up_table, project):
+    (project / "schema.sql").write_text("")
+    set_up_table({"sam": vote("B", concern("A")), "noor": vote("B")}, exchange=MITIGATION)
+    app = make_app(QUESTION, OPTIONS, files=["schema.sql"])
+    assert matches_snapshot(app, "Decided", "Unseen     schema.sql", "not reviewed by security")
+
+
+def test_override(matches_snapshot, set_up_table):
+    set_up_table({"sam": vote("B", concern("A")), "noor": vote("B")}, exchange=MITIGATION)
+    app = make_app(QUESTION, OPTIONS, choices=RunOptions(algorithm="security_first_veto"))
+    assert matches_snapshot(app, "drop the offered", ["down", "enter"], "KEPT AS CONDITIONS")
 
 
 def test_long_names_and_cjk_in_the_light_theme(matches_snapshot, set_up_table):

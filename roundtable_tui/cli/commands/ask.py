@@ -1,15 +1,21 @@
 """`roundtable ask`: debate a question without the app."""
 
 import asyncio
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import click
 
-from roundtable_tui.cli.headless import run_new_session
+from roundtable_tui.cli.headless import run_and_exit, run_new_session
 from roundtable_tui.cli.options import debate_options, read_text_argument
 from roundtable_tui.errors import InputError
-from roundtable_tui.session.state import Session, option_id
+from roundtable_tui.markdown import bullet_list
+from roundtable_tui.reports.result import EXIT_UNDECIDED
+from roundtable_tui.reports.text.unseen import list_unseen
+from roundtable_tui.session.state import Topic
 from roundtable_tui.setup.run_options import Question, RunOptions
+from roundtable_tui.text import clean
 from roundtable_tui.workflows.choices import find_option
 
 EXIT_OTHER_OPTION_WON = 4
@@ -30,34 +36,50 @@ def command(
 
     \b
     Exit status: 0 decided, 1 failed, 2 bad input, 3 no decision yet,
-    4 another option than --require won, 130 interrupted.
+    4 another option than --require won, 130 interrupted. Under --require,
+    anything that a seat does not see whole gives 2 or 3.
 
     \b
     Examples:
       roundtable ask "How should we queue background jobs?" --file docs/
       roundtable ask "Safe to ship?" --option Yes --option No --require Yes
     """
-    if require and options:
-        _validate_required_option(require, options)
     run_options = RunOptions(**option_values)
     message = Question(read_text_argument(question), files, options)
-    status, session = asyncio.run(run_new_session(run_options, message, as_json=as_json))
-    if status == 0 and require is not None and _other_option_won(session, require):
-        click.echo(f"Another option than {require} won.", err=True)
-        status = EXIT_OTHER_OPTION_WON
-    raise SystemExit(status)
+    if require is None:
+        run_and_exit(run_options, message, as_json=as_json)
+
+    # A gate is judged on what it is given, so no earlier decision may sway it.
+    run_options = replace(run_options, no_recall=True)
+    check_topic = partial(_refuse_hopeless_gate, require)
+    run = run_new_session(run_options, message, as_json=as_json, check_topic=check_topic)
+    status, session = asyncio.run(run)
+    raise SystemExit(status or _judge_gate(require, session.topics[-1]))
 
 
-def _validate_required_option(require: str, options: tuple[str, ...]) -> None:
+def _refuse_hopeless_gate(require: str, topic: Topic) -> None:
     """Refuse a --require that could never be met, before any model is paid."""
-    titles = {option_id(index): title.strip() for index, title in enumerate(options)}
-    wanted = require.strip().casefold()
-    matches = [id for id, title in titles.items() if wanted in (id.casefold(), title.casefold())]
-    if len(matches) != 1:
-        known = ", ".join(f"{id} ({title})" for id, title in titles.items())
+    if topic.options and find_option(topic, require) is None:
+        known = ", ".join(f"{id} ({title})" for id, title in topic.option_titles.items())
         raise InputError(f"--require {require} must name exactly one of the options: {known}.")
+    if topic.unseen:
+        raise InputError(
+            f"{_describe_unseen(topic)}\n"
+            "No model was called. Attach only what can be read whole, or leave out --require."
+        )
 
 
-def _other_option_won(session: Session, require: str) -> bool:
-    topic = session.topic
-    return topic is not None and topic.decision != find_option(topic, require)
+def _judge_gate(require: str, topic: Topic) -> int:
+    """Return the exit status for a decided topic, and say why if it is not 0."""
+    if topic.unseen:
+        click.echo(_describe_unseen(topic), err=True)
+        return EXIT_UNDECIDED
+    if topic.decision != find_option(topic, require):
+        click.echo(f"Another option than {clean(require)} won.", err=True)
+        return EXIT_OTHER_OPTION_WON
+    return 0
+
+
+def _describe_unseen(topic: Topic) -> str:
+    unseen = bullet_list(list_unseen(topic.unseen))
+    return f"--require cannot pass while anything is unseen by a seat:\n{unseen}"

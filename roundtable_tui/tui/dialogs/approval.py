@@ -7,6 +7,7 @@ from roundtable_tui.session.table import Crew
 from roundtable_tui.setup.crew import available_implementers, crew_for
 from roundtable_tui.text import clean, one_line
 from roundtable_tui.tui.dialogs.decision_dialog import DecisionDialog, Resolution, StrayKeyHandler
+from roundtable_tui.tui.drawing.escalation import render_unseen
 from roundtable_tui.tui.drawing.lines import BLANK, Line, render_paragraph
 from roundtable_tui.tui.drawing.marks import render_heading
 from roundtable_tui.tui.drawing.plan import render_checklist, render_labelled, render_plan
@@ -108,6 +109,7 @@ class Approval(DecisionDialog):
             lines += render_paragraph(describe_build_status(session, self._build), width, "warning")
         if topic.round and topic.round.preferred:
             lines += render_paragraph("This reply was preferred, not agreed.", width, "warning")
+        lines += render_unseen(topic, width)
         if self.confirming is self._approve:
             for term in approval_terms(session):
                 lines += render_paragraph(term, width, "", (("→ ", "primary"),))

@@ -8,7 +8,7 @@ from roundtable_tui.reports.text.card_parts import list_unseated_vetoes
 from roundtable_tui.reports.text.summary import format_recollection, format_usage
 from roundtable_tui.reports.text.unseen import list_unseen
 from roundtable_tui.session.build import Build
-from roundtable_tui.session.events import Task
+from roundtable_tui.session.events import Task, TurnId
 from roundtable_tui.session.state import Session, Topic
 from roundtable_tui.text import one_line, pluralize
 from roundtable_tui.tui.drawing.lines import (
@@ -132,9 +132,9 @@ def render_status(
         if feed.progress:
             line = _render_progress(feed.progress, spinner, width)
         else:
-            task = _active_task(feed, topic)
-            step = _format_step(session, topic, task, format_round)
-            activity = one_line(_describe_activity(feed, session, task, voting_status))
+            turn = _active_turn(feed, topic)
+            step = _format_step(session, topic, turn.task if turn else None, format_round)
+            activity = one_line(_describe_activity(feed, session, turn, voting_status))
             left = (spinner, (step, "bold"), (f"  {activity}", "muted"))
             line = justify_line(left, _render_failure_count(feed, topic), width)
         lines.append(truncate_line(line, width))
@@ -150,10 +150,10 @@ def _render_progress(progress: Progress, spinner: Span, width: int) -> Line:
     return justify_line(label, (*render_bar(fraction, width // 3, "primary"), figure), width)
 
 
-def _active_task(feed: Feed, topic: Topic) -> Task | None:
+def _active_turn(feed: Feed, topic: Topic) -> TurnId | None:
     for turn_id in feed.latest_turns.values():
         if not topic.turns[turn_id].is_over:
-            return turn_id.task
+            return turn_id
     return None
 
 
@@ -184,11 +184,15 @@ def _format_build_step(build: Build) -> str:
     return "Check"
 
 
-def _describe_activity(feed: Feed, session: Session, task: Task | None, voting_status: str) -> str:
+def _describe_activity(
+    feed: Feed, session: Session, turn: TurnId | None, voting_status: str
+) -> str:
+    if turn and turn.is_appeal:
+        return f"{turn.seat} reviews your answer to its concern"
     verdict = feed.recorded_verdict
     reason = verdict.reason if verdict else ""
-    if task:
-        return _describe_task(task, voting_status) or reason
+    if turn:
+        return _describe_task(turn.task, voting_status) or reason
     if session.build:
         return ""
     return reason

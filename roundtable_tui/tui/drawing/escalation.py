@@ -19,6 +19,8 @@ from roundtable_tui.tui.drawing.marks import DIFFERENCE_MARK, as_sentence, rende
 from roundtable_tui.tui.drawing.tally import render_option_details, render_option_row
 from roundtable_tui.tui.feed import Feed
 
+_BLOCKING = ("halted", "escalated")
+
 
 def render_evidence(feed: Feed, topic: Topic, width: int) -> list[Line]:
     """Draw why the topic needs the user, then the options or the moderator's questions."""
@@ -28,15 +30,21 @@ def render_evidence(feed: Feed, topic: Topic, width: int) -> list[Line]:
         for number, question in enumerate(topic.questions, 1):
             lines += render_paragraph(question, width, "", ((f"{number}. ", "primary bold"),))
         return lines
+    # What blocks the decision comes first, as a small dialog shows only its first rows.
+    concerns = _open_concerns(feed, topic)
+    blocking = [each for each in concerns if concern_standing(feed, each) in _BLOCKING]
+    for concern in blocking:
+        lines += [*render_concern(feed, concern, width, in_full=True), BLANK]
     for option in topic.options.values():
         lines.append(render_option_row(feed, topic, option, width))
         if argument := _format_argument(feed.session, topic, option, width):
             lines += truncate_rows(render_paragraph(argument, width, "muted", INDENT), 3, width)
     lines += _render_differences(topic, width)
     leading_option = topic.verdict.option if topic.verdict else None
-    concerns = _open_concerns(feed, topic)
-    concerns.sort(key=lambda concern: concern.option != leading_option)
-    return lines + _render_concern_section(feed, "Open concerns", concerns, width)
+    others = [concern for concern in concerns if concern not in blocking]
+    others.sort(key=lambda concern: concern.option != leading_option)
+    title = "Other concerns" if blocking else "Open concerns"
+    return lines + _render_concern_section(feed, title, others, width)
 
 
 def render_option_case(

@@ -70,6 +70,6 @@ def _describe_message_effect(session: Session) -> str:
     if session.build:
         return "adds a job"
     topic = session.topic
-    if topic and topic.verdict and (panels := name_vetoing_panels(topic, topic.verdict)):
-        return f"can get {panels} to lift the veto"
+    if topic and topic.verdict and name_vetoing_panels(topic, topic.verdict):
+        return "can get the veto lifted"
     return "starts another round"

@@ -113,7 +113,7 @@ def test_markup_and_escapes_come_out_as_plain_text(server):
         (("ask", " "), "question is empty"),
         (("ask", "Q?", "--file", "missing.md"), "missing.md"),
         (("ask", "Q?", "--option", "Yes", "--option", "yes"), "twice"),
-        (("ask", "Q?", "--option", "B", "--option", "Go", "--require", "B"), "exactly one"),
+        (("ask", "Q?", "--option", "B", "--option", "Go", "--require", "Z"), "exactly one"),
         (("ask", "Q?", "--budget", "nan"), "number"),
         (("ask", "Q?", "--algorithm", "democratic_majorty"), "democratic_majority"),
         (("ask", "Q?", "--algorithm", "healthcare_compliance_first"), "compliance"),

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
@@ -13,6 +15,7 @@ FRAGMENTS = [
     *'`|\\[]()!:<>*~"\n\t ',
     *("``", "```", "~~~", "\n\n", "    ", "- ", "> ", "# ", "|-|-|\n", "[x]", "](", "[x]: "),
     *("<script>", "<!--", "<img src=x>", "javascript:alert(1)", "https://example.org/", "a@b.c"),
+    *("1. ", "2) ", "===", "---", "+ ", "_", "#"),
 ]
 hostile_markdown = st.lists(st.sampled_from(FRAGMENTS), max_size=25).map("".join)
 
@@ -43,6 +46,21 @@ def test_no_text_is_unsafe_or_swallows_what_follows(text):
     document = markup.document(markup.heading(1, text), *blocks, table, markup.heading(2, "End"))
     assert unsafe_tokens(document) == []
     assert PERMISSIVE_PARSER.render(document).endswith("<h2>End</h2>\n")
+
+
+@settings(max_examples=300)
+@given(hostile_markdown)
+@example("[x](https://example.org/)")
+@example("_ _ _")
+@example("- a\n  ===")
+def test_a_line_is_only_a_paragraph_and_a_quote_has_no_heading(text):
+    tags = re.findall(r"<(\w+)", PERMISSIVE_PARSER.render(markup.line(text)))
+    assert set(tags) <= {"p", "em", "strong", "code"}
+    assert not re.search(r"<h\d", PERMISSIVE_PARSER.render(markup.quote(text)))
+
+
+def test_a_heading_keeps_its_last_hash():
+    assert PERMISSIVE_PARSER.render(markup.heading(2, "Use F #")) == "<h2>Use F #</h2>\n"
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,8 @@ import pytest
 from roundtable_tui.setup.run_options import RunOptions
 from tests.support.app import LARGE, SMALL, running_app
 from tests.support.mock_server import Reply
-from tests.support.table import OPTIONS, Seats, ballot, block, concern, proposals
+from tests.support.table import OPTIONS, Seats, ballot, block, concern, proposals, seat_table
+from tests.support.vetoes import NO_SECURITY_WARNING, write_veto_algorithm
 
 VETO = RunOptions(algorithm="security_first_veto")
 
@@ -84,6 +85,63 @@ async def test_a_veto_is_overridden_only_with_a_written_reason():
         await user.send("The data is a cache")
         await user.wait_for_text("Decided by you: A")
         assert user.topic.ruling.reason == "The data is a cache"
+
+
+async def test_an_override_can_drop_the_offered_conditions(server):
+    server.answer = Seats({"sam": ballot("B", concern("A"))}, review=block(accepted=False))
+    async with running_app("Which?", OPTIONS, choices=VETO, size=SMALL) as user:
+        await user.wait_for_dialog("Escalation")
+        await user.choose_option("Choose A, and drop")
+        await user.wait_for_text("DROPPED", "Take nightly backups.")
+        await user.send("The data is a cache")
+        await user.wait_for_text("Decided by you: A")
+        assert user.topic.verdict.conditions == ()
+
+
+async def test_answering_the_raiser_lifts_its_veto(server, hold):
+    server.answer.tasks["review"] = Reply(block(accepted=True, text="That will do."), hold=hold)
+    async with running_app("Which?", OPTIONS, choices=VETO, size=SMALL) as user:
+        await user.wait_for_dialog("Escalation")
+        await user.wait_for_text("a message can lift the veto")
+        assert "drop the offered" not in user.text()
+        await user.press("escape")
+        await user.wait_for_text("A message can get the veto lifted")
+        await user.press("f2")
+        await user.wait_for_dialog("Escalation")
+        await user.choose_option("Answer security")
+        await user.send("We will replicate it")
+        await user.wait_for_text("Sam reviews your answer")
+        hold.set()
+        await user.wait_for_text("Decided: A", "security lifts its veto on A")
+        await user.press("f3")
+        await user.press("end")
+        await user.wait_for_text("You answered. We will replicate it")
+
+
+async def test_a_small_screen_warns_of_a_veto_that_nobody_can_raise(server, project, hold):
+    (project / "notes.md").write_text("Forty users.")
+    seat_table(server, {"data": ["jordan"], "product": ["robin"]})
+    server.answer = Seats({"robin": Reply(ballot("A"), hold=hold)})
+    gate = RunOptions(algorithm=write_veto_algorithm(project))
+    async with running_app("Which?", OPTIONS, ["notes.md"], choices=gate, size=SMALL) as user:
+        await user.wait_for_text("1 of 2 in", NO_SECURITY_WARNING)
+        hold.set()
+        await user.wait_for_text("Decided: A", NO_SECURITY_WARNING)
+        await user.send("/algorithm gate.yaml")
+        await user.wait_for_text("Warning: gate gives")
+
+
+async def test_options_keep_their_ids_when_a_letter_is_skipped(server):
+    server.answer = Seats(
+        {"sam": ballot("B", concern("D")), "jordan": "D", "robin": "D"},
+        exchange=block(response="concede", text="True."),
+    )
+    async with running_app("Which?", ["C", "Go", "Rust"]) as user:
+        await user.wait_for_dialog("Escalation")
+        await user.wait_for_text("concedes. True.")
+        await user.choose_option("Choose D · Rust")
+        await user.send("")
+        await user.wait_for_text("Decided by you: D · Rust")
 
 
 async def test_it_can_be_put_aside_and_it_comes_back_after_a_restart(server):
