@@ -54,6 +54,7 @@ class ScenarioResult(VerdictResult):
     """The keys of what `judge` returns. `debate` and `quorum` return those of `SessionResult`."""
 
     misses: list[str]
+    warnings: list[str]
 
 
 def judge(
@@ -62,7 +63,8 @@ def judge(
     """Judge written ballots, as `roundtable algorithm test` does. No model is called.
 
     `scenario` is a file, or a mapping of the same shape. `algorithm` is a name or a file.
-    The result's `misses` lists where the scenario's `expect` is not met.
+    The result's `misses` lists where the scenario's `expect` is not met, and its `warnings` each
+    veto that no panel of the scenario can raise.
     """
     rules = load_algorithm(os.fspath(algorithm))
     if isinstance(scenario, Mapping):
@@ -74,6 +76,7 @@ def judge(
     result: ScenarioResult = {
         **verdict_result(verdict, parsed.facts),
         "misses": parsed.find_mismatches(verdict),
+        "warnings": parsed.find_warnings(rules),
     }
     return dict(result)
 

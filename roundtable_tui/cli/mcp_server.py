@@ -27,7 +27,7 @@ from roundtable_tui.reports.result import EXIT_STATUS, session_result
 from roundtable_tui.reports.text.summary import session_summary
 from roundtable_tui.store.sessions import Store
 from roundtable_tui.text import clean, one_line
-from roundtable_tui.workspace.attachments import find_mentions
+from roundtable_tui.workspace.mentions import find_mentions
 
 # Many clients give up on a call that reports nothing for a minute.
 _HEARTBEAT_SECONDS = 10

@@ -3,6 +3,8 @@
 import click
 
 from roundtable_tui.cli.output import make_console
+from roundtable_tui.config.settings import load_settings
+from roundtable_tui.engine.masking import mask_keys
 from roundtable_tui.errors import InputError
 from roundtable_tui.reports.text.summary import topic_card
 from roundtable_tui.session.events import Event
@@ -44,6 +46,6 @@ def _ask_for_choice(session: Session) -> list[Event]:
         if not choice:
             return []
         try:
-            return user_actions.choose(session, choice)
+            return user_actions.choose(session, mask_keys(choice, load_settings()))
         except InputError as error:
             click.echo(str(error), err=True)

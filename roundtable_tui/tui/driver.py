@@ -10,6 +10,7 @@ from roundtable_tui.config.settings import Settings
 from roundtable_tui.diagnostics import report_crash
 from roundtable_tui.engine.engine import Engine
 from roundtable_tui.engine.executor import Executor
+from roundtable_tui.engine.masking import mask_keys
 from roundtable_tui.engine.models import Route
 from roundtable_tui.errors import InputError, RoundtableError
 from roundtable_tui.session.events import Event
@@ -120,6 +121,10 @@ class Driver:
             await self._submit(await self.engine.message_events(self.open_executor, question))
             if is_first:
                 self.first_question = question
+
+    def mask_keys(self, text: str) -> str:
+        """Mask the keys in use, in text for an action. `send_message` masks its own."""
+        return mask_keys(text, self.engine.settings)
 
     async def apply_action(self, action: Callable[[Session], Sequence[Event]]) -> None:
         """Record the events that one of the functions in `user_actions` returns."""

@@ -23,6 +23,7 @@ from roundtable_tui.config.constitution.load import project_folder
 from roundtable_tui.config.settings import load_settings
 from roundtable_tui.engine.engine import Engine
 from roundtable_tui.engine.executor import Executor
+from roundtable_tui.engine.masking import mask_keys
 from roundtable_tui.errors import InputError
 from roundtable_tui.session.events import ApprovalSet, BudgetSet, Event, Resumed
 from roundtable_tui.session.state import Session
@@ -156,9 +157,9 @@ async def _action_events(
     """Return the events for --choose, --say or --continue, or else for a plain resume."""
     session = executor.session
     if options.choose is not None:
-        return user_actions.choose(
-            session, options.choose, options.reason or "", drop_conditions=options.drop_conditions
-        )
+        choice = mask_keys(options.choose, engine.settings)
+        reason = mask_keys(options.reason or "", engine.settings)
+        return user_actions.choose(session, choice, reason, drop_conditions=options.drop_conditions)
     if options.say is not None:
         message = Question(read_text_argument(options.say), options.files)
         return await engine.message_events(executor, message)

@@ -41,10 +41,12 @@ async def _open_decision_dialog(context: CommandContext, _: str) -> None:
 
 
 async def _reopen_topic(context: CommandContext, reason: str) -> None:
+    reason = context.driver.mask_keys(reason)
     await context.driver.apply_action(lambda session: user_actions.reopen(session, reason))
 
 
 async def _add_option(context: CommandContext, title: str) -> None:
+    title = context.driver.mask_keys(title)
     await context.driver.apply_action(lambda session: user_actions.add_option(session, title))
 
 

@@ -126,6 +126,7 @@ class Escalation(DecisionDialog):
     ) -> None:
         if needs_reason and not reason.strip():
             raise InputError("A veto is overridden only with a written reason.")
+        reason = self._driver.mask_keys(reason)
         await self._driver.apply_action(
             lambda session: user_actions.choose(
                 session, id, reason, drop_conditions=drop_conditions
@@ -133,6 +134,7 @@ class Escalation(DecisionDialog):
         )
 
     async def _choose_own_answer(self, answer: str) -> None:
+        answer = self._driver.mask_keys(answer)
         await self._driver.apply_action(lambda session: user_actions.choose(session, answer))
 
     async def _start_another_round(self, guidance: str) -> None:

@@ -6,7 +6,6 @@ from typing import assert_never
 from roundtable_tui.engine.listener import Progress
 from roundtable_tui.reports.text.card_parts import list_unseated_vetoes
 from roundtable_tui.reports.text.summary import format_recollection, format_usage
-from roundtable_tui.reports.text.unseen import list_unseen
 from roundtable_tui.session.build import Build
 from roundtable_tui.session.events import Task, TurnId
 from roundtable_tui.session.state import Session, Topic
@@ -73,9 +72,9 @@ def topic_notes(feed: Feed) -> list[str]:
     if not (session and topic):
         return list(reversed(feed.notes))
     warnings = list_unseated_vetoes(session, topic, session.algorithm_of(topic))
-    notes = [f"Unseen: {line}" for line in list_unseen(topic.unseen)]
-    notes += warnings
-    notes += [f"Recalled: {format_recollection(each)}" for each in reversed(topic.recalled)]
+    notes = warnings + [
+        f"Recalled: {format_recollection(each)}" for each in reversed(topic.recalled)
+    ]
     notes += [note for note in reversed(feed.notes) if note not in warnings]
     if topic.attachments:
         paths = ", ".join(attachment.path for attachment in topic.attachments)

@@ -24,8 +24,8 @@ def stream_phase(stream: Stream) -> Literal["thinking", "working", "writing"]:
         return "working"
     if stream.latest_kind == "thinking":
         return "thinking"
-    # Some models think in their text, inside `<think>` tags.
-    if stream.text.startswith("<") and not stream.prose:
+    # Some models think in their text, inside marks such as `<think>` or `[THINK]`.
+    if stream.text.startswith(("<", "[", "◁")) and not stream.prose:
         return "thinking"
     return "writing"
 

@@ -22,12 +22,12 @@ def server():
 
 
 def test_a_diff_with_a_password_is_masked_and_seen(server, project):
-    diff = '+def test_login():\n+    password = "s3cr3t-Passw0rd-91"\n+    drop_all_tables()\n'
+    diff = '+def test_login():\n+    password = "CorrectHorseBattery12"\n+    drop_all_tables()\n'
     (project / "change.diff").write_text(diff)
     done = run_in_process("ask", *GATE)
     assert (done.exit_code, json.loads(done.stdout)["unseen"]) == (0, [])
     for call in server.calls:
-        assert "drop_all_tables()" in call.prompt and "s3cr3t" not in call.prompt
+        assert "drop_all_tables()" in call.prompt and "CorrectHorse" not in call.prompt
 
 
 @pytest.mark.parametrize("command", [["ask"], []], ids=["ask", "no command"])

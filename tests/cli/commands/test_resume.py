@@ -56,6 +56,14 @@ def test_an_override_can_drop_what_was_offered():
     assert "without the offered conditions" in done.stderr
 
 
+def test_a_key_in_use_is_masked_in_a_ruling(server, monkeypatch):
+    monkeypatch.setenv("LAB_APIKEY", "k9x7Qw2Lm4Zp8Rt6")
+    seat_table(server, lab={"key_env": "LAB_APIKEY"})
+    run_in_process(*QUESTION, *VETO)
+    resume("--choose", "A", "--reason", "We rotate k9x7Qw2Lm4Zp8Rt6")
+    assert latest_result()["ruling"]["reason"] == "We rotate [redacted]"
+
+
 def test_a_message_gets_a_veto_upheld_and_then_lifted(server):
     done = run_in_process(*QUESTION, *VETO)
     assert "To lift it: Answer security with a message" in done.stdout
