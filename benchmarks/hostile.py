@@ -14,6 +14,7 @@ from roundtable_tui.replies import formats
 from roundtable_tui.replies.errors import UnreadableReply
 from roundtable_tui.replies.prose import extract_preview, extract_prose
 from roundtable_tui.workflows.quorum import similarity
+from roundtable_tui.workflows.quorum.equality import are_equal
 
 _BASE_SIZE = 16_000
 _SIZE_FACTOR = 8
@@ -38,6 +39,8 @@ _TEXT_SHAPES = [
     *_repeating("{\n", "{}\n", "{} ", ':"', ':"\\"', ', "a', "1,"),
     *_repeating("`a", "```", "```json\n", "```json ", "~~~\n"),
     *_repeating("<think>", "</think>", "<think>a</think>"),
+    *_repeating("[THINK]", "[/THINK]", "<|channel|>final", "<|end|>", "｛", "｛\n"),
+    *_repeating("Concerns: A: high §\n", '"concerns": [] ', '{"severity": "§"} ', "high "),
     *_repeating('{"vote": "A"}\n', '{"a": {"vote": 1}}\n', '"text": "', '"text": "\\'),
     *_repeating("**Vote:** A\n", "vote:", "not ", "no a§ ", "a b ", "**a "),
 ]
@@ -50,6 +53,11 @@ _BLOCK_SHAPES = [
     ('{"vote": "A (', "b ", '"}'),
     ('{"vote": "A', "*", 'x"}'),
     ('{"vote": "A", "concerns": [', '{"text": "§", "severity": "high"},', "]}"),
+    ('{"vote": "A", "concerns": [', '{"option": "A", "text": "§", "level": "high"},"§ a",', "]}"),
+    ('{"vote": "A", "concerns": ["', "; A ", '"]}'),
+    ('{"vote": "A", "risks": [', '{"k§": "high"},', "]}"),
+    ('{"vote": "A", "reasoning": "', "\\times\\(", '"}'),
+    ('{"vote": "A", "concerns": ', '{"option": "§"', ""),
     ('{"options": [', '{"title": "§"},', "]}"),
     ('{"steps": [', '"§",', "]}"),
     ("Vote: ", "option ", ""),
@@ -85,6 +93,8 @@ def _read_reply(text):
     for form in (formats.ballot(_OPTIONS, []), formats.proposals(1, 5), formats.plan()):
         with suppress(UnreadableReply):
             form.read(text)
+        with suppress(UnreadableReply):
+            form.read_repair(text, text)
 
 
 def _read_stream(text):
@@ -107,10 +117,10 @@ def _extract_for_display(text):
 
 
 def _compare_replies(text):
-    first = similarity.normalize_reply(text)
-    second = similarity.normalize_reply(f"So {text[::-1]}")
-    similarity.text_similarity(first, second)
-    similarity.are_contradictory(first, second)
+    other = f"So {text[::-1]}"
+    are_equal(text, other)
+    similarity.text_similarity(text, other)
+    similarity.are_contradictory(text, other)
 
 
 _PARSERS = {

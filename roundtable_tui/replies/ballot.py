@@ -1,7 +1,8 @@
 """The block in which a seat votes. A vote is either stated or missing: it is never guessed."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import count
 from typing import Annotated, Any, Literal
 
@@ -9,26 +10,30 @@ from pydantic import BeforeValidator
 
 from roundtable_tui.consensus.facts import ABSTAIN, SEVERITIES
 from roundtable_tui.replies.base import BlockModel
-from roundtable_tui.replies.concerns import ConcernList, StatedConcern, resolve_concerns
+from roundtable_tui.replies.concerns import ConcernBlock, ConcernReader, StatedConcern
 from roundtable_tui.replies.errors import UnreadableReply
-from roundtable_tui.replies.json_blocks import find_last_block, strip_quoted_text
-from roundtable_tui.replies.option_ids import find_option_id
-from roundtable_tui.replies.proposals import ProposalList
+from roundtable_tui.replies.json_blocks import find_last_block, split_blocks, strip_quoted_text
+from roundtable_tui.replies.merging import find_not_restated, resolve_concerns
+from roundtable_tui.replies.option_ids import find_option_id, spell_ids
+from roundtable_tui.replies.proposals import ProposalList, choose_proposals
+from roundtable_tui.replies.severities import find_severity_label
 from roundtable_tui.replies.shapes import Shape, array, one_of, string
 from roundtable_tui.replies.values import Text, normalize_value, to_text
-from roundtable_tui.session.parsed_replies import Ballot
+from roundtable_tui.session.parsed_replies import Ballot, Proposal
 from roundtable_tui.session.state import option_id
 from roundtable_tui.text import one_line
 
 Confidence = Literal["low", "medium", "high"]
 
-# A line such as "**Vote:** A", which some models write instead of JSON.
+# A line such as "**Vote:** A", which some models write instead of JSON, or a heading for concerns.
 _MARKDOWN_FIELD = re.compile(
     r"^[ \t#*_-]{0,12}(?:\d\. )?[*_]{0,3}(?:my |final ){0,2}"
-    r"(?P<name>vote|confidence|reasoning|concerns)[*_ ]{0,4}:[*_]{0,3}(?P<value>.*)$",
+    r"(?P<name>vote|confidence|reasoning|concerns?|risks?)"
+    r"(?:[*_ ]{0,4}[:：][*_]{0,3}|(?<=s)[*_ ]{0,4}$)",
     re.IGNORECASE | re.MULTILINE,
 )
 _NUMBER = re.compile(r"\d{1,3}(\.\d{1,20})?%?")
+_MAX_PROBLEMS_NAMED = 8
 
 
 def _parse_confidence(value: object) -> Confidence | None:
@@ -56,78 +61,161 @@ _Confidence = Annotated[Confidence | None, BeforeValidator(_parse_confidence)]
 class BallotBlock(BlockModel):
     first_in_schema = ("reasoning",)
 
-    vote: object
+    vote: object = None
     confidence: Annotated[_Confidence, one_of(*SEVERITIES)] = None
     reasoning: Annotated[Text, string()] = ""
-    concerns: ConcernList
+    # Only the prompt's text offers this, so that the example does not invite a new option.
+    options: ProposalList = []
 
     @classmethod
     def shape_for(cls, options: Mapping[str, str], rules: Sequence[str]) -> Shape:
         return cls.build_shape(
-            vote=one_of(*options, ABSTAIN, example="ID"),
-            concerns=array(StatedConcern.shape_for(options, rules), max_items=len(options)),
+            vote=one_of(*spell_ids(options), ABSTAIN, example="ID"),
+            concerns=array(ConcernBlock.shape_for(options, rules), max_items=len(options)),
         )
 
-    def to_ballot(self, options: Mapping[str, str], rules: Sequence[str]) -> Ballot:
-        vote = find_option_id(self.vote, options)
-        if vote is None:
-            stated = one_line(to_text(self.vote), 40)
-            choices = ", ".join([*options, ABSTAIN])
-            raise UnreadableReply(f"its vote, '{stated}', is not exactly one of {choices}")
-        concerns = resolve_concerns(self.concerns, vote, options, rules)
-        return self.convert_to(Ballot, vote=vote, concerns=concerns)
+
+@dataclass(slots=True)
+class _StatedBallot:
+    """All that one reply says, whether or not it can be counted."""
+
+    block: BallotBlock = field(default_factory=BallotBlock)
+    vote: str | None = None
+    # Why there is no vote.
+    problem: str = ""
+    concerns: list[StatedConcern] = field(default_factory=list)
+    has_concern_list: bool = False
+    proposal: Proposal | None = None
+    left_out: tuple[str, ...] = ()
+
+    @property
+    def problems(self) -> list[str]:
+        problems = [self.problem, *(concern.problem for concern in self.concerns)]
+        return [problem for problem in dict.fromkeys(problems) if problem]
 
 
-class BallotWithOptionBlock(BallotBlock):
-    # Only the prompt's text offers this, so that the example does not invite a new option.
-    options: ProposalList = []
+@dataclass(frozen=True, slots=True)
+class BallotReader:
+    # Each option's title, by id.
+    options: Mapping[str, str]
+    # The policies and constraints that a concern may say are violated.
+    rules: Sequence[str] = ()
+    # The seat may add one option, and vote for it as "new".
+    may_add: bool = False
+
+    def read(self, reply: str) -> Ballot:
+        """Read the last ballot in a reply. An unclear concern makes it unreadable."""
+        stated = self._parse(reply)
+        if problems := stated.problems:
+            if len(problems) > _MAX_PROBLEMS_NAMED:
+                more = len(problems) - _MAX_PROBLEMS_NAMED
+                problems[_MAX_PROBLEMS_NAMED:] = [f"and {more} more"]
+            raise UnreadableReply("; ".join(problems))
+        return self._to_ballot(stated)
+
+    def read_with_repair(self, first_reply: str, repair_reply: str) -> Ballot:
+        """Count the last valid vote of two replies, and keep every concern that is not withdrawn.
+
+        `repair_reply` is empty if that call failed.
+        """
+        first = self._parse(first_reply)
+        repair = self._parse(repair_reply)
+        unclear = list(find_not_restated(first.concerns, repair.concerns))
+        if repair.has_concern_list and not repair.problems:
+            # A sound list withdraws what it leaves out, unless that seemed serious.
+            unclear = [concern for concern in unclear if concern.seems_serious]
+        clear = [concern for concern in first.concerns if not concern.problem]
+
+        stated = repair if repair.vote else first
+        stated.concerns = [*clear, *unclear, *repair.concerns]
+        if stated.vote is None:
+            concerns = resolve_concerns(stated.concerns, None, list(self.options))
+            raise UnreadableReply(repair.problem, concerns)
+        if stated.proposal is None:
+            stated.proposal, stated.left_out = first.proposal, first.left_out
+        if stated.vote == first.vote and not stated.block.reasoning:
+            stated.block.reasoning = first.block.reasoning
+        return self._to_ballot(stated)
+
+    def _to_ballot(self, stated: _StatedBallot) -> Ballot:
+        options = self._options_with(stated.proposal)
+        return stated.block.convert_to(
+            Ballot,
+            vote=stated.vote,
+            concerns=resolve_concerns(stated.concerns, stated.vote, list(options)),
+            proposal=stated.proposal,
+            left_out=stated.left_out,
+        )
+
+    def _parse(self, reply: str) -> _StatedBallot:
+        text = strip_quoted_text(reply)
+        stated = _StatedBallot()
+        try:
+            stated.block = BallotBlock.model_validate(_find_last_vote(text, self.options))
+            if self.may_add:
+                self._take_proposal(stated)
+            stated.vote = self._find_vote(stated)
+        except UnreadableReply as problem:
+            stated.problem = str(problem)
+
+        blocks, other_texts = split_blocks(text)
+        reader = ConcernReader(self._options_with(stated.proposal), self.rules)
+        # Repeating the vote, or listing the concerns in a separate block, withdraws no concern.
+        for fields in blocks:
+            stated.concerns += reader.read_block(self._without_ballot_fields(fields))
+        for other_text in other_texts:
+            stated.concerns += reader.read_broken_json(other_text)
+        stated.concerns += _read_markdown_concerns(other_texts, reader, stated.concerns)
+        stated.has_concern_list = any(isinstance(each.get("concerns"), list) for each in blocks)
+        return stated
+
+    def _take_proposal(self, stated: _StatedBallot) -> None:
+        known_titles = {title.casefold() for title in self.options.values()}
+        new = [each for each in stated.block.options if each.title.casefold() not in known_titles]
+        chosen, stated.left_out = choose_proposals(new, 1)
+        if chosen:
+            # The id is provisional: `assign_option_ids` replaces it if another option has taken it.
+            taken = {*self.options, *map(str.upper, known_titles)}
+            new_id = next(id for id in map(option_id, count()) if id not in taken)
+            stated.proposal = chosen[0].model_copy(update={"id": new_id})
+
+    def _find_vote(self, stated: _StatedBallot) -> str:
+        value = stated.block.vote
+        if stated.proposal and stated.proposal.id and to_text(value).lower() == "new":
+            return stated.proposal.id
+        options = self._options_with(stated.proposal)
+        if vote := find_option_id(value, options):
+            return vote
+        choices = ", ".join([*spell_ids(options), ABSTAIN])
+        problem = f"its vote, '{one_line(to_text(value), 40)}', is not exactly one of {choices}"
+        if normalize_value(to_text(value)).upper() in options:
+            problem += ": it could be one option's id or another's title"
+        raise UnreadableReply(problem)
+
+    def _options_with(self, proposal: Proposal | None) -> Mapping[str, str]:
+        if proposal is None or proposal.id is None:
+            return self.options
+        return {**self.options, proposal.id: proposal.title}
+
+    def _without_ballot_fields(self, fields: dict[str, Any]) -> dict[str, Any]:
+        used = {"vote", "confidence"}
+        if self.may_add:
+            used.add("options")
+        if not isinstance(fields.get("reasoning"), dict):
+            used.add("reasoning")
+        return {key: value for key, value in fields.items() if key not in used}
 
 
-def read_ballot(reply: str, options: Mapping[str, str], rules: Sequence[str] = ()) -> Ballot:
-    """Read the last ballot in a reply. `options` maps each id to its title."""
-    block = BallotBlock.model_validate(_find_ballot_fields(reply, options))
-    return block.to_ballot(options, rules)
-
-
-def read_ballot_with_option(reply: str, options: Mapping[str, str], rules: Sequence[str]) -> Ballot:
-    """Read a ballot that may add one option, and vote for it as "new"."""
-    block = BallotWithOptionBlock.model_validate(_find_ballot_fields(reply, options))
-    known_titles = {title.casefold() for title in options.values()}
-    new_options = [each for each in block.options if each.title.casefold() not in known_titles]
-    if not new_options:
-        return block.to_ballot(options, rules)
-    proposal = new_options[0]
-    # The id is provisional: `assign_option_ids` replaces it if another option has taken it.
-    new_id = next(id for id in map(option_id, count()) if id not in options)
-    if to_text(block.vote).lower() == "new":
-        block.vote = new_id
-    ballot = block.to_ballot({**options, new_id: proposal.title}, rules)
-    return ballot.model_copy(update={"proposal": proposal.model_copy(update={"id": new_id})})
-
-
-def _find_ballot_fields(reply: str, options: Mapping[str, str]) -> dict[str, Any]:
-    """Return the fields of the last vote, with the concerns of the last block that has any."""
-    text = strip_quoted_text(reply)
-    fields = _find_last_vote(text, options)
-    # Repeating the vote, or listing the concerns in a separate block, withdraws no concern.
-    block = find_last_block(text, "concerns", "concern")
-    concern_fields = block.parse() if block else {}
-    concerns = [concern_fields.get("concerns"), concern_fields.get("concern")]
-    if concern_fields != fields:
-        concerns.insert(0, fields.get("concerns"))
-    return fields | {"concerns": concerns}
-
-
-def _find_last_vote(text: str, options: Mapping[str, str]) -> dict[str, Any]:
+def _find_last_vote(text: str, options: Mapping[str, str]) -> Mapping[str, Any]:
     """Return the fields of the JSON block, unless Markdown lines after it change the vote."""
     block = find_last_block(text, "vote")
     if block is None:
-        markdown = _parse_markdown_fields(text)
+        markdown = dict(_find_markdown_fields(text))
         if "vote" not in markdown:
             raise UnreadableReply("it holds no ballot")
         return markdown
     fields = block.parse()
-    markdown = _parse_markdown_fields(text[block.end :])
+    markdown = dict(_find_markdown_fields(text[block.end :]))
     if "vote" not in markdown:
         return fields
     if find_option_id(markdown["vote"], options) == find_option_id(fields["vote"], options):
@@ -135,16 +223,30 @@ def _find_last_vote(text: str, options: Mapping[str, str]) -> dict[str, Any]:
     return markdown
 
 
-def _parse_markdown_fields(text: str) -> dict[str, Any]:
+def _find_markdown_fields(text: str) -> Iterator[tuple[str, str]]:
     """Read lines such as `**Vote:** A`. Reasoning and concerns run on until the next field."""
     matches = list(_MARKDOWN_FIELD.finditer(text))
     boundaries = [*(match.start() for match in matches), len(text)]
-    fields = {}
     for match, end in zip(matches, boundaries[1:], strict=True):
         name = match["name"].lower()
-        value = text[match.start("value") : end].strip()
+        value = text[match.end() : end].partition("\n{")[0].strip()
         if name in ("vote", "confidence"):
             value = value.partition("\n")[0]
-        fields[name] = value
-    # Concerns in this form have no severity field, so they are notes whatever their text says.
-    return {**fields, "concerns": {"text": fields.get("concerns")}}
+        yield name, value
+
+
+def _read_markdown_concerns(
+    texts: Sequence[str], reader: ConcernReader, in_json: Sequence[StatedConcern]
+) -> list[StatedConcern]:
+    """Read `**Concerns:**` lines, unless they only talk through what the JSON lists."""
+    serious = [concern for concern in in_json if concern.severity != "low"]
+    covered = {option for concern in serious for option in concern.options}
+    found: list[StatedConcern] = []
+    for text in texts:
+        for name, value in _find_markdown_fields(text):
+            if name.startswith("concern") and not in_json:
+                found += reader.read_prose(value)
+            elif name.startswith(("concern", "risk")):
+                for line in filter(find_severity_label, value.split("\n")):
+                    found += reader.read_prose(line)
+    return [each for each in found if not serious or not covered.issuperset(each.options)]

@@ -1,42 +1,41 @@
-"""The concerns in a ballot. They are read in any layout, so that none is dropped or softened."""
+"""Read the concerns in a reply. One is clear if its option and its severity validate.
+
+Whatever else could be a concern is unclear: it is kept with all its words, and never graded by us.
+"""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, model_validator
-
 from roundtable_tui.consensus.algorithm import normalize_name
-from roundtable_tui.consensus.facts import GRADES, SEVERITIES, Severity
+from roundtable_tui.consensus.facts import SEVERITIES, Grade, Severity
 from roundtable_tui.replies.base import BlockModel
-from roundtable_tui.replies.option_ids import find_option_id
-from roundtable_tui.replies.shapes import Shape, one_of, string
-from roundtable_tui.replies.values import Text, normalize_value, to_list, to_text
-from roundtable_tui.session.parsed_replies import RaisedConcern
-
-_MAX_CONCERNS = 20
-_MAX_NESTING = 6
-# The keys that models use for these two fields, in order of preference.
-_SYNONYMS = {
-    "text": ("text", "description", "concern", "risk", "issue", "reason"),
-    "severity": ("severity", "level", "priority"),
-}
-_CONCERN_KEYS = {"option", "violates", *_SYNONYMS["text"], *_SYNONYMS["severity"]}
-_EMPTY_VALUES = {"", "none", "n/a", "na", "null", "no", "false", "no concerns", "nothing", "-"}
-_SEVERITY_BY_WORD: dict[str, Severity] = {
-    **dict.fromkeys(("high", "critical", "blocker", "blocking", "severe", "major"), "high"),
-    **dict.fromkeys(("", "low", "minor", "note", "info", "none"), "low"),
-}
-# The start of a concern that is one string, such as "A: high - it leaks" or "[critical] it leaks".
-_LABEL = re.compile(
-    r"(?:(?P<option>[a-z])\W{1,3})?\W?(?P<severity>high|medium|critical) ?[-–—:)\]](?!\w)",
-    re.IGNORECASE,
+from roundtable_tui.replies.errors import UnreadableReply
+from roundtable_tui.replies.json_blocks import parse_object
+from roundtable_tui.replies.option_ids import find_labelled_options, find_option_id, spell_ids
+from roundtable_tui.replies.severities import (
+    find_severity,
+    find_severity_label,
+    has_serious_word,
+    holds_risk,
 )
+from roundtable_tui.replies.shapes import Shape, one_of, string
+from roundtable_tui.replies.values import Text, is_empty, to_list, to_text, to_words
+from roundtable_tui.text import one_line
+
+# The keys that seats use for these two fields, in order of preference.
+_TEXT_KEYS = ("text", "description", "concern", "risk", "issue", "reason")
+_SEVERITY_KEYS = ("severity", "level", "priority")
+_CONCERN_KEYS = {"option", "violates", *_TEXT_KEYS, *_SEVERITY_KEYS}
+_RULE_EXAMPLE = "name of a broken policy or constraint, or none"
+_COPIED_EXAMPLES = ("|".join(SEVERITIES), _RULE_EXAMPLE)
+_FLAT_OBJECT = re.compile(r"\{[^{}]*+\}")
+_CONCERNS_KEY = re.compile(r"""["'“”](?:concerns?|risks?|severity)["'“”]\s*+[:：]""", re.I)
+_EMPTY_LIST = re.compile(r'\s*+(?:\[[\s,]*+\]|null|None|"(?i:none)?")|\W*+\Z')
 
 
-class StatedConcern(BlockModel):
-    """A concern as the seat wrote it. It may name several options and several rules."""
-
+class ConcernBlock(BlockModel):
     option: object = None
     severity: Annotated[Text, one_of(*SEVERITIES)] = ""
     text: Annotated[Text, string()] = ""
@@ -44,106 +43,202 @@ class StatedConcern(BlockModel):
     # Only the prompt's text offers this, to a seat that has concerns on record.
     repeats: Text = ""
 
-    @model_validator(mode="before")
-    @classmethod
-    def _resolve_synonyms(cls, fields: dict[str, Any]) -> dict[str, Any]:
-        resolved = dict(fields)
-        for name, synonyms in _SYNONYMS.items():
-            values = [fields[key] for key in synonyms if to_text(fields.get(key))]
-            resolved[name] = values[0] if values else ""
-        return resolved
-
     @classmethod
     def shape_for(cls, options: Mapping[str, str], rules: Sequence[str]) -> Shape:
-        shapes = {"option": one_of(*options, example="ID")}
+        shapes = {"option": one_of(*spell_ids(options), example="ID")}
         if rules:
-            example = "name of a broken policy or constraint, or none"
-            shapes["violates"] = one_of("none", *rules, example=example)
+            shapes["violates"] = one_of("none", *rules, example=_RULE_EXAMPLE)
         return cls.build_shape(**shapes)
 
-    def expand(
-        self, vote: str, options: Mapping[str, str], rules: Sequence[str]
-    ) -> list[RaisedConcern]:
-        """Return a concern for each option and rule that this one names, or none if it is empty."""
-        severity_word = normalize_value(self.severity)
-        # An unknown word for the severity must not turn a risk into a note.
-        severity = _SEVERITY_BY_WORD.get(severity_word, "medium")
-        broken_rules = _find_broken_rules(self.violates, rules)
-        is_note = severity == "low" and not broken_rules
-        # A small model may echo the example's "low|medium|high".
-        is_copied_example = "|" in severity_word
-        if normalize_value(self.text) in _EMPTY_VALUES and (is_note or is_copied_example):
-            return []
-        named_ids = {find_option_id(value, options) for value in to_list(self.option)}
-        targets = [id for id in options if id in named_ids]
-        if not targets:
-            # A risk with no clear target counts against every option, so that no veto is missed.
-            targets = [vote] if is_note and vote in options else list(options)
-        return [
-            self.convert_to(
-                RaisedConcern,
-                option=option,
-                severity=severity,
-                text=self.text or "No reason was given.",
-                violates=rule,
-                repeats=self.repeats or None,
+
+@dataclass(frozen=True, slots=True)
+class StatedConcern:
+    """A concern as the seat wrote it. It may name several options and several rules."""
+
+    # Empty if it names none for certain.
+    options: tuple[str, ...]
+    severity: Grade
+    text: str
+    rules: tuple[str, ...] = ()
+    repeats: str | None = None
+    # Why it is ungraded, for the repair prompt.
+    problem: str = ""
+    # It is ungraded, but its words suggest more than a note.
+    seems_serious: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class ConcernReader:
+    # Each option's title, by id.
+    options: Mapping[str, str]
+    # The policies and constraints that a concern may say are violated.
+    rules: Sequence[str]
+
+    def read_block(self, fields: dict[str, Any], heading: object = None) -> Iterator[StatedConcern]:
+        """Read an object's list of concerns, and any risk under its other keys."""
+        unused = dict(fields)
+        yield from self._read_list(unused.pop("concerns", None), heading)
+        if "severity" not in unused:
+            yield from self._read_list(unused.pop("concern", None), heading)
+        yield from self._read_unused(unused, heading)
+
+    def read_prose(self, text: str, heading: object = None) -> Iterator[StatedConcern]:
+        if not is_empty(text):
+            yield self._keep_unclear({"text": text}, heading, "is prose, not a JSON object")
+
+    def read_broken_json(self, text: str) -> Iterator[StatedConcern]:
+        """Save the concerns in JSON that is cut, invalid, or not a block of its own."""
+        found: list[StatedConcern] = []
+
+        def take_concern(match: re.Match[str]) -> str:
+            try:
+                fields = parse_object(match[0])
+            except UnreadableReply:
+                return match[0]
+            if "vote" in fields or fields.keys().isdisjoint(("option", "severity")):
+                return match[0]
+            found.extend(self._read_concern(fields, None))
+            return ""
+
+        rest = _FLAT_OBJECT.sub(take_concern, text)
+        yield from found
+        for key in _CONCERNS_KEY.finditer(rest):
+            if not _EMPTY_LIST.match(rest, key.end()):
+                start = key.start()
+                if rest.rfind("{", 0, start) > rest.rfind('"vote"', 0, start):
+                    # The key is inside a concern, whose other words come before it.
+                    start = rest.rfind("{", 0, start)
+                yield self._keep_unclear({"text": rest[start:]}, None, "is not in a valid block")
+                return
+
+    def _read_list(self, value: object, heading: object) -> Iterator[StatedConcern]:
+        for item_heading, item in self._flatten(value, heading):
+            if not isinstance(item, dict):
+                yield from self.read_prose(to_text(item), item_heading)
+            elif "concerns" in item:
+                yield from self.read_block(item, item.get("option", item_heading))
+            else:
+                yield from self._read_concern(item, item_heading)
+
+    def _flatten(self, value: object, heading: object) -> Iterator[tuple[object, object]]:
+        """Yield each item with the key above it, whether they are listed or keyed by option."""
+        if isinstance(value, list):
+            for item in value:
+                yield from self._flatten(item, heading)
+        elif isinstance(value, dict) and self._is_keyed(value):
+            for key, item in value.items():
+                yield from self._flatten(item, key)
+        else:
+            yield heading, value
+
+    def _is_keyed(self, fields: dict[str, Any]) -> bool:
+        return fields.keys().isdisjoint({"concerns", *_CONCERN_KEYS}) and all(
+            isinstance(item, list | dict) or self._find_options(key) for key, item in fields.items()
+        )
+
+    def _read_concern(self, fields: dict[str, Any], heading: object) -> Iterator[StatedConcern]:
+        block, unused = _validate(fields)
+        severity = find_severity(block.severity)
+        options = self._find_options(fields.get("option", heading))
+        rules = _find_broken_rules(block.violates, self.rules)
+        is_note = severity == "low" and not rules
+        is_blank = is_note or (is_empty(block.severity) and not rules)
+        if is_blank and is_empty(block.text) and is_empty(unused):
+            return
+        if severity is None:
+            problem = "has no 'severity' that is exactly low, medium or high"
+            yield self._keep_unclear(fields, heading, problem)
+        elif not options and not is_note:
+            problem = f"has no 'option' that is exactly one of {', '.join(spell_ids(self.options))}"
+            yield self._keep_unclear(fields, heading, problem)
+        else:
+            text = block.text or to_words(unused) or "No reason was given."
+            yield StatedConcern(options, severity, text, rules, block.repeats or None)
+            if graver := [key for key, value in unused.items() if _is_graver(value, severity)]:
+                yield self._keep_unclear(fields, heading, _explain_unused(graver[0]))
+            nested = {key: item for key, item in unused.items() if isinstance(item, list | dict)}
+            yield from self._read_unused(nested, fields.get("option", heading))
+
+    def _read_unused(self, fields: dict[str, Any], heading: object) -> Iterator[StatedConcern]:
+        risky = [key for key, value in fields.items() if holds_risk(key, value)]
+        if scalars := [key for key in risky if not isinstance(fields[key], list | dict)]:
+            # The object is itself the concern, so the keys beside this one are its words.
+            yield self._keep_unclear(fields, heading, _explain_unused(scalars[0]))
+            return
+        for key in risky:
+            for item_heading, item in self._flatten(fields[key], heading):
+                if is_empty(item):
+                    continue
+                item_fields = item if isinstance(item, dict) else {"text": item}
+                concern = self._keep_unclear(item_fields, item_heading, _explain_unused(key))
+                yield replace(concern, seems_serious=concern.seems_serious or has_serious_word(key))
+
+    def _keep_unclear(self, fields: dict[str, Any], heading: object, problem: str) -> StatedConcern:
+        block, unused = _validate(fields)
+        named = fields.get("option", heading)
+        options = self._find_options(named)
+        if named is None:
+            options = find_labelled_options(
+                block.text or to_words(list(unused.values())), self.options
             )
-            for option in targets
-            for rule in broken_rules or [None]
-        ]
+        details = {"severity": block.severity, **unused}
+        if not options:
+            details["option"] = named
+        if heading != named and not self._find_options(heading):
+            details["under"] = heading
+        words = to_words(details)
+        text = f"{block.text} ({words})" if block.text and words else block.text or words
+        rules = _find_broken_rules(block.violates, self.rules)
+        is_graded = not is_empty(block.severity) and find_severity(block.severity) != "low"
+        return StatedConcern(
+            options,
+            "ungraded",
+            text or "No reason was given.",
+            rules,
+            block.repeats or None,
+            problem=f"the concern '{one_line(text, 80)}' {problem}",
+            seems_serious=is_graded or bool(rules) or has_serious_word(text),
+        )
+
+    def _find_options(self, value: object) -> tuple[str, ...]:
+        """Return the options that a value names, or none if any of its names is unknown."""
+        named = {find_option_id(name, self.options) for name in to_list(value)}
+        if not named <= self.options.keys():
+            return ()
+        return tuple(id for id in self.options if id in named)
 
 
-def resolve_concerns(
-    stated: Sequence[StatedConcern], vote: str, options: Mapping[str, str], rules: Sequence[str]
-) -> tuple[RaisedConcern, ...]:
-    """Match concerns to options and rules, keeping the most serious if there are too many."""
-    expanded = [concern.expand(vote, options, rules) for concern in stated]
-    groups = [group for group in expanded if group]
-    groups.sort(key=lambda group: _seriousness(group[0]), reverse=True)
-    return tuple(concern for group in groups[:_MAX_CONCERNS] for concern in group)
+def _validate(fields: dict[str, Any]) -> tuple[ConcernBlock, dict[str, Any]]:
+    """Split a concern's fields into those that we read, and the rest."""
+    unused = {key: value for key, value in fields.items() if value not in _COPIED_EXAMPLES}
+    used = {key: unused.pop(key, None) for key in ("option", "violates", "repeats")}
+    for name, keys in (("text", _TEXT_KEYS), ("severity", _SEVERITY_KEYS)):
+        key = next((key for key in keys if to_text(unused.get(key))), name)
+        used[name] = unused.pop(key, None)
+    return ConcernBlock.model_validate(used), unused
 
 
-def _seriousness(concern: RaisedConcern) -> tuple[bool, int]:
-    return concern.violates is not None, GRADES.index(concern.severity)
+def _is_graver(value: object, severity: Severity) -> bool:
+    """Tell whether a field such as `"impact": "high"` says more than the concern's severity."""
+    label = find_severity_label(value) if isinstance(value, str) else None
+    return label is not None and SEVERITIES.index(label) > SEVERITIES.index(severity)
 
 
-def _find_broken_rules(violates: str, rules: Sequence[str]) -> Sequence[str | None]:
+def _explain_unused(key: str) -> str:
+    return f"uses the key '{one_line(to_text(key), 40)}', which is not read"
+
+
+def _find_broken_rules(violates: str, rules: Sequence[str]) -> tuple[str, ...]:
     """Find each rule named in text such as "pii, and hashing". Text that names none is kept."""
-    if normalize_value(violates) in _EMPTY_VALUES:
-        return []
+    if is_empty(violates):
+        return ()
     phrase = _pad_words(violates)
     exact = [rule for rule in rules if _pad_words(rule) == phrase]
     mentioned = [rule for rule in rules if _pad_words(rule) in phrase]
-    return exact or mentioned or [violates]
+    return tuple(exact or mentioned or [violates])
 
 
 def _pad_words(text: str) -> str:
     """Put one space on each side of every word, so that `in` matches only whole words."""
     words = re.findall(r"\w+", normalize_name(text))
     return f" {' '.join(words)} "
-
-
-def _flatten(value: object, option: object = None, depth: int = 0) -> Iterator[dict[str, Any]]:
-    """Yield each concern's fields, whether they are listed, keyed by option or nested under one."""
-    if depth == _MAX_NESTING or not isinstance(value, list | dict):
-        yield _parse_labelled_text(value, option)
-    elif isinstance(value, list):
-        for item in value:
-            yield from _flatten(item, option, depth + 1)
-    elif "concerns" in value:
-        yield from _flatten(value["concerns"], value.get("option", option), depth + 1)
-    elif value.keys() & _CONCERN_KEYS:
-        yield {"option": option, **value}
-    else:
-        for key, item in value.items():
-            yield from _flatten(item, key, depth + 1)
-
-
-def _parse_labelled_text(value: object, option: object) -> dict[str, Any]:
-    label = _LABEL.match(to_text(value))
-    if label is None:
-        return {"option": option, "text": value}
-    return {"option": label["option"] or option, "text": value, "severity": label["severity"]}
-
-
-ConcernList = Annotated[list[StatedConcern], BeforeValidator(lambda value: list(_flatten(value)))]

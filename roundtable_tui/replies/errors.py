@@ -1,6 +1,13 @@
 """The error that every reader raises."""
 
+from roundtable_tui.session.parsed_replies import RaisedConcern
+
 
 # Not a ValueError, so that pydantic passes it on unchanged when a validator raises it.
 class UnreadableReply(Exception):
     """A reply does not hold what was asked for. The message goes into the repair prompt."""
+
+    def __init__(self, problem: str, concerns: tuple[RaisedConcern, ...] = ()) -> None:
+        super().__init__(problem)
+        # Those of a ballot that has no vote even after its repair. They stand without one.
+        self.concerns = concerns

@@ -10,7 +10,12 @@ from typing import Any, Self
 
 from roundtable_tui.consensus.facts import Response
 from roundtable_tui.replies.shapes import Shape
-from roundtable_tui.session.parsed_replies import ParsedReply
+from roundtable_tui.session.parsed_replies import MAX_OPTIONS, ParsedReply
+
+_BALLOT_REPAIR_ADVICE = (
+    'List each of your concerns in "concerns", in the same words, and the unclear ones first. '
+    'Each is an object with one "option" id, a "severity" of low, medium or high, and a "text".'
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,29 +28,41 @@ class ReplyFormat:
     schema: Mapping[str, Any]
     # Takes the whole reply. Raises `UnreadableReply` with the reason.
     read: Callable[[str], ParsedReply]
+    # Takes the first reply and its repair, if part of the first must outlast the repair.
+    read_both: Callable[[str, str], ParsedReply] | None = None
+    # Added to the prompt of a repair call.
+    repair_advice: str = ""
+
+    def read_repair(self, first_reply: str, repair_reply: str) -> ParsedReply:
+        """Read the repair of an unreadable reply. `repair_reply` is empty if that call failed."""
+        if self.read_both:
+            return self.read_both(first_reply, repair_reply)
+        return self.read(repair_reply)
 
     @classmethod
     def from_shape(cls, shape: Shape, read: Callable[[str], ParsedReply]) -> Self:
         return cls(shape.example, shape.schema, read)
 
 
-def ballot(options: Mapping[str, str], rules: Sequence[str]) -> ReplyFormat:
+def ballot(
+    options: Mapping[str, str], rules: Sequence[str], *, may_add: bool = False
+) -> ReplyFormat:
     """Ask for a vote on `options`, which maps each id to its title.
 
     `rules` names the policies and constraints that a concern may say are violated.
     """
-    from roundtable_tui.replies.ballot import BallotBlock, read_ballot
+    from roundtable_tui.replies.ballot import BallotBlock, BallotReader
 
-    read = partial(read_ballot, options=options, rules=rules)
-    return ReplyFormat.from_shape(BallotBlock.shape_for(options, rules), read)
+    shape = BallotBlock.shape_for(options, rules)
+    reader = BallotReader(options, rules, may_add)
+    return ReplyFormat(
+        shape.example, shape.schema, reader.read, reader.read_with_repair, _BALLOT_REPAIR_ADVICE
+    )
 
 
 def ballot_with_option(options: Mapping[str, str], rules: Sequence[str]) -> ReplyFormat:
     """Ask for a ballot that may also add one option, and vote for it as "new"."""
-    from roundtable_tui.replies.ballot import BallotWithOptionBlock, read_ballot_with_option
-
-    read = partial(read_ballot_with_option, options=options, rules=rules)
-    return ReplyFormat.from_shape(BallotWithOptionBlock.shape_for(options, rules), read)
+    return ballot(options, rules, may_add=True)
 
 
 def proposals(
@@ -53,11 +70,13 @@ def proposals(
 ) -> ReplyFormat:
     """Ask for `least` to `most` options, each with the extra fields named in `details`.
 
-    With `may_ask`, questions for the user are accepted instead.
+    More than `most` are kept, unless only one is asked for. With `may_ask`, questions for the user
+    are accepted instead.
     """
     from roundtable_tui.replies.proposals import ProposalsBlock, read_proposals
 
-    read = partial(read_proposals, max_options=most, may_ask=may_ask)
+    max_options = 1 if most == 1 else MAX_OPTIONS
+    read = partial(read_proposals, max_options=max_options, may_ask=may_ask)
     return ReplyFormat.from_shape(ProposalsBlock.shape_for(least, most, details), read)
 
 

@@ -10,13 +10,19 @@ from dataclasses import dataclass
 from typing import Any
 
 from roundtable_tui.replies.errors import UnreadableReply
+from roundtable_tui.replies.escapes import escape_stray_backslashes
 from roundtable_tui.replies.prose import strip_thinking
+from roundtable_tui.text import clean, one_line
 
 _JSON_FENCE = "```json"
 _FENCE = re.compile(r"(?P<mark>```++|~~~++)[ \t]*+(?P<language>[\w+-]*+)")
 # A fence in any other language holds a code sample.
 _ANSWER_LANGUAGES = {"", "json", "jsonc", "json5", "markdown", "md", "text"}
-_BRACE_OR_QUOTE = re.compile(r'\\.|[{}"]', re.DOTALL)
+# Full-width braces count, so that such a block is found, and its repair is told what was wrong.
+_OPENING_BRACE = re.compile("[{｛]")
+_BRACE_OR_QUOTE = re.compile(r'\\.|[{}｛｝"]', re.DOTALL)
+# Deeper objects are refused, so that the readers can recurse.
+_MAX_DEPTH = 30
 # The mistakes that models make in JSON: Python's quotes and constants, comments, trailing commas.
 # Valid strings are matched too, so that nothing inside them is changed.
 _JSON_MISTAKE = re.compile(
@@ -49,22 +55,45 @@ class JsonBlock:
         return self.start + len(self.source)
 
     def parse(self) -> dict[str, Any]:
-        """Return the fields, with lower-case keys at every level."""
-        source = _JSON_MISTAKE.sub(_fix_mistake, self.source)
-        try:
-            fields: dict[str, Any] = json.loads(source, strict=False, object_pairs_hook=_build_dict)
-        except (ValueError, RecursionError) as error:
-            raise UnreadableReply("its block is not valid JSON") from error
-        return fields
+        return parse_object(self.source)
 
     def has_any_key(self, *keys: str) -> bool:
         """Check for one of these top-level keys. In invalid JSON, a key at any level counts."""
-        if not re.search(rf"""["']({"|".join(keys)})["']\s*+:""", self.source, re.IGNORECASE):
+        quoted_key = rf"""["'“”‘’]({"|".join(keys)})["'“”‘’]\s*+[:：]"""
+        if not re.search(quoted_key, self.source, re.IGNORECASE):
             return False
         try:
             return not self.parse().keys().isdisjoint(keys)
         except UnreadableReply:
             return True
+
+
+def parse_object(source: str) -> dict[str, Any]:
+    """Return an object's fields, with lower-case keys at every level."""
+    source = _JSON_MISTAKE.sub(_fix_mistake, source)
+    try:
+        fields: dict[str, Any] = json.loads(source, strict=False, object_pairs_hook=_build_dict)
+    except json.JSONDecodeError as error:
+        raise UnreadableReply(f"its block is not valid JSON: {_explain(error)}") from error
+    except (ValueError, RecursionError) as error:
+        raise UnreadableReply("its block is not valid JSON") from error
+    _check_depth(fields, _MAX_DEPTH)
+    return fields
+
+
+def split_blocks(text: str) -> tuple[list[dict[str, Any]], list[str]]:
+    """Return the fields of each valid block, and the stretches of text around those blocks."""
+    blocks = []
+    other_texts = []
+    start = 0
+    for block in _find_blocks(text):
+        try:
+            blocks.append(block.parse())
+        except UnreadableReply:
+            continue
+        other_texts.append(text[start : block.start])
+        start = block.end
+    return blocks, [*other_texts, text[start:]]
 
 
 def find_last_block(text: str, *keys: str) -> JsonBlock | None:
@@ -120,9 +149,9 @@ def _find_blocks(text: str) -> Iterator[JsonBlock]:
     object_end = 0
     in_array = False
     for line in text.split("\n"):
-        brace = line.find("{")
-        if line_start >= object_end and brace >= 0 and _may_precede_block(line[:brace].strip()):
-            start = line_start + brace
+        brace = _OPENING_BRACE.search(line)
+        if line_start >= object_end and brace and _may_precede_block(line[: brace.start()].strip()):
+            start = line_start + brace.start()
             object_end = _find_object_end(text, start)
             if not in_array and not _rest_of_line(text, object_end).strip(" \t.`"):
                 yield JsonBlock(start, text[start:object_end])
@@ -147,9 +176,9 @@ def _find_object_end(text: str, start: int) -> int:
     for token in _BRACE_OR_QUOTE.finditer(text, start):
         if token[0] == '"':
             in_string = not in_string
-        elif token[0] == "{" and not in_string:
+        elif token[0] in "{｛" and not in_string:
             depth += 1
-        elif token[0] == "}" and not in_string:
+        elif token[0] in "}｝" and not in_string:
             depth -= 1
             if depth == 0:
                 return token.end()
@@ -163,7 +192,7 @@ def _rest_of_line(text: str, start: int) -> str:
 
 def _fix_mistake(match: re.Match[str]) -> str:
     if match["string"]:
-        return match["string"]
+        return escape_stray_backslashes(match["string"])
     if match["single_quoted"] is not None:
         return json.dumps(match["single_quoted"].replace("\\'", "'"))
     if match["constant"]:
@@ -171,10 +200,37 @@ def _fix_mistake(match: re.Match[str]) -> str:
     return ""  # A comment or a trailing comma.
 
 
+def _explain(error: json.JSONDecodeError) -> str:
+    """Say what is wrong and where, in words that a model can act on."""
+    found = error.doc[error.pos : error.pos + 1]
+    near = one_line(clean(error.doc[max(error.pos - 20, 0) : error.pos + 20]))
+    if not found or error.msg.startswith("Unterminated"):
+        return "it is cut off, or a quote or bracket is never closed"
+    if found in "“”‘’":
+        return f'it has curly quotes near `{near}`, where JSON needs a straight "'
+    if found in "｛｝［］：，":
+        return f"it has a full-width {found} near `{near}`, where JSON needs the ASCII sign"
+    if error.msg.startswith("Expecting ','"):
+        return (
+            f'near `{near}`, a quote inside a string is not written as \\", or a comma is missing'
+        )
+    return f"{error.msg.lower()} near `{near}`"
+
+
+def _check_depth(value: object, levels_left: int) -> None:
+    if levels_left == 0:
+        raise UnreadableReply(f"its block is nested more than {_MAX_DEPTH} levels deep")
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list):
+        for item in value:
+            _check_depth(item, levels_left - 1)
+
+
 def _build_dict(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     """Normalize the keys, and reject a key with two different values, such as a double vote."""
     fields: dict[str, Any] = {}
     for key, value in pairs:
         if fields.setdefault(key.strip().lower(), value) != value:
-            raise ValueError(f"two values for {key}")
+            raise UnreadableReply(f"its block has two values for '{one_line(clean(key), 40)}'")
     return fields

@@ -14,7 +14,6 @@ from roundtable_tui.replies.shapes import Shape, array, number, one_of, string
 from roundtable_tui.replies.values import Texts
 from roundtable_tui.session.parsed_replies import Likeness
 
-_MAX_DIFFERENCES = 10
 _TENTHS = [tenth / 10 for tenth in range(11)]
 
 _ReplyNumber = Annotated[str, BeforeValidator(str)]
@@ -56,8 +55,7 @@ def read_likeness(reply: str, seats: Sequence[str]) -> Likeness:
         raise UnreadableReply("each score needs the reply numbers a and b, and a score") from None
     if not all(0 <= pair.score <= 1 for pair in block.scores):
         raise UnreadableReply("a score is not between 0 and 1")
-    differences = block.differences[:_MAX_DIFFERENCES]
-    return block.convert_to(Likeness, scores=scores, differences=differences)
+    return block.convert_to(Likeness, scores=scores)
 
 
 def _number_seats(seats: Sequence[str]) -> dict[str, str]:

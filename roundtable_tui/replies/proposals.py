@@ -8,12 +8,10 @@ from pydantic import BeforeValidator, model_validator
 from roundtable_tui.replies.base import BlockModel
 from roundtable_tui.replies.errors import UnreadableReply
 from roundtable_tui.replies.shapes import Shape, array, string
-from roundtable_tui.replies.values import Texts, to_text
+from roundtable_tui.replies.values import Texts, to_text, to_words
 from roundtable_tui.session.parsed_replies import Proposal, Proposals, Questions
 from roundtable_tui.text import one_line
 
-_MAX_QUESTIONS = 5
-_MAX_TITLE_CHARS = 200
 _PARAGRAPH = string(max_chars=200)
 
 
@@ -32,7 +30,7 @@ class ProposedOption(BlockModel):
         title = texts.pop("title", "") or texts.pop("name", "")
         description = texts.pop("description", "")
         return {
-            "title": one_line(title, _MAX_TITLE_CHARS),
+            "title": one_line(title),
             "description": description,
             "details": {_format_label(key): text for key, text in texts.items() if text},
         }
@@ -43,12 +41,25 @@ def _format_label(key: str) -> str:
 
 
 def _parse_proposals(value: object) -> list[Proposal]:
-    """Read a list of options, dropping those with no title and keeping one for each title."""
     if not isinstance(value, list):
         return []
-    options = [ProposedOption.model_validate(item) for item in value]
-    by_title = {option.title.casefold(): option for option in options if option.title}
-    return [option.convert_to(Proposal) for option in by_title.values()]
+    return [ProposedOption.model_validate(item).convert_to(Proposal) for item in value]
+
+
+def choose_proposals(
+    proposals: Sequence[Proposal], max_options: int
+) -> tuple[list[Proposal], tuple[str, ...]]:
+    """Keep one option for each title, up to a limit. Also returns the words of those left out."""
+    by_title = {each.title.casefold(): each for each in proposals if each.title}
+    chosen = list(by_title.values())[:max_options]
+    kept_words = {_describe(each).casefold() for each in chosen}
+    left_out = [words for words in map(_describe, proposals) if words.casefold() not in kept_words]
+    return chosen, tuple(filter(None, left_out))
+
+
+def _describe(proposal: Proposal) -> str:
+    parts = (proposal.title, proposal.description, to_words(proposal.details))
+    return " — ".join(filter(None, parts))
 
 
 ProposalList = Annotated[list[Proposal], BeforeValidator(_parse_proposals)]
@@ -69,8 +80,9 @@ class ProposalsBlock(BlockModel):
 
 def read_proposals(reply: str, max_options: int, *, may_ask: bool) -> Proposals | Questions:
     block = ProposalsBlock.from_reply(reply)
-    if block.options:
-        return block.convert_to(Proposals, options=block.options[:max_options])
+    chosen, left_out = choose_proposals(block.options, max_options)
+    if chosen:
+        return block.convert_to(Proposals, options=chosen, left_out=left_out + block.questions)
     if may_ask and block.questions:
-        return block.convert_to(Questions, questions=block.questions[:_MAX_QUESTIONS])
+        return block.convert_to(Questions)
     raise UnreadableReply("its block has no option with a title")

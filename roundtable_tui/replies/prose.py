@@ -6,13 +6,25 @@ Every scan is one pass over the text, so a hostile reply costs no more than a lo
 import json
 import re
 
+from roundtable_tui.replies.escapes import escape_stray_backslashes
 from roundtable_tui.text import clean
 
 _JSON_STRING = r'"(?:[^"\\\n]|\\.)*+"'
+_TAG_NAME = r"(?:seed:)?(?:think|thinking|thought|reasoning)"
+# A harmony message starts with its channel. Only `final` is said to the user.
+_CHANNEL = r"(?:<\|start\|>assistant)?<\|channel\|>"
+_OPENS_THINKING = (
+    rf"<{_TAG_NAME}>|\[think(?:ing)?\](?!\()|◁think▷|<\|(?:begin_of_thought|start_thinking)\|>"
+    rf"|{_CHANNEL}(?:analysis|commentary)|<\|channel>thought|\A(?-i:analysis(?=[A-Z]))"
+)
+_CLOSES_THINKING = (
+    rf"</{_TAG_NAME}>|\[/think(?:ing)?\]|◁/think▷|<\|(?:end_of_thought|end_thinking)\|>"
+    rf"|{_CHANNEL}final[^\n]{{0,30}}?<\|message\|>|<channel\|>|(?-i:assistantfinal)"
+)
 # A tag inside a JSON string or a code span is only a mention, so those are matched to skip them.
 _THINK_TAG = re.compile(
     rf"[:\[,] {{0,4}}{_JSON_STRING}|(?<!`)`[^`\n]++`(?!`)"
-    r"|<(?P<closes>/?)(?P<tag>think|thinking|thought|reasoning)>",
+    rf"|(?P<opens>{_OPENS_THINKING})|(?P<closes>{_CLOSES_THINKING})|(?P<ends><\|(?:end|return)\|>)",
     re.IGNORECASE,
 )
 # The start of a block that we asked for, even if only its first letters have arrived.
@@ -28,7 +40,7 @@ _TEXT_FIELD = re.compile(
 
 
 def strip_thinking(reply: str) -> str:
-    """Remove `<think>` spans.
+    """Remove `<think>` spans, and the same in the marks of other model families.
 
     An unclosed tag at the start of a line hides the rest of the reply. In the middle of a line it
     is taken as a mention of the tag, and kept.
@@ -37,15 +49,16 @@ def strip_thinking(reply: str) -> str:
     start = 0
     is_thinking = False
     for match in _THINK_TAG.finditer(reply):
-        if not match["tag"]:
-            continue
-        if match["closes"]:
+        if match["ends"] and not is_thinking:
+            kept.append(reply[start : match.start()])
+            start = match.end()
+        elif match["closes"] or match["ends"]:
             if not is_thinking:
                 # Some chat templates open the span themselves, so everything so far was thinking.
                 kept.clear()
             start = match.end()
             is_thinking = False
-        elif not is_thinking:
+        elif match["opens"] and not is_thinking:
             kept.append(reply[start : match.start()])
             start = match.start()
             is_thinking = True
@@ -77,6 +90,6 @@ def extract_preview(reply: str) -> str:
 
 def _unescape(json_string: str) -> str:
     try:
-        return clean(json.loads(f'"{json_string}"', strict=False))
+        return clean(json.loads(f'"{escape_stray_backslashes(json_string)}"', strict=False))
     except ValueError:
         return json_string

@@ -1,5 +1,6 @@
 """Coerce any JSON value to text, because models often write another type than was asked for."""
 
+import unicodedata
 from typing import Annotated
 
 from pydantic import BeforeValidator
@@ -7,7 +8,8 @@ from pydantic import BeforeValidator
 from roundtable_tui.text import clean, one_line
 
 # The Markdown and punctuation that models put around a value.
-DECORATION = " \t\n*_`'\"[]().!"
+DECORATION = " \t\n*_`'\"[]().!“”‘’「」【】。"
+_EMPTY_VALUES = {"", "none", "n/a", "na", "null", "no", "false", "0", "no concerns", "nothing"}
 
 
 def to_list(value: object) -> list[object]:
@@ -35,9 +37,28 @@ def to_texts(value: object) -> tuple[str, ...]:
     return tuple(texts)
 
 
+def to_words(value: object) -> str:
+    """Write out a value of any depth with its keys, as in `impact: high; owner: Sam`."""
+    if isinstance(value, dict):
+        pairs = [(to_text(key), to_words(item)) for key, item in value.items()]
+        return "; ".join(f"{key}: {words}" for key, words in pairs if words)
+    if isinstance(value, list):
+        return "; ".join(filter(None, map(to_words, value)))
+    return to_text(value)
+
+
+def is_empty(value: object) -> bool:
+    """Tell whether a value says nothing, as `[]`, `null` and "None" do."""
+    if isinstance(value, dict):
+        return all(map(is_empty, value.values()))
+    if isinstance(value, list):
+        return all(map(is_empty, value))
+    return normalize_value(to_text(value)).lstrip("- ") in _EMPTY_VALUES
+
+
 def normalize_value(text: str) -> str:
-    """Drop case, extra white space and decoration, so that values can be compared."""
-    return one_line(text).casefold().strip(DECORATION)
+    """Drop case, width, extra white space and decoration, so that values can be compared."""
+    return one_line(unicodedata.normalize("NFKC", text)).casefold().strip(DECORATION)
 
 
 Text = Annotated[str, BeforeValidator(to_text)]

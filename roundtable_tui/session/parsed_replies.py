@@ -8,6 +8,11 @@ from roundtable_tui.consensus.facts import Grade, Response
 from roundtable_tui.frozen import Frozen
 
 Commit = Annotated[str, Field(pattern="^[0-9a-f]{40,64}$")]
+# The words of each option or question in a reply that was not taken. Stored only if there are any.
+LeftOut = Annotated[tuple[str, ...], Field(exclude_if=lambda words: not words)]
+
+# The most options that a topic starts with.
+MAX_OPTIONS = 26
 
 
 class RaisedConcern(Frozen):
@@ -40,11 +45,13 @@ class Ballot(Frozen):
     concerns: tuple[RaisedConcern, ...] = ()
     # An option that the seat adds as it votes, if the workflow allows that.
     proposal: Proposal | None = None
+    left_out: LeftOut = ()
 
 
 class Proposals(Frozen):
     kind: Literal["proposals"] = "proposals"
     options: tuple[Proposal, ...]
+    left_out: LeftOut = ()
 
 
 class Questions(Frozen):

@@ -3,13 +3,18 @@ from pathlib import Path
 
 import pytest
 
-from roundtable_tui.replies.ballot import read_ballot, read_ballot_with_option
+from roundtable_tui.replies import formats
+from roundtable_tui.replies.ballot import BallotReader
 from roundtable_tui.replies.errors import UnreadableReply
 from tests.support.mock_server import MockServer, Reply
 from tests.support.table import Seats, block, debate, seat_table
 
 CASES = json.loads(Path(__file__).with_name("replies.json").read_text())
 OPTIONS = CASES["options"]
+
+
+def read_ballot(reply, options):
+    return BallotReader(options).read(reply)
 
 
 def read_vote(reply, options=OPTIONS):
@@ -60,6 +65,11 @@ async def test_each_streamed_reply_gives_its_vote_or_none(case):
         '{"vote": "B: MongoDB"}',
         '{"vote": "B (MongoDB)"}',
         '{"vote": "MongoDB (B)"}',
+        '{"vote": "B（MongoDB）"}',
+        '{"vote": "MongoDB（Ｂ）"}',
+        '{"vote": "B · MongoDB"}',
+        '{"vote": "【B】", "reasoning": "It is “web scale”"}',
+        "**Vote：** “B”",
         '{"vote": " mongodb. "}',
         "**Vote**: **B**",
         "- **Vote:** [B]",
@@ -118,11 +128,112 @@ def test_a_title_may_be_a_letter_and_a_seat_may_abstain():
     assert read_vote('{"vote": "Abstain"}') == "abstain"
 
 
-def test_the_markdown_form_gives_low_notes_and_its_other_fields():
-    reply = "**Vote:** B\n**Confidence:** Medium\n**Reasoning:** Light.\n**Concerns:** No joins"
+@pytest.mark.parametrize(
+    ("stated", "vote"),
+    [
+        ("C", None),
+        ("**c**", None),
+        ("C, because it is fast", None),
+        ("option C", "C"),
+        ("C (Rust)", "C"),
+        ("A", "A"),
+        ("C (A)", "A"),
+    ],
+)
+def test_one_options_id_that_is_anothers_title_is_ambiguous(stated, vote):
+    assert read_vote(block(vote=stated), {"A": "C", "B": "Go", "C": "Rust"}) == vote
+
+
+def test_the_repair_of_an_ambiguous_vote_can_name_either_option():
+    form = formats.ballot({"A": "C", "B": "Go", "C": "Rust"}, [])
+    with pytest.raises(UnreadableReply, match="one of A, B, option C, abstain: it could be"):
+        form.read(block(vote="C"))
+    allowed = form.schema["properties"]["vote"]["enum"]
+    assert [form.read(block(vote=each)).vote for each in allowed] == ["A", "B", "C", "abstain"]
+
+
+async def test_votes_for_the_title_c_never_elect_rust():
+    with MockServer(Seats(dict.fromkeys(("sam", "jordan", "robin"), "C"))) as server:
+        seat_table(server)
+        _, session = await debate(options=["C", "Go", "Rust"])
+    assert session.topic.decision.title == "C"
+
+
+DRAFT = '\n```json\n{"vote": "A", "concerns": ["A: high - a draft"]}\n```\n'
+
+
+@pytest.mark.parametrize(
+    ("opens", "closes"),
+    [
+        ("[THINK]", "[/THINK]"),
+        ("◁think▷", "◁/think▷"),
+        ("<seed:think>", "</seed:think>"),
+        ("<|START_THINKING|>", "<|END_THINKING|>"),
+        ("<|channel>thought", "<channel|>"),
+        ("analysisWe weigh it.", "assistantfinal"),
+        (
+            "<|start|>assistant<|channel|>analysis<|message|>",
+            "<|end|><|start|>assistant<|channel|>final<|message|>",
+        ),
+        ("<|channel|>analysis<|message|>", "<|channel|>final <|constrain|>json<|message|>"),
+    ],
+)
+def test_after_thinking_the_last_word_counts_or_none(opens, closes):
+    assert read_vote(f'{opens}{DRAFT}{closes}{{"vote": "B"}}<|return|>') == "B"
+    assert read_vote(f'{DRAFT}{closes}{{"vote": "B"}}') == "B"
+    assert read_vote(f"{opens}{DRAFT}{closes}I prefer B.") is None
+    assert read_vote(f"{opens}{DRAFT}") is None
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"\(O(\log n)\)",
+        r"2 \times 3",
+        r"\frac{1}{2} and \beta",
+        r"a \neq b",
+        r"$\nu$",
+        r"\[ \left( \theta \right) \to \underline{x} \ne \tfrac12 \]",
+        r"C:\Users\tom\bin",
+    ],
+)
+def test_latex_keeps_its_text_whether_or_not_it_is_escaped(text):
+    assert read_ballot(f'{{"vote": "A", "reasoning": "{text}"}}', OPTIONS).reasoning == text
+    assert read_ballot(block(vote="A", reasoning=text), OPTIONS).reasoning == text
+
+
+@pytest.mark.parametrize(
+    ("source", "text"),
+    [
+        (r"One\nnext\tthen\ne.g. \"two\" \u00e9", 'One\nnext\tthen\ne.g. "two" é'),
+        (r"\(x\)\nThen \\alpha", "\\(x\\)\nThen \\alpha"),
+    ],
+)
+def test_real_escapes_keep_their_meaning(source, text):
+    assert read_ballot(f'{{"vote": "A", "reasoning": "{source}"}}', OPTIONS).reasoning == text
+
+
+@pytest.mark.parametrize(
+    ("broken", "problem"),
+    [
+        ('{"vote": "B", "reasoning": "It is "web scale" now"}', "a quote inside a string"),
+        ('{"vote": "B", "reasoning": "A 5" disk"}', "a quote inside a string"),
+        ("{“vote”: “B”}", "curly quotes"),
+        ('{"vote"："B"}', "full-width ："),
+        ('｛"vote": "B"｝', "full-width ｛"),
+        ('{"vote": "B", "reasoning": "It is', "cut off"),
+        ('{"vote": "B", "vote": "C"}', "two values for 'vote'"),
+    ],
+)
+def test_a_broken_block_replaces_a_draft_and_its_fault_is_named(broken, problem):
+    with pytest.raises(UnreadableReply, match=problem):
+        read_ballot(f'{{"vote": "A"}}\nOn reflection:\n{broken}', OPTIONS)
+
+
+def test_the_markdown_form_gives_its_other_fields():
+    reply = "**Vote:** B\n**Confidence:** Medium\n**Reasoning:** Light.\n**Concerns:** None"
     ballot = read_ballot(reply, OPTIONS)
-    assert (ballot.confidence, ballot.reasoning) == ("medium", "Light.")
-    assert [(c.option, c.severity, c.text) for c in ballot.concerns] == [("B", "low", "No joins")]
+    assert (ballot.confidence, ballot.reasoning, ballot.concerns) == ("medium", "Light.", ())
 
 
 def test_escapes_spelt_in_json_are_cleaned():
@@ -147,6 +258,7 @@ def test_confidence_is_a_word_or_a_number_on_any_usual_scale(stated, level):
 
 def test_a_seat_may_vote_for_the_first_new_option_that_it_adds():
     reply = block(vote="new", options=["mongodb", "Redis", "Files"])
-    ballot = read_ballot_with_option(reply, OPTIONS, [])
+    ballot = BallotReader(OPTIONS, may_add=True).read(reply)
     assert (ballot.vote, ballot.proposal.title) == ("D", "Redis")
+    assert ballot.left_out == ("Files",)
     assert read_vote(reply) is None

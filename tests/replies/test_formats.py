@@ -20,7 +20,8 @@ from roundtable_tui.session.parsed_replies import (
     Questions,
     Review,
 )
-from tests.support.table import block
+from tests.support.mock_server import MockServer
+from tests.support.table import Seats, block, debate, proposals, seat_table
 
 OPTIONS = {"A": "PostgreSQL", "B": "MongoDB", "C": "SQLite"}
 FORMATS = {
@@ -45,7 +46,7 @@ EXAMPLES = {
     ),
     "proposals": '{"options": [{"title": "…", "description": "…"}]}',
     "one_proposal": '{"options": [{"title": "…", "description": "…", "trade_offs": "…"}]}',
-    "answer": '{"response": "mitigation|objection", "text": "…"}',
+    "answer": '{"response": "mitigation|objection|concede", "text": "…"}',
     "review": '{"accepted": true|false, "text": "…"}',
     "plan": (
         '{"summary": "…", "components": ["…"], "steps": ["…"], "dependencies": [], '
@@ -93,12 +94,15 @@ def test_one_line_adds_a_field_to_the_example_the_schema_and_the_reader():
         (
             "one_proposal",
             {"options": [{"id": "X", "name": "Redis", "trade_offs": "Memory"}, "Files"]},
-            Proposals(options=[Proposal(title="Redis", details={"Trade-offs": "Memory"})]),
+            Proposals(
+                options=[Proposal(title="Redis", details={"Trade-offs": "Memory"})],
+                left_out=["Files"],
+            ),
         ),
         (
             "proposals",
             {"options": ["redis", {"description": "No title"}, "Redis"]},
-            Proposals(options=[Proposal(title="Redis")]),
+            Proposals(options=[Proposal(title="Redis")], left_out=["No title"]),
         ),
         ("proposals", {"questions": "How big?"}, Questions(questions=["How big?"])),
         (
@@ -128,11 +132,19 @@ def test_a_block_is_read_more_loosely_than_its_schema(name, fields, expected):
     ("name", "reply", "reason"),
     [
         ("ballot", "I am not sure.", "it holds no ballot"),
-        ("ballot", '{"vote": "A", "reas', "its block is not valid JSON"),
+        (
+            "ballot",
+            '{"vote": "A", "reas',
+            "its block is not valid JSON: it is cut off, or a quote or bracket is never closed",
+        ),
         ("ballot", '{"vote": "D"}', "its vote, 'D', is not exactly one of A, B, C, abstain"),
         ("proposals", "Use Redis.", "it holds no JSON block with 'options'"),
         ("one_proposal", '{"questions": ["Why?"]}', "its block has no option with a title"),
-        ("answer", '{"response": "ok"}', "its response is neither 'mitigation' nor 'objection'"),
+        (
+            "answer",
+            '{"response": "ok"}',
+            "its response is not 'mitigation', 'objection' or 'concede'",
+        ),
         ("review", '{"accepted": 1}', "'accepted' is neither true nor false"),
         ("plan", '{"steps": []}', "a plan needs five to ten steps"),
         (
@@ -151,6 +163,23 @@ def test_an_unreadable_reply_gives_a_reason_for_the_repair_call(name, reply, rea
     with pytest.raises(UnreadableReply) as error:
         FORMATS[name].read(reply)
     assert str(error.value) == reason
+
+
+async def test_seven_framed_options_all_reach_the_vote_with_whole_titles():
+    titles = [f"Design {number}" for number in range(6)] + ["A long design, " * 30 + "the end"]
+    with MockServer(Seats(options=proposals(*titles))) as server:
+        seat_table(server)
+        _, session = await debate(options=())
+    assert list(session.topic.option_titles.values()) == titles
+    assert all(title in server.calls[-1].prompt for title in titles)
+
+
+def test_options_past_a_topics_limit_are_recorded_and_every_question_is_kept():
+    texts = [f"Number {number}" for number in range(28)]
+    framed = FORMATS["proposals"].read(block(options=texts))
+    assert [option.title for option in framed.options] == texts[:26]
+    assert framed.left_out == tuple(texts[26:])
+    assert FORMATS["proposals"].read(block(questions=texts)).questions == tuple(texts)
 
 
 def test_the_example_copied_back_is_no_mitigation():
@@ -186,7 +215,7 @@ def test_any_reply_is_read_or_called_unreadable(reply):
     assert isinstance(extract_preview(reply), str)
     for form in FORMATS.values():
         try:
-            parsed = form.read(reply)
+            parsed = form.read_repair(reply, reply)
         except UnreadableReply:
             continue
         assert parsed == type(parsed).model_validate_json(parsed.model_dump_json())

@@ -18,10 +18,11 @@ from roundtable_tui.workflows.schedule import next_steps
 from roundtable_tui.workflows.steps import Ask, RepoStep
 
 TEXTS = ("Use a queue.", "Use a cache.", "Use a table.", "Do nothing.")
-# Fields that a prompt may offer in its text, but that are in no schema.
+# Fields that are in no schema: a prompt may offer the first two, and the last needs a repair.
 OPTIONAL_FIELDS = (
     {"options": [], "questions": ["How many users are there?"]},
     {"options": [{"title": "Use a file."}], "vote": "new"},
+    {"risks": ["Option A: high - it leaks"]},
 )
 BRANCH = "roundtable/test"
 DIFF = "diff --git a/app.py b/app.py\n+pass\n"
@@ -89,10 +90,17 @@ class Simulation:
             if self.random.random() > self.agreement and self.random.random() < 0.3:
                 fields |= self.random.choice(OPTIONAL_FIELDS)
             text = json.dumps(fields)
+            first = self.session.turn(call.turn).unreadable
             try:
-                parsed = call.prompt.reply_format.read(text)
-            except UnreadableReply:
-                self.lose(call, "unreadable")
+                if first:
+                    parsed = call.prompt.reply_format.read_repair(first.text, text)
+                else:
+                    parsed = call.prompt.reply_format.read(text)
+            except UnreadableReply as problem:
+                if first:
+                    self._end(call, e.TurnFailed, error=str(problem), concerns=problem.concerns)
+                else:
+                    self._end(call, e.AttemptLost, cause="unreadable", text=text)
                 return
         self._end(
             call, e.TurnFinished, text=text, reading=assign_option_ids(parsed, self.session.topic)

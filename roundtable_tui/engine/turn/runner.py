@@ -71,7 +71,8 @@ class TurnRunner:
         except ProviderError as error:
             started = self._next_attempt_started()
             failed = TurnFailed(turn=ask.id, attempt=started.attempt, error=_format_error(error))
-            await self._journal.record(started, failed, *self._note_bug(error))
+            endings = self._fall_back_on_first_reply(failed, ask.prompt())
+            await self._journal.record(started, *endings, *self._note_bug(error))
             return
 
         prompt = ask.prompt()
@@ -83,8 +84,7 @@ class TurnRunner:
 
     async def _make_attempt(self, model: Model, prompt: Prompt) -> AttemptEnding:
         """Make one call, and record how it ended. Time in the model's queue is not limited."""
-        turn = self._journal.session.turn(self._ask.id)
-        unreadable = turn.unreadable if turn else None
+        unreadable = self._find_unreadable_reply()
         is_repair = unreadable is not None
         if unreadable:
             prompt = prompt.for_repair(unreadable.text, unreadable.error)
@@ -112,7 +112,7 @@ class TurnRunner:
                 except asyncio.CancelledError:
                     await self._journal.record(self._attempt_lost(attempt, "interrupted"))
                     raise
-                await self._journal.record(*notes, ending)
+                await self._journal.record(*notes, *self._fall_back_on_first_reply(ending, prompt))
         return ending
 
     async def _build_request(self, model: Model, prompt: Prompt, *, is_repair: bool) -> Request:
@@ -125,19 +125,56 @@ class TurnRunner:
         messages = (Message("system", prompt.system), Message("user", text))
         return Request(model.name, messages, schema=schema, label=self._ask.id.label)
 
+    def _find_unreadable_reply(self) -> AttemptLost | None:
+        """Return the reply that is being repaired. It is in the log, so it outlasts a resume."""
+        turn = self._journal.session.turn(self._ask.id)
+        return turn.unreadable if turn else None
+
     async def _parse_reply(
         self, attempt: Attempt, prompt: Prompt, *, is_repair: bool
     ) -> AttemptEnding:
         if not strip_thinking(attempt.text).strip():
             return self._turn_failed(attempt, "The model gave no reply, or only its thinking.")
-        if prompt.reply_format is None:
+        reply_format = prompt.reply_format
+        if reply_format is None:
             return self._turn_finished(attempt, None)
+        first = self._find_unreadable_reply()
         try:
-            return self._turn_finished(attempt, prompt.reply_format.read(attempt.text))
+            if first is None:
+                return self._turn_finished(attempt, reply_format.read(attempt.text))
+            return self._turn_finished(attempt, reply_format.read_repair(first.text, attempt.text))
         except UnreadableReply as problem:
-            if is_repair:
-                return self._turn_failed(attempt, f"The reply could not be read, twice: {problem}.")
-            return self._attempt_lost(attempt, "unreadable", str(problem))
+            if not is_repair:
+                return self._attempt_lost(attempt, "unreadable", str(problem))
+            error = f"The reply could not be read, twice: {problem}."
+            return TurnFailed(
+                **self._ending_fields(attempt), error=error, concerns=problem.concerns
+            )
+
+    def _fall_back_on_first_reply(
+        self, ending: AttemptEnding, prompt: Prompt
+    ) -> list[Noted | AttemptEnding]:
+        """If a repair call brought nothing, end the turn with what its first reply did hold."""
+        first = self._find_unreadable_reply()
+        if not isinstance(ending, TurnFailed) or ending.concerns:
+            return [ending]
+        if first is None or prompt.reply_format is None:
+            return [ending]
+        try:
+            reply = prompt.reply_format.read_repair(first.text, "")
+        except UnreadableReply as problem:
+            return [ending.model_copy(update={"concerns": problem.concerns})]
+        note = (
+            f"{self._ask.seat.name}'s first vote counts, as its repair call failed: {ending.error}"
+        )
+        finished = TurnFinished(
+            turn=ending.turn,
+            attempt=ending.attempt,
+            text=first.text,
+            usage=ending.usage,
+            reading=assign_option_ids(reply, self._topic),
+        )
+        return [Noted(text=note), finished]
 
     def _handle_error(
         self, attempt: Attempt, error: ProviderError, model: Model, prompt: Prompt

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from roundtable_tui.markdown import code_block
 from roundtable_tui.replies.formats import ReplyFormat
+from roundtable_tui.replies.prose import strip_thinking
 
 _CUT_NOTICE = "\n[The rest was left out for length.]"
 _MAX_REPAIRED_REPLY_CHARS = 6000
@@ -60,15 +61,17 @@ class Prompt:
 
     def for_repair(self, reply: str, problem: str) -> "Prompt":
         """Return the prompt for the one further call that follows an unreadable reply."""
-        earlier_reply = Section(
-            "Your reply, which could not be read",
-            clip(reply, _MAX_REPAIRED_REPLY_CHARS),
-            can_shorten=True,
-        )
+        reply = strip_thinking(reply).strip()
+        if len(reply) > _MAX_REPAIRED_REPLY_CHARS:
+            # The block is at the end.
+            reply = "[…] " + reply[-_MAX_REPAIRED_REPLY_CHARS:]
+        earlier_reply = Section("Your reply, which could not be read", reply, can_shorten=True)
         task = (
             f"{self.task}\n\nYour reply could not be read: {problem}. "
             "Keep your position, write no prose this time, and give the block alone."
         )
+        if self.reply_format and self.reply_format.repair_advice:
+            task += f" {self.reply_format.repair_advice}"
         return replace(self, sections=[*self.sections, earlier_reply], task=task)
 
 

@@ -1,0 +1,110 @@
+"""Turn the concerns of a reply, and of its repair, into the one list that a ballot stores."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from roundtable_tui.consensus.facts import GRADES
+from roundtable_tui.replies.concerns import StatedConcern
+from roundtable_tui.session.parsed_replies import RaisedConcern
+
+# Each concern may cost an exchange, so those past this many against one option are joined.
+_MAX_SEPARATE_CONCERNS = 20
+# Only this many are compared with each unclear concern, which keeps the time linear.
+_MAX_RESTATED = 100
+
+
+def find_not_restated(
+    first: Sequence[StatedConcern], repair: Sequence[StatedConcern]
+) -> Iterator[StatedConcern]:
+    """Yield the first reply's unclear concerns that no clear concern of the repair stands for.
+
+    A concern in the same words does. So does a new one against the same option, but only once.
+    """
+    unclear = [(each, set(_split_words(each.text))) for each in first if each.problem]
+    unclear.sort(key=lambda pair: not pair[0].seems_serious)
+    clear = [each for each in repair if not each.problem][:_MAX_RESTATED]
+    restated = {each: set(_split_words(each.text)) for each in clear}
+    known = {(each.options, _split_words(each.text)) for each in first if not each.problem}
+    reworded = [
+        each
+        for each, words in restated.items()
+        if (each.options, _split_words(each.text)) not in known
+        and not any(words <= earlier_words for _, earlier_words in unclear)
+    ]
+    for concern, concern_words in unclear:
+        answers = [each for each, words in restated.items() if words <= concern_words]
+        for part in _split_by_option(concern):
+            if any(_may_stand_for(each, part) for each in answers):
+                continue
+            if answer := next((each for each in reworded if _may_stand_for(each, part)), None):
+                reworded.remove(answer)
+                answers.append(answer)
+            else:
+                yield part
+
+
+def _split_by_option(concern: StatedConcern) -> list[StatedConcern]:
+    return [replace(concern, options=(option,)) for option in concern.options] or [concern]
+
+
+def _may_stand_for(restated: StatedConcern, unclear: StatedConcern) -> bool:
+    return set(unclear.options) <= set(restated.options)
+
+
+def resolve_concerns(
+    stated: Iterable[StatedConcern], vote: str | None, options: Sequence[str]
+) -> tuple[RaisedConcern, ...]:
+    """Return a concern for each option and rule, the most serious first, and none of them twice."""
+    raised = [each for concern in stated for each in _expand(concern, vote, options)]
+    raised.sort(key=_seriousness, reverse=True)
+    distinct: dict[object, RaisedConcern] = {}
+    for concern in raised:
+        distinct.setdefault((concern.option, concern.violates, _split_words(concern.text)), concern)
+    return _join_overflow(distinct.values())
+
+
+def _expand(
+    concern: StatedConcern, vote: str | None, options: Sequence[str]
+) -> list[RaisedConcern]:
+    # A risk with no clear target counts against every option, so that no veto is missed.
+    targets = concern.options or options
+    if not concern.options and concern.severity == "low" and vote and vote in options:
+        targets = [vote]
+    return [
+        RaisedConcern(
+            option=option,
+            severity=concern.severity,
+            text=concern.text,
+            violates=rule,
+            repeats=concern.repeats,
+        )
+        for option in targets
+        if option in options
+        for rule in concern.rules or [None]
+    ]
+
+
+def _join_overflow(concerns: Iterable[RaisedConcern]) -> tuple[RaisedConcern, ...]:
+    """Past the limit, join the concerns that the judge would treat alike. No word is lost."""
+    counts: dict[str, int] = defaultdict(int)
+    kept = []
+    overflow: dict[RaisedConcern, list[str]] = defaultdict(list)
+    for concern in concerns:
+        counts[concern.option] += 1
+        if counts[concern.option] <= _MAX_SEPARATE_CONCERNS:
+            kept.append(concern)
+        else:
+            overflow[concern.model_copy(update={"text": "", "repeats": None})].append(concern.text)
+    for concern, texts in overflow.items():
+        kept.append(concern.model_copy(update={"text": "; ".join(texts)}))
+    return tuple(kept)
+
+
+def _seriousness(concern: RaisedConcern) -> tuple[bool, int]:
+    return concern.violates is not None, GRADES.index(concern.severity)
+
+
+def _split_words(text: str) -> tuple[str, ...]:
+    return tuple(re.findall(r"\w+", text.casefold())) or (text,)
