@@ -18,6 +18,8 @@ from pydantic import Field
 
 from roundtable_tui import __version__, api
 from roundtable_tui.cli.listings import listing_to_json
+from roundtable_tui.cli.main import EXIT_INTERRUPTED
+from roundtable_tui.cli.signals import catch_stop_signals, wait_for_signal_or
 from roundtable_tui.config.constitution.load import project_folder
 from roundtable_tui.config.paths import database_file
 from roundtable_tui.diagnostics import report_crash
@@ -55,6 +57,20 @@ _Files = Annotated[
 server: MCPServer[None] = MCPServer(
     "roundtable", "Roundtable", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"
 )
+_running_sessions: set[asyncio.Task[api.Result]] = set()
+
+
+async def serve() -> None:
+    """Serve until the client leaves. A signal stops the sessions, keeps them, and then exits."""
+    with catch_stop_signals() as signalled:
+        server_task = asyncio.create_task(server.run_stdio_async())
+        await wait_for_signal_or(server_task, signalled)
+        if not signalled.is_set():
+            return server_task.result()
+        server_task.cancel()
+        await asyncio.gather(*_running_sessions, return_exceptions=True)
+        # The SDK reads standard input in a thread, which an ordinary exit would wait for.
+        os._exit(EXIT_INTERRUPTED)
 
 
 def _register_tool(
@@ -213,6 +229,8 @@ async def _run_with_progress(
     # Once a call is cancelled, the SDK cancels every later await in it. The session gets a task of
     # its own so that it can still stop cleanly.
     session_task = asyncio.create_task(run(on_progress=lines.put_nowait))
+    _running_sessions.add(session_task)
+    session_task.add_done_callback(_running_sessions.discard)
     session_task.add_done_callback(lambda _: lines.put_nowait(None))
     try:
         for number in count(1):

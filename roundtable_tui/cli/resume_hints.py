@@ -18,7 +18,9 @@ def _list_ways_on(session: Session) -> dict[str, str]:
     if session.needs_approval:
         return {"Build it": "--implement --yes"}
     if session.build and session.build.escalation:
-        return {"Take it as it is": "--choose accept", "Send it back": '--say "…" --yes'}
+        # Where sources were left out, the check has yet to run, and that needs approval.
+        accept = "--choose accept --yes" if session.build.left_out.sources else "--choose accept"
+        return {"Take it as it is": accept, "Send it back": '--say "…" --yes'}
     if session.stop and session.stop.retry:
         return {"Ask them again": "--continue"}
     if session.outcome in ("paused", "failed"):

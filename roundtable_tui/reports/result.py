@@ -18,7 +18,7 @@ from roundtable_tui.reports.result_types import (
     UsageResult,
     VerdictResult,
 )
-from roundtable_tui.reports.text.builds import branch_with_commits
+from roundtable_tui.reports.text.builds import branch_with_commits, secret_warnings
 from roundtable_tui.reports.text.card_parts import option_backers
 from roundtable_tui.reports.text.concerns import reviewed_appeal
 from roundtable_tui.reports.text.summary import full_answer, topic_card
@@ -220,6 +220,10 @@ def _build_result(session: Session, build: Build) -> BuildResult:
         "check": build.crew.check,
         "passed": inspection.passed if inspection else None,
         "output": inspection.output if inspection else "",
+        "left_out": [
+            {"path": path, "kept": build.left_out.kept_copy(path)} for path in build.left_out.paths
+        ],
+        "warnings": secret_warnings(session),
     }
 
 

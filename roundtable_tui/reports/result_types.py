@@ -119,12 +119,20 @@ class StepResult(TypedDict):
     after: NotRequired[str]
 
 
+class LeftOutResult(TypedDict):
+    path: str
+    # The copy's path, or None if the file was too large to keep.
+    kept: str | None
+
+
 class BuildResult(TypedDict):
     result: str
     steps: list[StepResult]
     check: str | None
     passed: bool | None
     output: str
+    left_out: list[LeftOutResult]
+    warnings: list[str]
 
 
 class BuildKeys(TypedDict):

@@ -10,7 +10,6 @@ from roundtable_tui.workspace.git import git_output, run_git_async
 from roundtable_tui.workspace.left_out import remove_folder
 from roundtable_tui.workspace.programs import run_program
 from roundtable_tui.workspace.repository import find_head_problem
-from roundtable_tui.workspace.repository import require_repository as require_repository
 from roundtable_tui.workspace.submodules import SUBMODULE_MODE, clone_submodules, find_submodules
 
 _MAX_DIFF_BYTES = 1_000_000

@@ -1,5 +1,6 @@
 """`roundtable mcp`: start the MCP server."""
 
+import asyncio
 import os
 from pathlib import Path
 
@@ -27,7 +28,7 @@ def command(project: Path | None) -> None:
       codex mcp add roundtable -- roundtable mcp --project ~/src/orders
     """
     try:
-        from roundtable_tui.cli.mcp_server import server
+        from roundtable_tui.cli.mcp_server import serve
     except ImportError as error:
         # The SDK may be missing, or another package may have installed one that is too old.
         package = (error.name or "").partition(".")[0]
@@ -39,4 +40,4 @@ def command(project: Path | None) -> None:
         ) from None
     if project:
         os.chdir(project)
-    server.run("stdio")
+    asyncio.run(serve())

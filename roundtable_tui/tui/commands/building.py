@@ -1,5 +1,7 @@
 """Commands that turn a decision into a branch, and show its plan and diff."""
 
+from pathlib import Path
+
 from roundtable_tui.errors import InputError
 from roundtable_tui.session.state import Session
 from roundtable_tui.session.table import Crew
@@ -8,6 +10,7 @@ from roundtable_tui.tui.dialogs.form import Field, Form
 from roundtable_tui.tui.dialogs.questions import Picker
 from roundtable_tui.tui.slash import Command, CommandContext
 from roundtable_tui.workflows import user_actions
+from roundtable_tui.workspace.repository import require_repository
 
 _PLAN_ONLY = "plan only"
 
@@ -59,7 +62,9 @@ async def _ask_for_check(context: CommandContext, crew: Crew) -> Crew | None:
     values = await context.app.push_screen_wait(Form("How is the work checked?", [field]))
     if values is None:
         return None
-    return Crew(implementer=crew.implementer, check=values["Check"] or None)
+    check = values["Check"] or None
+    require_repository(Path(context.driver.session.start.project), check)
+    return Crew(implementer=crew.implementer, check=check)
 
 
 def _implementer_names(context: CommandContext) -> list[str]:

@@ -154,7 +154,7 @@ class Refusal(DecisionDialog):
         )
         accept = Resolution(
             label="Accept the work as it is",
-            instruction="Enter accepts it, and records that not every reviewer did.",
+            instruction="Enter takes the branch as it is, and records that you chose to.",
             apply=lambda _: driver.apply_action(user_actions.accept_build),
             takes_text=False,
         )
