@@ -13,7 +13,7 @@ from tests.support.repository import git, worktrees_left
 
 
 def audit_ballots(session, sent, outages):
-    """Check the counted ballots against `sent`: the model and vote of each, by its reasoning."""
+    """Check the counted ballots against those that were `sent`, by their reasoning."""
     finished = [event for event in session.log if isinstance(event, TurnFinished)]
     assert _find_duplicates(event.turn for event in finished) == [], "a turn finished twice"
     counted = [event for event in finished if isinstance(event.reading, Ballot)]
@@ -23,11 +23,15 @@ def audit_ballots(session, sent, outages):
     for event in counted:
         turn = event.turn
         ballot = event.reading
-        assert sent.get(ballot.reasoning) == (models[turn.seat], ballot.vote), "a ballot is forged"
+        assert ballot.reasoning in sent, "a ballot is forged"
+        original = sent[ballot.reasoning]
+        assert (original.model, original.vote) == (models[turn.seat], ballot.vote), "a vote changed"
         round = session.topics[turn.topic - 1].rounds[turn.round - 1]
         assert round.closed or round.ballots[turn.seat] == ballot, "a ballot is not in its round"
     # Each outage of the store may cost each seat one ballot.
     allowed_losses = sum(map(_is_aborted_ballot, session.log)) + outages * len(models)
+    # A ballot with an unclear concern and its repair are counted as one.
+    allowed_losses += sum(ballot.has_unclear_concern for ballot in sent.values())
     assert len(sent.keys() - set(reasonings)) <= allowed_losses, "a ballot was lost"
     for topic in session.topics:
         if topic.decision:

@@ -13,7 +13,20 @@ from contextlib import suppress
 from pathlib import Path
 
 from benchmarks.audit import audit_ballots, audit_leftovers, audit_stops, find_our_processes
-from benchmarks.faults import IMPLEMENTER_SCRIPT, FaultySeats, break_store, repair_store
+from benchmarks.audit_trust import (
+    audit_exchanges,
+    audit_repairs,
+    audit_required_seat,
+    audit_silence,
+    audit_unseen,
+)
+from benchmarks.faults import (
+    IMPLEMENTER_SCRIPT,
+    FaultySeats,
+    break_store,
+    repair_store,
+    write_attachments,
+)
 from benchmarks.figures import absolute_figure
 from benchmarks.scratch import scratch_environment, write_constitution
 from roundtable_tui.config.settings import load_settings
@@ -24,12 +37,13 @@ from roundtable_tui.session import events as e
 from roundtable_tui.setup.run_options import Question, RunOptions
 from roundtable_tui.setup.session_setup import start_events
 from roundtable_tui.workflows import user_actions
+from roundtable_tui.workflows.registry import get_workflow
 from roundtable_tui.workflows.schedule import next_steps
 from tests.support.mock_server import MockServer
 from tests.support.repository import BUILD_OPTIONS, THREE_SEATS, Agent, make_repository
 from tests.support.table import write_settings
 
-_RUN_COUNT = 500
+_RUN_COUNT = 2000
 _PROCESS_COUNT = 6
 _RUN_TIMEOUT_SECONDS = 90
 _CREW_OPTIONS = {"seats": THREE_SEATS, "check": "test -s work.txt", **BUILD_OPTIONS}
@@ -41,6 +55,18 @@ _OPTIONS_BY_WORKFLOW = {
     "loop": {**_CREW_OPTIONS, "cycles": 2},
 }
 _WORKFLOW_ROTATION = ("debate", "code", "quorum", "debate", "team", "quorum", "loop")
+# The seat of each algorithm's required panel. Security has seat 0, and data has seat 1.
+_REQUIRED_SEAT_BY_ALGORITHM = {
+    "democratic_majority": None,
+    "security_first_veto": "Seat 0",
+    "majority_override_security": "Seat 0",
+    "data_gate.yaml": "Seat 1",
+}
+_DATA_GATE = """
+extends: democratic_majority
+cross_domain: {concerns: [{from: data, exchanges: 1, settled_by: acceptance, then: halt}]}
+"""
+_ATTACHMENT_WEIGHTS = {None: 14, "short.txt": 4, "long.txt": 1, "empty.txt": 1}
 DISRUPTIONS = ("stop", "stop and resume", "message", "budget", "quit", "cancel", "outage")
 
 
@@ -51,6 +77,14 @@ class _SoakRun(Listener):
         self._rng = random.Random(seed)
         self._workflow = _WORKFLOW_ROTATION[seed % len(_WORKFLOW_ROTATION)]
         self._disruptions = self._rng.choices(DISRUPTIONS, k=self._rng.randint(0, 4))
+        self.has_panels = get_workflow(self._workflow).traits.has_panels
+        self.algorithm = None
+        self._appeals_left = 0
+        if self.has_panels:
+            self.algorithm = self._rng.choice(list(_REQUIRED_SEAT_BY_ALGORITHM))
+            self._appeals_left = self._rng.randint(1, 2)
+        names, weights = zip(*_ATTACHMENT_WEIGHTS.items(), strict=True)
+        [self.attachment] = self._rng.choices(names, weights)
         self._session_id = None
         self._received_events = []
         self._events_until_disruption = 0
@@ -60,7 +94,7 @@ class _SoakRun(Listener):
 
     def __str__(self):
         last_kinds = [event.kind for event in self._received_events[-25:]]
-        return f"{dict(self.counts)}, ending in {last_kinds}"
+        return f"{self.algorithm}, {self.attachment}, {dict(self.counts)}, ending in {last_kinds}"
 
     def on_event(self, event):
         self._received_events.append(event)
@@ -97,7 +131,8 @@ class _SoakRun(Listener):
             self._session_id = executor.id
             session = executor.session
             if not session.topics:
-                await executor.submit(await engine.message_events(executor, Question("What now?")))
+                question = Question("What now?", (self.attachment,) if self.attachment else ())
+                await executor.submit(await engine.message_events(executor, question))
             while session.stop or session.needs_approval or next_steps(session):
                 self._events_until_disruption = self._rng.randint(3, 14)
                 self._disruption_due = asyncio.Event()
@@ -111,12 +146,21 @@ class _SoakRun(Listener):
                     await self._disrupt(disruption, executor)
                 await executor.wait_until_idle()
                 audit_stops(session)
+                await self._appeal_if_halted(executor)
             return True
+
+    async def _appeal_if_halted(self, executor):
+        if self._appeals_left and executor.session.outcome == "halted":
+            self._appeals_left -= 1
+            self.counts["appeal"] += 1
+            await executor.submit(user_actions.add_message(executor.session, "We will encrypt it."))
 
     def _open_session(self, engine):
         if self._session_id:
             return engine.reopen(self._session_id, self)
-        run_options = RunOptions(self._workflow, **_OPTIONS_BY_WORKFLOW[self._workflow])
+        run_options = RunOptions(
+            self._workflow, algorithm=self.algorithm, **_OPTIONS_BY_WORKFLOW[self._workflow]
+        )
         return engine.start(start_events(run_options, engine.settings), self)
 
     async def _wait_until_disruption_due(self, executor):
@@ -152,9 +196,11 @@ class _SoakRun(Listener):
 async def run_soak(seeds):
     """Run these seeds in the working folder, which must be empty.
 
-    Return the counts of `runs`, `calls`, each workflow and each disruption.
+    Count `runs`, `calls`, `appeal`, each workflow, each disruption and `TRUST_FAULTS`.
     """
     write_constitution(3)
+    write_attachments(Path())
+    Path("data_gate.yaml").write_text(_DATA_GATE)
     agent = Agent(Path.home(), IMPLEMENTER_SCRIPT)
     make_repository(Path())
     loop_errors = []
@@ -169,25 +215,37 @@ async def run_soak(seeds):
 
 
 async def _run_and_audit(seed, server, loop_errors):
-    seats = FaultySeats(seed)
+    run = _SoakRun(seed)
+    seats = FaultySeats(seed, is_contested=run.has_panels)
     server.answer = seats
     server.calls.clear()
     # The implementer's script takes its behaviour from this counter.
     (Path.home() / "count").write_text(f"{seed}\n")
     tasks_before = asyncio.all_tasks()
     processes_before = find_our_processes()
-    run = _SoakRun(seed)
     try:
         async with asyncio.timeout(_RUN_TIMEOUT_SECONDS):
             session = await run.run_to_end()
         assert session.outcome != "paused", "it is idle with work to do"
         audit_ballots(session, seats.sent_ballots, run.counts["outage"])
+        _audit_trust(run, session, seats, server.calls)
         await audit_leftovers(server, tasks_before, processes_before)
         assert not loop_errors, loop_errors
     except Exception as error:
         error.add_note(f"Seed {seed}: {run}")
         raise
-    return run.counts + Counter(runs=1, calls=len(server.calls))
+    return run.counts + seats.counts + Counter(runs=1, calls=len(server.calls))
+
+
+def _audit_trust(run, session, seats, calls):
+    audit_exchanges(session, seats.sent_answers)
+    audit_repairs(session, seats.sent_ballots)
+    if run.has_panels:
+        audit_silence(session)
+    if required_seat := _REQUIRED_SEAT_BY_ALGORITHM.get(run.algorithm):
+        audit_required_seat(session, required_seat, seats.sent_ballots)
+    if run.attachment:
+        run.counts["cut attachment"] += audit_unseen(session, run.attachment, calls)
 
 
 def measure_soak():
@@ -202,9 +260,11 @@ def measure_soak():
         if process.returncode == 0:
             counts.update(json.loads(output))
     disruptions = sum(counts[name] for name in DISRUPTIONS)
+    cuts = counts["cut attachment"]
     yield absolute_figure(
-        f"The soak, {_RUN_COUNT} runs",
-        f"{counts['runs']} sound, with {counts['calls']:,} calls and {disruptions} disruptions",
+        f"The soak, {_RUN_COUNT:,} runs",
+        f"{counts['runs']:,} sound, with {counts['calls']:,} calls, {disruptions:,} disruptions, "
+        f"{counts['unclear concern']:,} unclear concerns and {cuts:,} cut files",
         "all",
         is_met=counts["runs"] == _RUN_COUNT,
     )
