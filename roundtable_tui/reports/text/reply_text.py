@@ -117,7 +117,8 @@ def format_reply_body(text: str, reply: ParsedReply | None) -> str:
         case Ballot():
             block = _format_ballot(reply, prose)
         case Proposals():
-            block = one_line_bullets([_format_proposal(option) for option in reply.options])
+            options = [_format_proposal(option) for option in reply.options]
+            block = one_line_bullets([*options, *_list_left_out(reply)])
         case Questions():
             block = one_line_bullets(reply.questions)
         case Likeness():
@@ -140,8 +141,13 @@ def _format_ballot(ballot: Ballot, prose: str) -> str:
     items = []
     if ballot.proposal:
         items.append(f"New option: {_format_proposal(ballot.proposal)}")
+    items += _list_left_out(ballot)
     items += map(format_raised_concern, ballot.concerns)
     return join_paragraphs(_unless_repeated(ballot.reasoning, prose), one_line_bullets(items))
+
+
+def _list_left_out(reply: Ballot | Proposals) -> list[str]:
+    return [f"Left out: {words}" for words in reply.left_out]
 
 
 def format_raised_concern(concern: RaisedConcern) -> str:
