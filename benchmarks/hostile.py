@@ -93,8 +93,11 @@ def _read_reply(text):
     for form in (formats.ballot(_OPTIONS, []), formats.proposals(1, 5), formats.plan()):
         with suppress(UnreadableReply):
             form.read(text)
-        with suppress(UnreadableReply):
-            form.read_repair(text, text)
+
+
+def _merge_repair(text):
+    with suppress(UnreadableReply):
+        formats.ballot(_OPTIONS, []).read_repair(text, text)
 
 
 def _read_stream(text):
@@ -125,6 +128,7 @@ def _compare_replies(text):
 
 _PARSERS = {
     "The reply reader": (_read_reply, _TEXT_SHAPES + _BLOCK_SHAPES),
+    "A ballot with its repair": (_merge_repair, _BLOCK_SHAPES),
     "A reply's prose and preview": (_extract_for_display, _TEXT_SHAPES + _BLOCK_SHAPES),
     "The stream reader": (_read_stream, _STREAM_SHAPES),
     "The algorithm loader": (_load_algorithm, _ALGORITHM_SHAPES),

@@ -18,7 +18,7 @@ from roundtable_tui.replies.option_ids import find_option_id, spell_ids
 from roundtable_tui.replies.proposals import ProposalList, choose_proposals
 from roundtable_tui.replies.severities import find_severity_label
 from roundtable_tui.replies.shapes import Shape, array, one_of, string
-from roundtable_tui.replies.values import Text, normalize_value, to_text
+from roundtable_tui.replies.values import Text, normalize_value, to_list, to_text
 from roundtable_tui.session.parsed_replies import Ballot, Proposal
 from roundtable_tui.session.state import option_id
 from roundtable_tui.text import one_line
@@ -32,6 +32,7 @@ _MARKDOWN_FIELD = re.compile(
     r"(?:[*_ ]{0,4}[:：][*_]{0,3}|(?<=s)[*_ ]{0,4}$)",
     re.IGNORECASE | re.MULTILINE,
 )
+_SEVERITY_LINE = re.compile(r"^[ \t#*_-]{0,12}severity[*_ ]{0,4}:.*", re.IGNORECASE | re.MULTILINE)
 _NUMBER = re.compile(r"\d{1,3}(\.\d{1,20})?%?")
 _MAX_PROBLEMS_NAMED = 8
 
@@ -201,7 +202,7 @@ class BallotReader:
         used = {"vote", "confidence"}
         if self.may_add:
             used.add("options")
-        if not isinstance(fields.get("reasoning"), dict):
+        if all(isinstance(part, str) for part in to_list(fields.get("reasoning"))):
             used.add("reasoning")
         return {key: value for key, value in fields.items() if key not in used}
 
@@ -235,6 +236,10 @@ def _find_markdown_fields(text: str) -> Iterator[tuple[str, str]]:
         yield name, value
 
 
+def _has_severity_line(text: str) -> bool:
+    return any(find_severity_label(line[0]) for line in _SEVERITY_LINE.finditer(text))
+
+
 def _read_markdown_concerns(
     texts: Sequence[str], reader: ConcernReader, in_json: Sequence[StatedConcern]
 ) -> list[StatedConcern]:
@@ -249,4 +254,7 @@ def _read_markdown_concerns(
             elif name.startswith(("concern", "risk")):
                 for line in filter(find_severity_label, value.split("\n")):
                     found += reader.read_prose(line)
+        for paragraph in text.split("\n\n"):
+            if not found and _has_severity_line(paragraph):
+                found += reader.read_prose(paragraph)
     return [each for each in found if not serious or not covered.issuperset(each.options)]

@@ -87,6 +87,8 @@ def split_blocks(text: str) -> tuple[list[dict[str, Any]], list[str]]:
     other_texts = []
     start = 0
     for block in _find_blocks(text):
+        if ":" not in block.source:
+            continue
         try:
             blocks.append(block.parse())
         except UnreadableReply:

@@ -9,7 +9,7 @@ from roundtable_tui.frozen import Frozen
 
 Commit = Annotated[str, Field(pattern="^[0-9a-f]{40,64}$")]
 # The words of each option or question in a reply that was not taken. Stored only if there are any.
-LeftOut = Annotated[tuple[str, ...], Field(exclude_if=lambda words: not words)]
+_LeftOutWords = Annotated[tuple[str, ...], Field(exclude_if=lambda words: not words)]
 
 # The most options that a topic starts with.
 MAX_OPTIONS = 26
@@ -45,13 +45,13 @@ class Ballot(Frozen):
     concerns: tuple[RaisedConcern, ...] = ()
     # An option that the seat adds as it votes, if the workflow allows that.
     proposal: Proposal | None = None
-    left_out: LeftOut = ()
+    left_out: _LeftOutWords = ()
 
 
 class Proposals(Frozen):
     kind: Literal["proposals"] = "proposals"
     options: tuple[Proposal, ...]
-    left_out: LeftOut = ()
+    left_out: _LeftOutWords = ()
 
 
 class Questions(Frozen):

@@ -35,6 +35,8 @@ UNCLEAR = [
     (block(findings=[{"option": "A", **LEAK}]) + "\n" + ballot("A"), "A"),
     ("**Vote:** A\n**Concerns:** A: high - it leaks", "A"),
     ("**Vote:** A\n## Concerns\n- A: it leaks\n- B: so does this", "AB"),
+    ("**Vote:** A\n\n**Severity:** High\nOption A leaks", "A"),
+    (block(vote="A", reasoning=[{"option": "A", **LEAK}]), "A"),
     ("**Vote:** A\n**Risks:** A: high - it leaks", "A"),
     ("**Concerns:** A: high - it leaks\n" + ballot("A"), "A"),
     (ballot("A", concern("B", "low")) + "\n**Concerns:** A: high - it leaks", "A"),
