@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from roundtable_tui.config import paths
+from roundtable_tui.config.constitution.load import project_folder
 from roundtable_tui.config.settings import Settings
 from roundtable_tui.engine.executor import Executor
 from roundtable_tui.engine.journal import Journal
@@ -57,7 +58,7 @@ class Engine:
         session = session_from_log(event.model_copy(update={"at": time.time()}) for event in events)
         with self.store.claim(id):
             journal = Journal(self.store, id, session, 0, listener)
-            async with self._executor_for(journal, route) as executor:
+            async with self._executor_for(journal, Path(session.start.project), route) as executor:
                 yield executor
 
     @asynccontextmanager
@@ -73,17 +74,22 @@ class Engine:
                 listener.on_event(event)
             journal = Journal(self.store, id, session, len(session.log), listener)
             await journal.record(*user_actions.recover(session))
-            async with self._executor_for(journal, None) as executor:
+            # An imported file must not choose which folder an agent CLI reads.
+            is_imported = await self.store.is_imported(id)
+            project = project_folder() if is_imported else Path(session.start.project)
+            async with self._executor_for(journal, project, None) as executor:
                 yield executor
 
     @asynccontextmanager
-    async def _executor_for(self, journal: Journal, route: Route | None) -> AsyncIterator[Executor]:
+    async def _executor_for(
+        self, journal: Journal, project: Path, route: Route | None
+    ) -> AsyncIterator[Executor]:
         start = journal.session.start
         if start.scripted and route is None:
             from roundtable_tui.setup.demo import demo_route
 
             route = demo_route(start.workflow)
-        models = Models(route) if route else self._models_for(Path(start.project))
+        models = Models(route) if route else self._models_for(project)
         executor = Executor(journal, models, self.settings)
         try:
             yield executor
@@ -91,7 +97,7 @@ class Engine:
             await executor.stop()
 
     def _models_for(self, project: Path) -> Models:
-        """An agent CLI reads the session's own project, wherever the session is resumed."""
+        """Return the models whose agent CLIs read this project."""
         if project not in self._models_by_project:
             settings = self.settings
             routes = Routes(settings.endpoints, settings.harnesses, paths.cache_folder(), project)

@@ -17,7 +17,7 @@ from roundtable_tui.session.events import Attachment, Unseen
 from roundtable_tui.text import clean, one_line
 from roundtable_tui.workspace.documents import UnreadableDocument
 from roundtable_tui.workspace.files import PathStatus, is_real_folder, walk_folder
-from roundtable_tui.workspace.mentions import complete_path, expand_path, find_mentions
+from roundtable_tui.workspace.mentions import expand_path
 from roundtable_tui.workspace.reading import (
     MAX_BYTES_PER_CHARACTER,
     MAX_FILE_CHARACTERS,
@@ -27,8 +27,6 @@ from roundtable_tui.workspace.reading import (
     read_file,
 )
 from roundtable_tui.workspace.secrets import has_secret_name
-
-__all__ = ["AttachedFiles", "complete_path", "find_mentions", "read_attachments"]
 
 MAX_CHARACTERS = 400_000
 MAX_FILES = 200

@@ -97,8 +97,6 @@ def _holds_key(name: str, value: str) -> bool:
 
 _KEY_PREFIX = r"""(?: sk- | [sr]k_live_ | AIza | hf_ | gsk_ | gh[pousr]_ | github_pat_ | glpat-
     | xai- | xox[abprs]- | npm_ )"""
-_SECRET_LABEL = r"(?i:secret|token|password|passwd|(?:api|access|secret)[_-]?key)"
-_ASSIGNMENT = rf"""{_SECRET_LABEL} ["']? \ {{0,8}} [:=] \ {{0,8}}"""
 _KEY_CHARACTER = r"[\w+/-]"
 # A real key has digits among its letters, which tells it from a placeholder or a long name.
 _LOOKS_RANDOM = rf"(?={_KEY_CHARACTER}{{0,80}}\d)(?={_KEY_CHARACTER}{{0,80}}[A-Za-z])"
@@ -109,16 +107,26 @@ _SECRET_PATTERNS = (
     _compile(r"(?P<secret> A[KS]IA (?<!\w....) [A-Z0-9]{16} ) \b"),
     # A JSON Web Token.
     _compile(r"(?P<secret> eyJ (?<![\w-]...) [\w-]{10,}+ \. eyJ[\w-]{10,}+ \. [\w-]{10,} )"),
-    _compile(rf"""{_ASSIGNMENT} ["'] (?P<secret> {_LONG_VALUE} ) (?! \( | \.\w )"""),
     # The password in a URL.
     _compile(rf"://[^\s:/@]{{1,64}}: (?P<secret> {_LOOKS_RANDOM} {_KEY_CHARACTER}{{10,128}} ) @"),
 )
-# What these match is code if it reads as a name, as in `token = default_oauth2_access_token`.
+# What these match is code if it reads as a name, such as `npm_config_python3_executable_path`.
 _SECRET_OR_NAME_PATTERNS = (
     _compile(rf"\b (?P<secret> {_KEY_PREFIX} {_LOOKS_RANDOM} {_KEY_CHARACTER}{{24,}} )"),
-    _compile(rf"{_ASSIGNMENT} (?P<secret> {_LONG_VALUE} ) (?! \( | \.\w )"),
     _compile(rf"Bearer\ (?P<secret> {_LONG_VALUE} )"),
 )
+# A label is looked for only before such a value, as searching a whole project for labels is slow.
+_ASSIGNED_KEY = _compile(
+    rf"""[:=] \ {{0,8}} (?P<quote>["']?) (?P<secret> {_LONG_VALUE} ) (?! \( | \.\w )"""
+)
+_KEY_LABEL = _compile(
+    r"""(?i:secret|token|passw(?:or)?d|(?:api|access|secret)[_-]?key) ["']?\ *\Z"""
+)
+# A literal of any length with a digit or a symbol, unless it is a template or could be a command.
+_ASSIGNED_PASSWORD = _compile(r"""[:=] \ {0,8} (?P<quote>["']) (?! [$%<*/] | [A-Za-z_.-]*+ ["'] )
+    (?P<secret> [^\s"'`(){}\[\];|]{4,128}+ ) (?P=quote)""")
+_PASSWORD_LABEL = _compile(r"""(?i:passw(?:or)?d) ["']?\ *\Z""")
+_MAX_LABEL_LENGTH = 24
 # These also match placeholders and prose, such as "Bearer authentication". That costs little in
 # an error message, but would hide part of a file from its reviewers.
 _POSSIBLE_SECRET_PATTERNS = (
@@ -132,8 +140,8 @@ _POSSIBLE_SECRET_PATTERNS = (
 _PRIVATE_KEY_START = _compile(r"-----BEGIN\ [A-Z ]{0,30}PRIVATE\ KEY (?:\ BLOCK)? -*")
 _BASE64 = r"[A-Za-z0-9+/]"
 # What parts a private key's lines in a file, a diff, a comment or a string: none of it is masked.
-_KEY_GAP = r"""(?: \\+[rn] | (?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]*
-    | [\s"'`+,#>*\\-] | //\  )*+"""
+_KEY_GAP = r"""(?: \\+[rn] | (?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]{0,100}
+    | [\s"'`+,#>*\\-] | //\  ){0,200}+"""
 # A full line may also follow a prefix, such as a log's time.
 _PRIVATE_KEY_LINE = _compile(rf"""{_KEY_GAP} (?: [^\n]{{0,80}}? (?={_BASE64}{{60}}) )??
     (?P<secret> {_BASE64}{{16,}}+ =* ) (?= [\s"'`\\-] | \Z )""")
@@ -146,12 +154,21 @@ def _find_secrets(text: str) -> Iterator[_Span]:
     for start, end in _find_matches(text, _SECRET_OR_NAME_PATTERNS):
         if not _is_name(text[start:end]):
             yield start, end
+    yield from _find_assignments(text, _KEY_LABEL, _ASSIGNED_KEY)
+    yield from _find_assignments(text, _PASSWORD_LABEL, _ASSIGNED_PASSWORD)
     for marker in _PRIVATE_KEY_START.finditer(text):
         yield from _find_private_key_lines(text, marker.end())
 
 
 def _find_matches(text: str, patterns: Iterable[re.Pattern[str]]) -> list[_Span]:
     return [match.span("secret") for pattern in patterns for match in pattern.finditer(text)]
+
+
+def _find_assignments(text: str, label: re.Pattern[str], value: re.Pattern[str]) -> Iterator[_Span]:
+    for match in value.finditer(text):
+        has_label = label.search(text, max(0, match.start() - _MAX_LABEL_LENGTH), match.start())
+        if has_label and (match["quote"] or not _is_name(match["secret"])):
+            yield match.span("secret")
 
 
 def _is_name(value: str) -> bool:

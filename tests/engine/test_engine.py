@@ -43,9 +43,9 @@ async def test_the_seats_are_told_of_a_file_that_they_do_not_get(project):
     assert "it is empty" in server.calls[0].prompt
 
 
-@pytest.mark.parametrize("is_gone", [False, True])
-async def test_a_quorum_resumed_elsewhere_reads_its_own_project(
-    project, tmp_path, monkeypatch, is_gone
+@pytest.mark.parametrize("case", ["moved", "gone", "imported"])
+async def test_a_quorum_resumed_elsewhere_reads_its_own_project_unless_it_was_imported(
+    project, tmp_path, monkeypatch, case
 ):
     write_files(project, {"where.txt": "the recorded project"})
     write_files(tmp_path, {"where.txt": "another folder"})
@@ -55,9 +55,14 @@ async def test_a_quorum_resumed_elsewhere_reads_its_own_project(
         asked = next(n for n, event in enumerate(first.log, 1) if isinstance(event, TopicOpened))
         async with Store(database_file()) as store:
             fork = await store.fork(id, asked)
+            if case == "imported":
+                fork, _ = await store.import_session(
+                    await store.new_id(), await store.load(fork), []
+                )
         monkeypatch.chdir(tmp_path)
-        if is_gone:
+        if case == "gone":
             shutil.rmtree(project)
         log = dump_log(await act(fork, user_actions.resume))
-    assert (f"{project}, is gone" if is_gone else "the recorded project") in log
-    assert "another folder" not in log
+    assert ("the recorded project" in log) == (case == "moved")
+    assert (f"{project}, is gone" in log) == (case == "gone")
+    assert ("another folder" in log) == (case == "imported")

@@ -24,6 +24,9 @@ def test_keys_are_redacted_by_value_and_by_shape():
         *(("use {} here", prefix + KEY_BODY) for prefix in ("sk-", "github_pat_", "xoxb-")),
         ("id {}.", "AKIA" + "A1" * 8),
         ("password: '{}'", KEY_BODY),
+        ('+password = "{}"', "hunter2"),
+        ('DB_PASSWORD="{}"', "Tr0ub4dor&3xyz"),
+        ("{{'password': '{}'}}", "s3cr3t-Passw0rd-91"),
         ("password: {}", "CorrectHorseBattery12"),
         ("The api_key: {}. Next", KEY_BODY * 10),
         ("postgres://app:{}@db/orders", KEY_BODY),
@@ -65,6 +68,7 @@ def test_only_the_body_of_a_private_key_goes_and_every_line_stays(layout):
         f"# {BEGIN}\n/usr/local/sbin/wipe --all\n",
         "token = default_oauth2_access_token\ntoken: Oauth2AccessTokenResponse\n",
         "npm_config_python3_executable_path and hf_hub_download_v2_timeout_seconds",
+        'password = "${DB_PASSWORD}"; labels = {"password": "Password"}; passwd = "/etc/passwd"',
         "password = read_base64_encoded_password()",
     ],
 )
