@@ -10,7 +10,7 @@ from pathlib import Path
 
 # Only the dependencies that `ask` uses: Textual or litellm would slow the baseline and flatter us.
 import aiosqlite  # noqa: F401
-import charset_normalizer  # noqa: F401
+import chardet  # noqa: F401
 import click  # noqa: F401
 import filelock  # noqa: F401
 import httpx

@@ -1,6 +1,6 @@
 """The user's settings: the only file that may hold addresses, commands or key variables.
 
-The app loads this module before its first frame, so keep its imports light.
+The app loads this module as it starts, so keep its imports light.
 """
 
 from typing import Annotated

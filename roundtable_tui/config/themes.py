@@ -1,6 +1,6 @@
 """Find and load themes: the built-in ones, and the user's own.
 
-The app loads this module before its first frame, so keep its imports light.
+The app loads this module as it starts, so keep its imports light.
 """
 
 import re

@@ -1,7 +1,7 @@
 """The Textual app: a light shell that paints the first frame and then loads the controller.
 
-The shell has the settings, the theme, the keys and the live screen with its prompt. Everything
-that knows about sessions is imported through `controller.py`, once the first frame is drawn.
+The first frame is the live screen with its prompt, in the terminal's own colours. The settings, the
+theme and everything that knows about sessions are loaded once it is drawn.
 """
 
 from __future__ import annotations
@@ -17,7 +17,6 @@ from textual.binding import Binding
 from textual.notifications import SeverityLevel
 from textual.worker import WorkerFailed
 
-from roundtable_tui.config.settings import load_settings
 from roundtable_tui.errors import RoundtableError
 from roundtable_tui.text import clean, one_line
 from roundtable_tui.tui.clipboard import copy_text
@@ -30,6 +29,7 @@ from roundtable_tui.tui.theming import apply_theme
 if TYPE_CHECKING:
     from textual.command import Provider
 
+    from roundtable_tui.config.settings import Settings
     from roundtable_tui.engine.models import Route
     from roundtable_tui.tui.controller import Controller
     from roundtable_tui.tui.driver import Driver
@@ -38,6 +38,7 @@ if TYPE_CHECKING:
 __all__ = ["Launch", "RoundtableApp", "run_app"]
 
 _MAIN_STYLESHEET = Path(__file__).with_name("styles.tcss")
+_FIRST_FRAME_THEME = "ansi-dark"
 _MAX_NOTIFICATION_CHARS = 600
 
 
@@ -82,15 +83,19 @@ class RoundtableApp(App[None], inherit_bindings=False):
         self.failure: RoundtableError | None = None
         self._launch = launch
         self._demo_route = demo_route
-        self._settings = load_settings()
-        self._user_keymap = validate_keymap(self._settings.bindings)
         # Input is held back until the controller is there to handle it.
         self._is_holding_input = True
         self._held_input: list[events.Event] = []
-        apply_theme(self, self._settings.theme)
+        self.theme = _FIRST_FRAME_THEME
         self._theme_variables_in_use = self.get_css_variables()
         self.stylesheet.set_variables(self._theme_variables_in_use)
         self.live = Live()
+
+    @cached_property
+    def _settings(self) -> Settings:
+        from roundtable_tui.config.settings import load_settings
+
+        return load_settings()
 
     @cached_property
     def controller(self) -> Controller:
@@ -111,13 +116,11 @@ class RoundtableApp(App[None], inherit_bindings=False):
         return self.live
 
     def on_mount(self) -> None:
-        self.set_keymap(self._user_keymap)
         self.call_after_refresh(lambda: self.run_worker(self._start_controller()))
 
     async def _start_controller(self) -> None:
-        self.stylesheet.read(_MAIN_STYLESHEET)
-        self.stylesheet.parse()
         try:
+            self._apply_settings()
             await self.controller.attach_to_screen()
             self.call_later(self._release_input)
             if not await self.controller.open_first_session():
@@ -125,6 +128,12 @@ class RoundtableApp(App[None], inherit_bindings=False):
         except RoundtableError as error:
             self.failure = error
             self.exit()
+
+    def _apply_settings(self) -> None:
+        self.set_keymap(validate_keymap(self._settings.bindings))
+        apply_theme(self, self._settings.theme)
+        self.stylesheet.read(_MAIN_STYLESHEET)
+        self.refresh_css(animate=False)
 
     async def on_event(self, event: events.Event) -> None:
         if self._is_holding_input and isinstance(event, events.Key | events.Paste):
@@ -142,7 +151,7 @@ class RoundtableApp(App[None], inherit_bindings=False):
     def refresh_css(self, animate: bool = True) -> None:
         """Parse the CSS again only if the theme's colours have changed.
 
-        Textual also asks for this for the theme that is set at start-up, before the first frame.
+        Textual asks for this after every change of theme, including those made at start-up.
         """
         variables = self.get_css_variables()
         if variables != self._theme_variables_in_use:

@@ -6,8 +6,6 @@ from rich.style import Style
 from textual.app import App
 from textual.theme import Theme
 
-from roundtable_tui.config.themes import load_theme
-
 # Textual's CSS variables, by the theme colour that they are set to.
 _VARIABLES_BY_COLOR = {
     "primary": (
@@ -33,6 +31,9 @@ def apply_theme(app: App[Any], name: str) -> None:
 
 
 def load_textual_theme(name: str) -> Theme:
+    # Imported late, as the first frame is drawn without pydantic.
+    from roundtable_tui.config.themes import load_theme
+
     theme_file = load_theme(name)
     colors = theme_file.colors
     variables = {"ink-options": " ".join(theme_file.options)}

@@ -88,7 +88,7 @@ def _decode(raw: bytes) -> FileText | None:
     decoded = decode_text(raw)
     if decoded is None:
         return None
-    if decoded.encoding == "utf_8":
+    if decoded.is_utf8:
         return FileText(decoded.text)
     name = re.sub(r"^CP(?=125\d)", "Windows-", decoded.encoding.upper().replace("_", "-"))
     return FileText(decoded.text, (f"Read as {name} (save it as UTF-8 if that is wrong)",))

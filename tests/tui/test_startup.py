@@ -25,8 +25,10 @@ RoundtableApp(Launch()).run(headless=True)
 print(*sys.modules)
 """
 HEAVY_MODULES = {
+    "chardet",
     "httpx",
     "litellm",
+    "pydantic",
     "pyperclip",
     "textual.widgets._markdown",
     "roundtable_tui.engine",

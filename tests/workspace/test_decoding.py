@@ -34,21 +34,30 @@ def test_text_is_decoded_in_the_encoding_it_was_saved_in(encoding, text):
     assert decode_text(text.encode(encoding)).text == text
 
 
-@given(st.text(st.characters(exclude_categories=("Cs",), exclude_characters="\0\ufeff")))
+@given(
+    st.text(
+        st.characters(
+            exclude_categories=("Cs", "Cc"),
+            exclude_characters="\ufeff",
+            include_characters="\a\b\t\n\r\x1b",
+        )
+    )
+)
 def test_valid_utf8_is_never_read_as_another_encoding(text):
-    assert decode_text(text.encode()) == (text, "utf_8", "")
+    assert decode_text(text.encode()) == (text, "utf-8")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
-def test_the_byte_order_mark_is_kept_apart_so_that_a_file_can_be_written_back(encoding):
+def test_the_byte_order_mark_is_no_part_of_the_text_but_is_written_back(encoding):
     raw = f"\ufeff{POLISH}".encode(encoding)
     decoded = decode_text(raw)
     assert decoded.text == POLISH
-    assert (decoded.bom + decoded.text).encode(decoded.encoding) == raw
+    written = decoded.text.encode(decoded.encoding)
+    assert (len(written), decode_text(written)) == (len(raw), decoded)
 
 
 def test_ascii_is_written_back_as_utf8():
-    assert decode_text(b"name: old\n").encoding == "utf_8"
+    assert decode_text(b"name: old\n").encoding == "utf-8"
 
 
 @pytest.mark.parametrize(

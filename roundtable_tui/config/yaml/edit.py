@@ -66,7 +66,7 @@ class YamlEditor:
 
     @property
     def is_utf8(self) -> bool:
-        return self._decoded.encoding == "utf_8"
+        return self._decoded.is_utf8
 
     @cached_property
     def _layout(self) -> Layout:
@@ -165,7 +165,7 @@ class YamlEditor:
         text = self._edited_text()
         if "\r\n" in self._decoded.text:
             text = text.replace("\n", "\r\n")
-        write_file(self._path, (self._decoded.bom + text).encode(self._decoded.encoding))
+        write_file(self._path, text.encode(self._decoded.encoding))
 
     def _find_nearest(self, keys: Sequence[str]) -> tuple[Entry | None, Sequence[str]]:
         """Return the deepest entry along these keys, and the keys that are missing below it."""

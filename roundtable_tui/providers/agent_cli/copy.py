@@ -104,6 +104,6 @@ def _mask_file(raw: bytes, keys: Sequence[str]) -> bytes:
     """Mask a file's secrets, and keep every other byte."""
     # Secrets are ASCII, which only UTF-16 and UTF-32 write in their own way, with zero bytes.
     if b"\0" in raw and (wide := decode_text(raw)):
-        return (wide.bom + mask_content(wide.text, keys)).encode(wide.encoding)
+        return mask_content(wide.text, keys).encode(wide.encoding)
     text = raw.decode(errors="surrogateescape")
     return mask_content(text, keys).encode(errors="surrogateescape")
