@@ -51,6 +51,8 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             prefix = '2 3 4 5 6 7 8 9 10 11 12 13 14'
         )""",
     ),
+    # The tables are the same, but events gain fields that an earlier release cannot read.
+    (),
 )
 
 FORMAT = len(MIGRATIONS)
