@@ -104,6 +104,10 @@ class Attachment(Frozen):
     content: str
 
 
+# The path of what is unseen when a server cuts a prompt, as nobody can tell which part it cut.
+WHOLE_PROMPT = "The prompt"
+
+
 class Unseen(Frozen):
     """Something that the user named, and that a seat did not get whole."""
 

@@ -4,7 +4,9 @@ import secrets
 
 from roundtable_tui.config.algorithms.load import check_roster, load_algorithm
 from roundtable_tui.config.constitution.load import Constitution, load_constitution
+from roundtable_tui.config.paths import settings_file
 from roundtable_tui.config.settings import Settings
+from roundtable_tui.config.yaml.document import warn_of_code_page
 from roundtable_tui.consensus.algorithm import Algorithm
 from roundtable_tui.consensus.judge import missing_panels
 from roundtable_tui.consensus.required import warn_of_unseated_vetoes
@@ -63,6 +65,9 @@ def start_events(
         cycles=options.cycles,
     )
     events: list[Event] = [start, *_warnings(table)]
+    for path in (settings_file(), constitution.path):
+        if warning := warn_of_code_page(path):
+            events.append(Noted(text=warning))
     if workflow.traits.has_panels:
         warnings = warn_of_unseated_vetoes(algorithm, table.policies, table.panels)
         events += [Noted(text=warning) for warning in warnings]

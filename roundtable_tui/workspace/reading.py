@@ -90,8 +90,7 @@ def _decode(raw: bytes) -> FileText | None:
         return None
     if decoded.is_utf8:
         return FileText(decoded.text)
-    name = re.sub(r"^CP(?=125\d)", "Windows-", decoded.encoding.upper().replace("_", "-"))
-    return FileText(decoded.text, (f"Read as {name} (save it as UTF-8 if that is wrong)",))
+    return FileText(decoded.text, (decoded.encoding_note,))
 
 
 def _read_start(path: Path, max_bytes: int) -> bytes:

@@ -12,7 +12,7 @@ from roundtable_tui.config.yaml.parse import Node, parse_tree
 from roundtable_tui.config.yaml.validate import validate_node
 from roundtable_tui.errors import InputError
 from roundtable_tui.text import clean, one_line
-from roundtable_tui.workspace.decoding import WESTERN_ENCODINGS, DecodedText, decode_text
+from roundtable_tui.workspace.decoding import DecodedText, decode_text
 
 MAX_BYTES = 1_000_000
 
@@ -79,11 +79,20 @@ def parse_document(content: str | bytes, name: str) -> Document:
 
 
 def decode_document(raw: bytes, name: str) -> DecodedText:
-    """Decode Unicode or Windows-1252. Such a file has too little prose to tell other code pages."""
-    decoded = decode_text(raw, encodings=WESTERN_ENCODINGS)
+    decoded = decode_text(raw)
     if decoded is None:
         raise InputError(f"{name}:1: this is not a text file. Save it as UTF-8.")
     return decoded
+
+
+def warn_of_code_page(path: Path) -> str | None:
+    """Return a warning if the file is not in Unicode, as its accented letters are then a guess."""
+    if not path.is_file():
+        return None
+    decoded = decode_document(read_limited_bytes(path), str(path))
+    if decoded.encoding.startswith("utf"):
+        return None
+    return f"{decoded.encoding_note}: {clean(path.name)}"
 
 
 def read_limited_bytes(path: Path) -> bytes:

@@ -3,7 +3,7 @@
 import re
 
 from roundtable_tui.providers.base import Request, TokenUsage
-from roundtable_tui.session.events import Noted, Unseen
+from roundtable_tui.session.events import WHOLE_PROMPT, Noted, Unseen
 from roundtable_tui.text import one_line
 from roundtable_tui.workflows.steps import Ask
 
@@ -39,7 +39,7 @@ def note_server_truncation(ask: Ask, request: Request, tokens: TokenUsage | None
     model = ask.seat.model
     reason = f"The server of {model} counted far fewer tokens than were sent, so it cut the prompt"
     text = f"{reason} of topic {ask.id.topic}. Give that model a larger context window."
-    unseen = Unseen(path="The prompt", reason=reason, model=model)
+    unseen = Unseen(path=WHOLE_PROMPT, reason=reason, model=model)
     return [Noted(topic=ask.id.topic, text=text, unseen=(unseen,))]
 
 

@@ -1,13 +1,10 @@
 """Keep track of the replies that the scorer or the synthesizer did not get whole."""
 
-from roundtable_tui.session.events import Noted, Unseen
+from roundtable_tui.session.events import WHOLE_PROMPT, Noted, Unseen
 from roundtable_tui.session.state import Topic
 from roundtable_tui.session.table import Seat
 from roundtable_tui.workflows.quorum import prompts
 from roundtable_tui.workflows.quorum.grouping import Replies
-
-# What the engine lists as unseen when a server cuts a prompt, as it cannot tell which part.
-_WHOLE_PROMPT = "The prompt"
 
 
 def note_cut_replies(topic: Topic, reader: Seat, replies: Replies) -> list[Noted]:
@@ -25,5 +22,5 @@ def note_cut_replies(topic: Topic, reader: Seat, replies: Replies) -> list[Noted
 
 def was_reply_cut(topic: Topic, reader: Seat, number: int) -> bool:
     """Tell whether the reader may have missed part of that reply, counting from 1."""
-    paths = (prompts.reply_title(topic, number), _WHOLE_PROMPT)
+    paths = (prompts.reply_title(topic, number), WHOLE_PROMPT)
     return any(item.model == reader.model and item.path in paths for item in topic.unseen)
