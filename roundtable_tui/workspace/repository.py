@@ -98,10 +98,11 @@ def _find_broken_filter(root: Path) -> str | None:
 
 
 def _find_missing_submodule(root: Path, check: str | None) -> str | None:
-    """Any check may need any submodule, and a build takes them from the user's own checkout."""
+    """A build takes submodules from the user's own checkout, so a needed one must be there."""
     if not check or "submodule" in check:
         return None
     missing = [each.path for each in find_submodules(root, "HEAD") if not each.is_in(root)]
+    missing = [path for path in missing if _may_need_submodule(root, check, path)]
     if not missing:
         return None
     # Each entry is a key, a line break and a value. Only what is listed there can be fetched.
@@ -116,6 +117,15 @@ def _find_missing_submodule(root: Path, check: str | None) -> str | None:
                 f"if the check does without it, `git config {shlex.quote(setting)} false`."
             )
     return None
+
+
+def _may_need_submodule(root: Path, check: str, path: str) -> bool:
+    """Tell whether the check, or any file that is not just prose, names the submodule's folder."""
+    name = Path(path).name
+    if name in check:
+        return True
+    search = ("grep", "--quiet", "-I", "--word-regexp", "--fixed-strings", "-e", name, "HEAD")
+    return run_git(root, *search, "--", ":!.gitmodules", ":!*.md", ":!*.rst").status == 0
 
 
 def _ask_git(folder: Path, *arguments: str) -> str:

@@ -76,6 +76,7 @@ def ignored_subfolder(project, _):
 
 
 def without_its_submodule(project, scratch):
+    commit_files(project, {"Makefile": "check:\n\tcat shared/shared.txt\n"})
     add_submodule(project, scratch)
     return clone(project, scratch / "clone")
 
@@ -143,6 +144,15 @@ async def test_the_check_gets_the_submodules_as_they_are_committed(server, proje
     _, session = await run_workflow("code", check=check, **BUILD_OPTIONS)
     assert session.topic.build.ending.detail == "It is built, and the check passes."
     assert (snapshot_user_files(project), worktrees_left(project)) == (before, [])
+
+
+async def test_a_submodule_that_nothing_names_is_no_obstacle(
+    server, project, tmp_path, monkeypatch
+):
+    add_submodule(project, tmp_path)
+    monkeypatch.chdir(clone(project, tmp_path / "clone"))
+    _, session = await run_workflow("code", check="true", **BUILD_OPTIONS)
+    assert exit_status(session) == 0
 
 
 async def test_a_submodule_that_the_check_does_without_is_no_obstacle(
