@@ -17,13 +17,13 @@ from roundtable_tui.engine.listener import Listener
 from roundtable_tui.engine.models import Models
 from roundtable_tui.providers.masking import keys_in_use
 from roundtable_tui.providers.routes import Route, Routes
-from roundtable_tui.session.events import Event, Noted, Recollection
+from roundtable_tui.session.events import Event, Noted, Recollection, Unseen
 from roundtable_tui.setup.run_options import Question
 from roundtable_tui.store.sessions import Store
 from roundtable_tui.workflows import user_actions
 from roundtable_tui.workflows.registry import session_from_log
 from roundtable_tui.workspace.attachments import AttachedFiles, read_attachments
-from roundtable_tui.workspace.mentions import find_mentions
+from roundtable_tui.workspace.mentions import find_mentions, find_missing_mentions
 from roundtable_tui.workspace.secrets import mask_known_secrets
 
 if TYPE_CHECKING:
@@ -146,4 +146,14 @@ def _mask_keys(question: Question, keys: list[str]) -> Question:
 
 def _read_files(question: Question, keys: list[str]) -> AttachedFiles:
     folder = Path.cwd()
-    return read_attachments([*question.files, *find_mentions(question.text, folder)], folder, keys)
+    paths = [*question.files, *find_mentions(question.text, folder)]
+    attached = read_attachments(paths, folder, keys)
+    missing = find_missing_mentions(question.text, folder)
+    if not missing:
+        return attached
+    reason = "Left out, as there is no such file"
+    return replace(
+        attached,
+        notes=(*attached.notes, f"{reason}: {', '.join(missing)}."),
+        unseen=(*attached.unseen, *(Unseen(path=path, reason=reason) for path in missing)),
+    )

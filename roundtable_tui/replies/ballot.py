@@ -1,7 +1,7 @@
 """The block in which a seat votes. A vote is either stated or missing: it is never guessed."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Annotated, Any, Literal
@@ -13,10 +13,10 @@ from roundtable_tui.replies.base import BlockModel
 from roundtable_tui.replies.concerns import ConcernBlock, ConcernReader, StatedConcern
 from roundtable_tui.replies.errors import UnreadableReply
 from roundtable_tui.replies.json_blocks import find_last_block, split_blocks, strip_quoted_text
+from roundtable_tui.replies.markdown_fields import find_markdown_fields, read_prose_concerns
 from roundtable_tui.replies.merging import find_not_restated, resolve_concerns
 from roundtable_tui.replies.option_ids import find_option_id, spell_ids
 from roundtable_tui.replies.proposals import ProposalList, choose_proposals
-from roundtable_tui.replies.severities import find_severity_label
 from roundtable_tui.replies.shapes import Shape, array, one_of, string
 from roundtable_tui.replies.values import Text, normalize_value, to_list, to_text
 from roundtable_tui.session.parsed_replies import Ballot, Proposal
@@ -25,14 +25,6 @@ from roundtable_tui.text import one_line
 
 Confidence = Literal["low", "medium", "high"]
 
-# A line such as "**Vote:** A", which some models write instead of JSON, or a heading for concerns.
-_MARKDOWN_FIELD = re.compile(
-    r"^[ \t#*_-]{0,12}(?:\d\. )?[*_]{0,3}(?:my |final ){0,2}"
-    r"(?P<name>vote|confidence|reasoning|concerns?|risks?)"
-    r"(?:[*_ ]{0,4}[:：][*_]{0,3}|(?<=s)[*_ ]{0,4}$)",
-    re.IGNORECASE | re.MULTILINE,
-)
-_SEVERITY_LINE = re.compile(r"^[ \t#*_-]{0,12}severity[*_ ]{0,4}:.*", re.IGNORECASE | re.MULTILINE)
 _NUMBER = re.compile(r"\d{1,3}(\.\d{1,20})?%?")
 _MAX_PROBLEMS_NAMED = 8
 
@@ -123,7 +115,7 @@ class BallotReader:
         repair = self._parse(repair_reply)
         unclear = list(find_not_restated(first.concerns, repair.concerns))
         if repair.has_concern_list and not repair.problems:
-            # A sound list withdraws what it leaves out, unless that seemed serious.
+            # A sound list withdraws a passing remark that it leaves out, but nothing more.
             unclear = [concern for concern in unclear if concern.seems_serious]
         clear = [concern for concern in first.concerns if not concern.problem]
 
@@ -166,7 +158,8 @@ class BallotReader:
             stated.concerns += reader.read_block(self._without_ballot_fields(fields))
         for other_text in other_texts:
             stated.concerns += reader.read_broken_json(other_text)
-        stated.concerns += _read_markdown_concerns(other_texts, reader, stated.concerns)
+        prose = [*other_texts, stated.block.reasoning]
+        stated.concerns += read_prose_concerns(prose, reader, stated.concerns)
         stated.has_concern_list = any(isinstance(each.get("concerns"), list) for each in blocks)
         return stated
 
@@ -211,50 +204,14 @@ def _find_last_vote(text: str, options: Mapping[str, str]) -> Mapping[str, Any]:
     """Return the fields of the JSON block, unless Markdown lines after it change the vote."""
     block = find_last_block(text, "vote")
     if block is None:
-        markdown = dict(_find_markdown_fields(text))
+        markdown = dict(find_markdown_fields(text))
         if "vote" not in markdown:
             raise UnreadableReply("it holds no ballot")
         return markdown
     fields = block.parse()
-    markdown = dict(_find_markdown_fields(text[block.end :]))
+    markdown = dict(find_markdown_fields(text[block.end :]))
     if "vote" not in markdown:
         return fields
     if find_option_id(markdown["vote"], options) == find_option_id(fields["vote"], options):
         return fields
     return markdown
-
-
-def _find_markdown_fields(text: str) -> Iterator[tuple[str, str]]:
-    """Read lines such as `**Vote:** A`. Reasoning and concerns run on until the next field."""
-    matches = list(_MARKDOWN_FIELD.finditer(text))
-    boundaries = [*(match.start() for match in matches), len(text)]
-    for match, end in zip(matches, boundaries[1:], strict=True):
-        name = match["name"].lower()
-        value = text[match.end() : end].partition("\n{")[0].strip()
-        if name in ("vote", "confidence"):
-            value = value.partition("\n")[0]
-        yield name, value
-
-
-def _has_severity_line(text: str) -> bool:
-    return any(find_severity_label(line[0]) for line in _SEVERITY_LINE.finditer(text))
-
-
-def _read_markdown_concerns(
-    texts: Sequence[str], reader: ConcernReader, in_json: Sequence[StatedConcern]
-) -> list[StatedConcern]:
-    """Read `**Concerns:**` lines, unless they only talk through what the JSON lists."""
-    serious = [concern for concern in in_json if concern.severity != "low"]
-    covered = {option for concern in serious for option in concern.options}
-    found: list[StatedConcern] = []
-    for text in texts:
-        for name, value in _find_markdown_fields(text):
-            if name.startswith("concern") and not in_json:
-                found += reader.read_prose(value)
-            elif name.startswith(("concern", "risk")):
-                for line in filter(find_severity_label, value.split("\n")):
-                    found += reader.read_prose(line)
-        for paragraph in text.split("\n\n"):
-            if not found and _has_severity_line(paragraph):
-                found += reader.read_prose(paragraph)
-    return [each for each in found if not serious or not covered.issuperset(each.options)]

@@ -17,8 +17,8 @@ from roundtable_tui.replies.option_ids import find_labelled_options, find_option
 from roundtable_tui.replies.severities import (
     find_severity,
     find_severity_label,
-    has_serious_word,
     holds_risk,
+    sounds_serious,
 )
 from roundtable_tui.replies.shapes import Shape, one_of, string
 from roundtable_tui.replies.values import Text, is_empty, to_list, to_text, to_words
@@ -63,8 +63,8 @@ class StatedConcern:
     repeats: str | None = None
     # Why it is ungraded, for the repair prompt.
     problem: str = ""
-    # It is ungraded, but its words suggest more than a note.
-    seems_serious: bool = False
+    # False only for prose that sounds like a passing remark, which a repair may withdraw.
+    seems_serious: bool = True
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,7 +84,8 @@ class ConcernReader:
 
     def read_prose(self, text: str, heading: object = None) -> Iterator[StatedConcern]:
         if not is_empty(text):
-            yield self._keep_unclear({"text": text}, heading, "is prose, not a JSON object")
+            concern = self._keep_unclear({"text": text}, heading, "is prose, not a JSON object")
+            yield replace(concern, seems_serious=sounds_serious(text))
 
     def read_broken_json(self, text: str) -> Iterator[StatedConcern]:
         """Save the concerns in JSON that is cut, invalid, or not a block of its own."""
@@ -170,8 +171,7 @@ class ConcernReader:
                 if is_empty(item):
                     continue
                 item_fields = item if isinstance(item, dict) else {"text": item}
-                concern = self._keep_unclear(item_fields, item_heading, _explain_unused(key))
-                yield replace(concern, seems_serious=concern.seems_serious or has_serious_word(key))
+                yield self._keep_unclear(item_fields, item_heading, _explain_unused(key))
 
     def _keep_unclear(self, fields: dict[str, Any], heading: object, problem: str) -> StatedConcern:
         block, unused = _validate(fields)
@@ -189,7 +189,6 @@ class ConcernReader:
         words = to_words(details)
         text = f"{block.text} ({words})" if block.text and words else block.text or words
         rules = _find_broken_rules(block.violates, self.rules)
-        is_graded = not is_empty(block.severity) and find_severity(block.severity) != "low"
         return StatedConcern(
             options,
             "ungraded",
@@ -197,7 +196,6 @@ class ConcernReader:
             rules,
             block.repeats or None,
             problem=f"the concern '{one_line(text, 80)}' {problem}",
-            seems_serious=is_graded or bool(rules) or has_serious_word(text),
         )
 
     def _find_options(self, value: object) -> tuple[str, ...]:

@@ -18,6 +18,11 @@ _SERIOUS_LABEL = re.compile(
     rf"(?:^|[^\w\s]|severity|risk) ?(?P<word>{_SERIOUS})(?: ?$| ?[^\w\s-]| -| risk| severity)",
     re.IGNORECASE | re.MULTILINE,
 )
+# "Must not ship" is how our prompt defines a high concern.
+_VETO = re.compile(
+    r"\bI (?:hereby |must )?veto\b|^[ \t#*_-]{0,12}veto[*_]{0,3}:(?!\W{0,8}no)|\bmust not ship\b",
+    re.IGNORECASE | re.MULTILINE,
+)
 # A value under such a key is never read as a concern. It only makes us ask the seat again.
 _RISK_KEY = re.compile(
     r"risk|concern|severity|violat|veto|objection|blocker|issues|problems|threats|vulnerabilit"
@@ -37,8 +42,12 @@ def find_severity_label(text: str) -> Severity | None:
     return "high" if "high" in labels else "medium"
 
 
-def has_serious_word(text: str) -> bool:
-    return bool(_SERIOUS_WORD.search(text))
+def states_veto(text: str) -> bool:
+    return bool(_VETO.search(text))
+
+
+def sounds_serious(text: str) -> bool:
+    return bool(_SERIOUS_WORD.search(text)) or states_veto(text)
 
 
 def holds_risk(key: str, value: object) -> bool:

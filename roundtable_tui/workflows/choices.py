@@ -9,7 +9,7 @@ from roundtable_tui.text import clean, one_line
 
 # A word or a number. The signs keep C, C++ and C# apart.
 _WORD = re.compile(r"\w+[+#]*")
-_LABEL = re.compile(r"^\W*(?:decided:|option\b)", re.IGNORECASE)
+_LABEL = re.compile(r"^\W*(?:decided:|(?:option|use|choose|pick|go with)\b)", re.IGNORECASE)
 
 
 def find_option(topic: Topic, choice: str) -> Option | None:

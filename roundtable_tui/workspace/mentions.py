@@ -15,7 +15,7 @@ _MAX_COMPLETIONS = 50
 
 # Chinese and Japanese put no space round a mention, so one run of text may hold several.
 _MENTION = re.compile(
-    r"""(?<![^\s(\[{,;:*\x80-\U0010ffff]) @ (?= ["“]([^"”\n]{1,999})["”] | '([^'\n]{1,999})'
+    r"""(?<![^\s(\[{,;:*`\x80-\U0010ffff]) @ (?= ["“]([^"”\n]{1,999})["”] | '([^'\n]{1,999})'
     | (\S{1,999}) )""",
     re.VERBOSE,
 )
@@ -23,19 +23,40 @@ _MENTION = re.compile(
 _PATH_ENDING = re.compile(r"[^\w./-]|\.(?![A-Za-z0-9])|(?<=[A-Za-z0-9])[\u0e00-\uffff]")
 # A fenced block, or a decorator above a definition.
 _CODE = re.compile(r"(?s:```.*?(?:```|\Z))|@\w+(?=\n *(?:async def|def|class) \w)")
+# Other words after an `@` are more often a handle, a package or a decorator.
+_FILE_NAME = re.compile(r"[\w./-]+\.(?:diff|patch|md|txt|sql|py|ya?ml|toml|pdf|docx|ipynb)")
 
 
 def find_mentions(text: str, base: Path) -> list[str]:
     """Return the existing paths that a message names as `@path` or `@"a path"`."""
-    found = []
-    mentions = _MENTION.findall(_CODE.sub(" ", text))
-    for double_quoted, single_quoted, bare in dict.fromkeys(mentions):
-        candidates = _possible_paths(bare) if bare else [double_quoted or single_quoted]
-        for path in candidates:
-            if _is_plausible_path(path) and os.path.exists(expand_path(path, base)):
-                found.append(path)
-                break
-    return list(dict.fromkeys(found))
+    found = [_find_existing(candidates, base) for candidates in _list_mentions(text)]
+    return list(dict.fromkeys(path for path in found if path))
+
+
+def find_missing_mentions(text: str, base: Path) -> list[str]:
+    """Return the mentions that are plainly meant as files, but name none that exists."""
+    missing = []
+    for candidates in _list_mentions(text):
+        names = [path for path in candidates if _FILE_NAME.fullmatch(path)]
+        if names and _find_existing(candidates, base) is None:
+            missing.append(names[0])
+    return list(dict.fromkeys(missing))
+
+
+def _list_mentions(text: str) -> list[list[str]]:
+    """Return, for each mention, the paths that it could mean."""
+    mentions = dict.fromkeys(_MENTION.findall(_CODE.sub(" ", text)))
+    return [
+        _possible_paths(bare) if bare else [double_quoted or single_quoted]
+        for double_quoted, single_quoted, bare in mentions
+    ]
+
+
+def _find_existing(candidates: list[str], base: Path) -> str | None:
+    for path in candidates:
+        if _is_plausible_path(path) and os.path.exists(expand_path(path, base)):
+            return path
+    return None
 
 
 def _possible_paths(mention: str) -> list[str]:

@@ -39,3 +39,9 @@ async def test_tokens_read_from_a_cache_were_not_cut(server):
     server.answer = Seats({"sam": Reply(body={"choices": [choice], "usage": usage})})
     _, session = await debate(files=["notes.md"])
     assert (session.topic.failures(), unseen(session)) == ({}, [])
+
+
+async def test_a_mentioned_file_is_attached_or_unseen(server):
+    _, session = await debate("@sam, is @change.diff safe for @app.route, given `@notes.md`?")
+    assert [attachment.path for attachment in session.topic.attachments] == ["notes.md"]
+    assert unseen(session) == [("change.diff", None)]

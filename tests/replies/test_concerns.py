@@ -40,6 +40,12 @@ UNCLEAR = [
     ("**Vote:** A\n**Risks:** A: high - it leaks", "A"),
     ("**Concerns:** A: high - it leaks\n" + ballot("A"), "A"),
     (ballot("A", concern("B", "low")) + "\n**Concerns:** A: high - it leaks", "A"),
+    ("I veto option A: it leaks.\n" + ballot("A"), "A"),
+    ("**Veto:** it leaks.\n" + ballot("A"), "ABC"),
+    ("It leaks, and must not ship.\n\nVote: A", "ABC"),
+    ("A: high - it leaks\n" + ballot("A"), "A"),
+    ("| Id | Severity | Risk |\n| A | High | it leaks |\n" + ballot("A"), "ABC"),
+    (block(vote="A", reasoning="Option A, severity: high. It leaks."), "A"),
 ]
 
 
@@ -89,6 +95,10 @@ def test_a_veto_is_read_in_any_layout(reply):
         block(vote="A", reasoning="Risk: high elsewhere", note="It has high availability"),
         ballot("A") + '\n```json\n{"logging": {"level": "info"}}\n```',
         "**Vote:** A\n**Confidence:** High\n**Concerns:**\n- None.",
+        "Concerns: none for A. It offers high availability.\n" + ballot("A"),
+        "Concerns: see below.\n" + ballot("A"),
+        "I have no reason to veto A.\nVeto: none\n" + ballot("A"),
+        "| Id | Throughput |\n| A | High | \n" + ballot("A"),
     ],
 )
 def test_what_says_nothing_is_no_concern_and_costs_no_call(reply):
@@ -112,6 +122,8 @@ SLOW = concern("A", "medium", "It is slow")
         (["A: high - it leaks"], [], ["ungraded"]),
         ([concern("A", "高")], [], ["ungraded"]),
         (["The docs are thin"], [], []),
+        (["I veto this"], [], ["ungraded"] * 3),
+        ([{"option": "A", "text": "Clear text passwords"}], [], ["ungraded"]),
         ([SLOW, "A: high - it leaks"], [SLOW, LEAKS], ["high", "medium"]),
         ([SLOW, "A: high - it leaks"], [SLOW], ["medium", "ungraded"]),
         (["A: high - it leaks", "A: medium - it is slow"], [SLOW], ["medium", "ungraded"]),

@@ -93,6 +93,7 @@ async def test_a_seats_new_option_keeps_its_vote_if_the_user_adds_one_meanwhile(
         "Decided: A · PostgreSQL 16",
         "A · Postg…",
         "(A)",
+        "Use PostgreSQL 16",
     ],
 )
 def test_an_option_is_found_however_it_is_spelt(choice):

@@ -29,7 +29,8 @@ _ANSWER = (
 _SCOPE = " Your panel owns this call: cut scope, or take on the debt and say when it is repaid."
 _REVIEW = (
     "You raised this concern. In under 80 words, judge the last answer as it is written. Accept "
-    "it only if, carried out, it would make the risk tolerable. If not, say what is missing."
+    "it only if, carried out, it would make the risk tolerable. Only the answer becomes binding, "
+    "so if you need anything more, refuse and say what is missing."
 )
 _REVIEW_APPEAL = (
     "You raised this concern, and it still blocks the option. The person has since answered. In "
