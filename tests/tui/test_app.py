@@ -206,11 +206,12 @@ async def test_a_mistake_at_launch_ends_the_app_with_its_error(server, launch, m
         ("theme: roundtable-drak", "Did you mean 'roundtable-dark'?"),
     ],
 )
-def test_a_mistake_in_the_settings_is_refused_before_the_app_starts(settings, message):
+async def test_a_mistake_in_the_settings_is_refused_before_a_session_opens(settings, message):
     settings_file().write_text(settings)
-    with pytest.raises(InputError) as refusal:
-        make_app()
-    assert message in str(refusal.value)
+    app = make_app()
+    await app.run_async(headless=True)
+    assert isinstance(app.failure, InputError) and message in str(app.failure)
+    assert app.feed.session is None
 
 
 async def test_keys_can_be_remapped(server):
