@@ -14,7 +14,6 @@ from roundtable_tui.errors import InputError
 from roundtable_tui.session.events import ApprovalSet, BudgetSet, Event, Noted, SessionStarted
 from roundtable_tui.session.table import QuorumRules, Table
 from roundtable_tui.setup.crew import starting_crew
-from roundtable_tui.setup.quorum import quorum_algorithm, quorum_rules
 from roundtable_tui.setup.run_options import RunOptions
 from roundtable_tui.setup.tables import one_panel_table, seats_for_missing_panels
 from roundtable_tui.workflows.registry import get_workflow
@@ -49,10 +48,13 @@ def start_events(
         algorithm = _chosen_algorithm(options, constitution)
         table = _constitution_table(constitution, algorithm, settings, seat_missing_panels)
     else:
+        # Imported late, so that a debate starts without loading the quorum.
+        from roundtable_tui.setup.quorum import quorum_algorithm, quorum_rules
+
         table = one_panel_table(options, constitution, settings)
         algorithm = workflow.algorithm or quorum_algorithm(options, table, settings)
-    if workflow.traits.groups_replies:
-        rules = quorum_rules(options, table, settings)
+        if workflow.traits.groups_replies:
+            rules = quorum_rules(options, table, settings)
 
     start = SessionStarted(
         workflow=options.workflow,

@@ -196,9 +196,9 @@ class _Collector:
 
     def _display_name(self, path: Path) -> str:
         ending = "/" if is_real_folder(path) else ""
-        if path.is_relative_to(self._base):
-            path = path.relative_to(self._base)
-        return clean(path.as_posix()).replace("\n", " ") + ending
+        # `Path.relative_to` is too slow for the thousands of files that a folder can leave out.
+        name = "." if path == self._base else path.as_posix()
+        return clean(name.removeprefix(f"{self._base.as_posix()}/")).replace("\n", " ") + ending
 
 
 def _format_note(reason: str, names: list[str]) -> str:

@@ -15,12 +15,13 @@ _MAX_COMPLETIONS = 50
 
 # Chinese and Japanese put no space round a mention, so one run of text may hold several.
 _MENTION = re.compile(
-    r"""(?<![^\s(\[{,;:*`\x80-\U0010ffff]) @ (?= ["“]([^"”\n]{1,999})["”] | '([^'\n]{1,999})'
+    r"""(?: ^ | (?<=[\s(\[{,;:*`]) | (?<=[^\x00-\x7f]) ) @
+    (?= ["“]([^"”\n]{1,999})["”] | '([^'\n]{1,999})'
     | (\S{1,999}) )""",
     re.VERBOSE,
 )
 # A path may end before punctuation, or where a script that uses no spaces takes over.
-_PATH_ENDING = re.compile(r"[^\w./-]|\.(?![A-Za-z0-9])|(?<=[A-Za-z0-9])[\u0e00-\uffff]")
+_PATH_ENDING = re.compile(r"[^\w./-]|\.(?![A-Za-z0-9])|(?<=[A-Za-z0-9])[^\x00-\u0dff]")
 # A fenced block, or a decorator above a definition.
 _CODE = re.compile(r"(?s:```.*?(?:```|\Z))|@\w+(?=\n *(?:async def|def|class) \w)")
 # Other words after an `@` are more often a handle, a package or a decorator.

@@ -7,10 +7,10 @@
 | An error or a log | `mask_secrets` | Also what might be one |
 """
 
+import fnmatch
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator
-from fnmatch import fnmatchcase
 from pathlib import Path
 
 REDACTED = "[redacted]"
@@ -30,6 +30,7 @@ _SECRET_FILE_GLOBS = """
     .dockercfg kubeconfig id_rsa* id_dsa* id_ecdsa* id_ed25519* *.pem *.key *.ppk *.p12 *.pfx *.jks
     *.keystore *.kdbx *.tfvars *.tfstate *.tfstate.* client_secret*.json service?account*.json
 """
+_SECRET_FILE = re.compile("|".join(map(fnmatch.translate, _SECRET_FILE_GLOBS.split())))
 _CREDENTIALS_FILE = re.compile(r"\.?(secrets?|credentials)(\.(json|ya?ml|toml|ini|txt|xml|csv))?")
 _TEMPLATE_SUFFIXES = (".example", ".sample", ".template")
 
@@ -44,9 +45,7 @@ def has_secret_name(path: Path) -> bool:
     # A folder named `credentials` is just as often source code.
     if name == "credentials" and os.path.isdir(path):  # noqa: PTH112
         return False
-    if _CREDENTIALS_FILE.fullmatch(name):
-        return True
-    return any(fnmatchcase(name, glob) for glob in _SECRET_FILE_GLOBS.split())
+    return bool(_CREDENTIALS_FILE.fullmatch(name) or _SECRET_FILE.match(name))
 
 
 # Secrets by value.

@@ -19,7 +19,8 @@ _BREAK_BETWEEN_SENTENCES = re.compile(r"(?<=\w[.!?])\n+(?=\w)")
 _FULL_STOP = re.compile(r"(?:(?<=[\w)`%#])|(?<=\+\+))\.$")
 _CLOSING_PUNCTUATION = re.compile(r"(?:\.|(?<!\d)!)$")
 
-_LETTERS = r"[A-Za-z\x80-\U0010ffff]+"
+# ASCII letters, and all that is not ASCII. A range that lists the latter is slow to compile.
+_LETTERS = r"[^\x00-@\[-`{-\x7f]+"
 _PLAIN_WORD = re.compile(rf"(?:{_LETTERS}(?:['-]{_LETTERS})*|\d+(?:[.,]\d+)*%?)[,:;.!?]?")
 # A word with no vowel is a symbol, such as Mb or kW.
 _SYMBOL = re.compile(r"[b-df-hj-np-tv-xz]{2,}\W?", re.IGNORECASE)
