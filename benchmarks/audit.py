@@ -63,10 +63,11 @@ def find_our_processes():
     """Return the ids of the processes that inherited this scratch home."""
     marker = f"ROUNDTABLE_HOME={os.environ['ROUNDTABLE_HOME']}".encode()
     process_ids = set()
-    for environment_file in Path("/proc").glob("[0-9]*/environ"):
+    for folder in Path("/proc").iterdir():
+        # Any process may end between being listed and being read.
         with suppress(OSError):
-            if marker in environment_file.read_bytes().split(b"\0"):
-                process_ids.add(environment_file.parent.name)
+            if folder.name.isdigit() and marker in (folder / "environ").read_bytes().split(b"\0"):
+                process_ids.add(folder.name)
     return process_ids
 
 
