@@ -1,5 +1,7 @@
 """Small text helpers, including the one that makes untrusted text safe to print."""
 
+import re
+
 _C0_CONTROLS = [code for code in range(0x20) if chr(code) not in "\n\t\r"]
 _DELETE_AND_C1_CONTROLS = range(0x7F, 0xA0)
 _SURROGATES = range(0xD800, 0xE000)
@@ -32,6 +34,11 @@ def one_line(text: str, limit: int | None = None) -> str:
     if limit is None or len(line) <= limit:
         return line
     return line[: limit - 1].rstrip() + "…"
+
+
+def split_words(text: str) -> list[str]:
+    """Return the words in lower case, for comparing texts whatever their punctuation."""
+    return re.findall(r"\w+", text.casefold())
 
 
 def pluralize(count: int, noun: str) -> str:

@@ -1,6 +1,5 @@
 """Turn the concerns of a reply, and of its repair, into the one list that a ballot stores."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -8,6 +7,7 @@ from dataclasses import replace
 from roundtable_tui.consensus.facts import GRADES
 from roundtable_tui.replies.concerns import StatedConcern
 from roundtable_tui.session.parsed_replies import RaisedConcern
+from roundtable_tui.text import split_words
 
 # Each concern may cost an exchange, so those past this many against one option are joined.
 _MAX_SEPARATE_CONCERNS = 20
@@ -22,15 +22,15 @@ def find_not_restated(
 
     A concern in the same words does. So does a new one against the same option, but only once.
     """
-    unclear = [(each, set(_split_words(each.text))) for each in first if each.problem]
+    unclear = [(each, set(_comparable_words(each.text))) for each in first if each.problem]
     unclear.sort(key=lambda pair: not pair[0].seems_serious)
     clear = [each for each in repair if not each.problem][:_MAX_RESTATED]
-    restated = {each: set(_split_words(each.text)) for each in clear}
-    known = {(each.options, _split_words(each.text)) for each in first if not each.problem}
+    restated = {each: set(_comparable_words(each.text)) for each in clear}
+    known = {(each.options, _comparable_words(each.text)) for each in first if not each.problem}
     reworded = [
         each
         for each, words in restated.items()
-        if (each.options, _split_words(each.text)) not in known
+        if (each.options, _comparable_words(each.text)) not in known
         and not any(words <= earlier_words for _, earlier_words in unclear)
     ]
     for concern, concern_words in unclear:
@@ -61,7 +61,9 @@ def resolve_concerns(
     raised.sort(key=_seriousness, reverse=True)
     distinct: dict[object, RaisedConcern] = {}
     for concern in raised:
-        distinct.setdefault((concern.option, concern.violates, _split_words(concern.text)), concern)
+        distinct.setdefault(
+            (concern.option, concern.violates, _comparable_words(concern.text)), concern
+        )
     return _join_overflow(distinct.values())
 
 
@@ -106,5 +108,5 @@ def _seriousness(concern: RaisedConcern) -> tuple[bool, int]:
     return concern.violates is not None, GRADES.index(concern.severity)
 
 
-def _split_words(text: str) -> tuple[str, ...]:
-    return tuple(re.findall(r"\w+", text.casefold())) or (text,)
+def _comparable_words(text: str) -> tuple[str, ...]:
+    return tuple(split_words(text)) or (text,)

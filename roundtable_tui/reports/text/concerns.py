@@ -77,11 +77,8 @@ def name_vetoing_panels(topic: Topic, verdict: Verdict) -> str:
 
 def list_conditions(conditions: Iterable[Condition]) -> list[str]:
     """List conditions with their caveats first, so that a small screen never cuts those off."""
-    lines = []
-    for condition in sorted(conditions, key=lambda each: not each.caveat):
-        caveat = f"({condition.caveat})" if condition.caveat else ""
-        lines.append(one_line(f"{caveat} {condition.text}"))
-    return lines
+    ordered = sorted(conditions, key=lambda condition: not condition.caveat)
+    return [one_line(condition.text_with_caveat) for condition in ordered]
 
 
 def find_offered_conditions(session: Session, topic: Topic, option: str) -> list[Condition]:

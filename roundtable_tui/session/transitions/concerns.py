@@ -1,6 +1,5 @@
 """Transitions for a topic's concerns, and for the answers and reviews that they get."""
 
-import re
 from collections.abc import Iterable
 
 from roundtable_tui.consensus.facts import GRADES, Concern, Exchange
@@ -8,6 +7,7 @@ from roundtable_tui.session.events import TurnId
 from roundtable_tui.session.parsed_replies import RaisedConcern
 from roundtable_tui.session.state import USER, Topic
 from roundtable_tui.session.table import Seat
+from roundtable_tui.text import split_words
 
 
 def record_concerns(topic: Topic, seat: Seat, concerns: Iterable[RaisedConcern]) -> None:
@@ -97,10 +97,6 @@ def _find_original(topic: Topic, seat: str, raised: RaisedConcern) -> Concern | 
             continue
         if len({concern.violates, raised.violates} - {None}) > 1:
             continue  # They cite different rules.
-        if concern.id == raised.repeats or _split_words(concern.text) == _split_words(raised.text):
+        if concern.id == raised.repeats or split_words(concern.text) == split_words(raised.text):
             return concern
     return None
-
-
-def _split_words(text: str) -> list[str]:
-    return re.findall(r"\w+", text.casefold())
