@@ -156,7 +156,7 @@ class Executor:
         elif wanted:
             self._start_missing(wanted)
             await self._state_changed.wait()
-        elif self._builds.worktree.is_open:
+        elif self._builds.worktree.needs_removal:
             await self._builds.worktree.remove()
         else:
             return False
@@ -220,7 +220,7 @@ class Executor:
         try:
             await self._cancel(list(self._tasks))
         finally:
-            if self._builds.worktree.is_open:
+            if self._builds.worktree.needs_removal:
                 await self._builds.worktree.remove()
 
 

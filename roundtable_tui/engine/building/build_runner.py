@@ -33,7 +33,7 @@ from roundtable_tui.workspace.building.left_out import (
     restore_left_out,
 )
 from roundtable_tui.workspace.building.repository import require_repository
-from roundtable_tui.workspace.building.worktree import Diff, Worktree
+from roundtable_tui.workspace.building.worktree import Diff, Worktree, run_file_work
 from roundtable_tui.workspace.secrets import has_secret_name, mask_content
 
 _MAX_CHECK_OUTPUT_CHARS = 20_000
@@ -82,13 +82,13 @@ class BuildRunner:
         kept = Path(left_out.folder).resolve()
         # An imported session may name any folder.
         if left_out.paths and kept.is_relative_to(self._kept_root):
-            await _run_file_work(partial(restore_left_out, kept, root))
+            await _copy_files(partial(restore_left_out, kept, root))
         self._unrestored = [path for path in left_out.sources if not os.path.lexists(root / path)]
         return project_folder
 
     async def keep_uncommitted_files(self) -> None:
         """Copy what a job's commit lacks to where it outlasts the worktree, and say so."""
-        left_out = await _run_file_work(self._keep_files)
+        left_out = await _copy_files(self._keep_files)
         if left_out.paths and left_out != self.build.left_out:
             await self._journal.record(Noted(text=describe_left_out(left_out), left_out=left_out))
         elif self.build.left_out.paths and not left_out.paths:
@@ -181,12 +181,8 @@ class BuildRunner:
         return result.status == 0, clean(f"{output}\n{ending}".strip())
 
 
-async def _run_file_work(work: Callable[[], _Result]) -> _Result:
-    """Run it in a thread. If we are cancelled, wait for it, lest the worktree go from under it."""
-    task = asyncio.create_task(asyncio.to_thread(work))
+async def _copy_files(copy: Callable[[], _Result]) -> _Result:
     try:
-        return await asyncio.shield(task)
+        return await run_file_work(copy)
     except OSError as error:
         raise RoundtableError(f"Cannot copy the files that git would not take: {error}") from None
-    finally:
-        await asyncio.wait([task])

@@ -31,7 +31,7 @@ class JobRunner(TurnRunner):
     async def run(self) -> None:
         tracker = self._builds.tracker
         # Opening the worktree settles the branch's name, which the tracker is told.
-        if not self._builds.worktree.is_open:
+        if not self._builds.worktree.is_ready:
             await self._builds.prepare_worktree()
         await tracker.report_step(self._build, self._number, "started")
         await super().run()

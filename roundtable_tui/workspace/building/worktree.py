@@ -1,8 +1,10 @@
 """A session's own branch and worktree. The user's tree, index and branch are never touched."""
 
 import asyncio
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from roundtable_tui.child import KEEP_ALL, ProgramResult
 from roundtable_tui.errors import InputError, RoundtableError
@@ -24,6 +26,8 @@ _PLAIN_DIFF = ("--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/"
 # The check must see the whole branch, however little of it the user has checked out.
 _WHOLE_CHECKOUT = ("-c", "core.sparseCheckout=false", "-c", "submodule.recurse=false")
 
+_Result = TypeVar("_Result")
+
 
 class Diff(NamedTuple):
     text: str
@@ -38,7 +42,9 @@ class Worktree:
 
     def __init__(self, project: Path, folder: Path, branch: str) -> None:
         self.branch = branch
-        self.is_open = False
+        # After a creation or removal that was cancelled, it is not ready but still needs removal.
+        self.is_ready = False
+        self.needs_removal = False
         self._usual_branch = branch
         self._project = project
         self.folder = folder
@@ -60,7 +66,7 @@ class Worktree:
 
         A new branch starts at `commit`. An existing one keeps all its commits.
         """
-        if not self.is_open:
+        if not self.is_ready:
             await self._create(commit)
         await self._return_to_branch()
         await self._git("reset", "--quiet", "--hard")
@@ -110,13 +116,13 @@ class Worktree:
 
     async def remove(self) -> None:
         """Remove the folder and git's record of it. The branch is kept."""
-        await asyncio.to_thread(remove_folder, self.folder)
+        self.is_ready = False
+        await run_file_work(partial(remove_folder, self.folder))
         # This fails if git has no such worktree, which is fine.
         await run_git_async(
             self._project, "worktree", "remove", "--force", "--force", str(self.folder)
         )
-        # Last, so that a removal that was cancelled is done again.
-        self.is_open = False
+        self.needs_removal = False
 
     async def _create(self, commit: str) -> None:
         if problem := await asyncio.to_thread(find_head_problem, self._project):
@@ -133,7 +139,7 @@ class Worktree:
                 f"{self._project} lacks the commit {commit[:8]}, which the work so far is on. "
                 "Fetch the session's branch from where it was built."
             )
-        self.is_open = True
+        self.needs_removal = True
         try:
             add = ("worktree", "add", "--quiet", str(self.folder), *start)
             await git_output(self._project, *add, options=_WHOLE_CHECKOUT)
@@ -142,6 +148,7 @@ class Worktree:
             raise
         prefix = await git_output(self._project, "rev-parse", "--show-prefix")
         self._project_in_worktree = self.folder / prefix.rstrip("\n")
+        self.is_ready = True
 
     async def _choose_branch(self) -> None:
         """Git cannot hold both `a` and `a/b`, so beside a branch `a` ours is named `a-b`."""
@@ -154,7 +161,7 @@ class Worktree:
     async def _reset_submodules(self) -> None:
         # Neither `reset` nor `clean` reaches into a submodule's folder.
         for submodule in await asyncio.to_thread(find_submodules, self.folder, "HEAD"):
-            await asyncio.to_thread(remove_folder, self.folder / submodule.path)
+            await run_file_work(partial(remove_folder, self.folder / submodule.path))
             (self.folder / submodule.path).mkdir(exist_ok=True)
         root = await git_output(self._project, "rev-parse", "--show-toplevel")
         await clone_submodules(Path(root.removesuffix("\n")), self.folder)
@@ -188,3 +195,12 @@ class Worktree:
             self._project, "rev-parse", "--quiet", "--verify", f"{revision}^{{commit}}"
         )
         return result.status == 0
+
+
+async def run_file_work(work: Callable[[], _Result]) -> _Result:
+    """Run it in a thread. If cancelled, wait for it, so that the next step has the folder alone."""
+    task = asyncio.create_task(asyncio.to_thread(work))
+    try:
+        return await asyncio.shield(task)
+    finally:
+        await asyncio.wait([task])

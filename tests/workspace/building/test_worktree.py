@@ -1,5 +1,7 @@
 """Tests of the worktree, run against real git."""
 
+import asyncio
+
 import pytest
 
 from roundtable_tui.errors import RoundtableError
@@ -106,3 +108,17 @@ async def test_a_check_is_bounded_in_time_and_in_output(worktree):
     assert (await worktree.check("sleep 600", 0.05)).status is None
     result = await worktree.check("printf '%0200000d' 0; echo end >&2; exit 3", 60)
     assert (result.status, len(result.output), result.output[-4:]) == (3, 100_000, "end\n")
+
+
+async def test_a_worktree_whose_removal_was_cancelled_is_made_again(worktree, project):
+    folder, base = await open_worktree(worktree)
+    removal = asyncio.create_task(worktree.remove())
+    while folder.exists():
+        await asyncio.sleep(0)
+    removal.cancel()
+    await asyncio.wait([removal])
+    assert removal.cancelled() and worktree.needs_removal
+
+    assert (await worktree.prepare(base) / "README.md").exists()
+    await worktree.remove()
+    assert not worktree.needs_removal and not worktrees_left(project)
