@@ -7,6 +7,7 @@ from benchmarks.audit import decided_parts
 from benchmarks.faults import FILE_END, FILE_START
 from roundtable_tui.consensus.judge import judge
 from roundtable_tui.session.events import AttemptLost, ExchangeLapsed, TurnFinished, TurnStarted
+from tests.support.table import task_of
 
 
 def audit_silence(session):
@@ -66,11 +67,17 @@ def audit_exchanges(session, sent_answers):
 def audit_unseen(session, attachment, calls):
     """Check that the attachment is in `unseen` if it is empty, or if any call got only part.
 
-    Return whether one did.
+    A question to one seat has an `unseen` of its own. Return whether any call got only part.
     """
-    is_cut = any(FILE_START in call.prompt and FILE_END not in call.prompt for call in calls)
+    cut_calls = [c for c in calls if FILE_START in c.prompt and FILE_END not in c.prompt]
     is_whole = any(FILE_END in call.prompt for call in calls)
-    is_listed = any(item.path == attachment for topic in session.topics for item in topic.unseen)
-    if is_cut or not is_whole:
-        assert is_listed, "a cut attachment is not in unseen"
-    return is_cut
+    questions = [question for topic in session.topics for question in topic.conversation]
+    if not is_whole or any(task_of(call) != "conversation" for call in cut_calls):
+        assert attachment in _unseen_paths(session.topics), "a cut attachment is not in unseen"
+    if any(task_of(call) == "conversation" for call in cut_calls):
+        assert attachment in _unseen_paths(questions), "a seat's answer hides a cut attachment"
+    return bool(cut_calls)
+
+
+def _unseen_paths(topics_or_questions):
+    return {item.path for each in topics_or_questions for item in each.unseen}

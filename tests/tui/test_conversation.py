@@ -48,6 +48,21 @@ async def test_each_question_costs_one_call_and_can_be_read_again(server):
         await user.wait_until(lambda: "Did anyone object?" not in user.text())
 
 
+async def test_an_answer_says_that_its_prompt_was_cut_though_the_debates_was_too(server, project):
+    (project / "load.md").write_text("We write forty rows a second. " * 500)
+    seats = Seats(conversation="It will do.")
+    server.answer = lambda call: Reply(seats(call), usage=(300, 5))
+    async with running_app("Which?", OPTIONS, files=["load.md"], write_up=False) as user:
+        await user.wait_until_idle()
+        assert user.topic.unseen
+        await user.send("/ask Sam Will it do?")
+        await user.wait_for_text("It will do.")
+        await user.send("/conversation")
+        await user.wait_for_dialog("LiveViewer")
+        below_question = user.text().partition("Will it do?")[2]
+        assert "Unseen The prompt" in below_question.partition("It will do.")[0]
+
+
 @pytest.mark.parametrize(
     ("text", "expected"),
     [

@@ -284,8 +284,9 @@ class TurnRunner:
         return self._turn_failed(attempt, message)
 
     def _new_notes(self, notes: list[Noted]) -> list[Noted]:
-        """Drop the notes that only repeat what the topic already lists as unseen."""
-        known = self._topic.unseen
+        """Drop the notes that only repeat what is already listed as unseen."""
+        number = self._ask.id.question
+        known = self._topic.conversation[number - 1].unseen if number else self._topic.unseen
         return [note for note in notes if any(item not in known for item in note.unseen)]
 
     def _check_prompt_arrived(

@@ -99,7 +99,7 @@ def _format_title(session: Session, question: SeatQuestion) -> str:
 
 
 def _render_unseen(question: SeatQuestion, width: int) -> list[Line]:
-    unseen = list_unseen(question.asked.unseen)
+    unseen = list_unseen(question.unseen)
     if not unseen:
         return []
     label = "Unseen " if len(unseen) == 1 else f"Unseen ×{len(unseen)} "
