@@ -1,5 +1,6 @@
 """Describe concerns, the answers that they got, and the conditions that came of them."""
 
+import re
 from collections.abc import Iterable
 
 from roundtable_tui.consensus.facts import Concern, Exchange, Grade, Quotation, Ruling
@@ -102,6 +103,11 @@ def list_conditions(conditions: Iterable[Condition], concerns: Iterable[Concern]
 def describe_caveat(caveat: str) -> str:
     """Reword a condition's caveat for a reader. JSON and prompts keep the judge's words."""
     return _join_caveats([caveat])
+
+
+def reword_caveat_in(condition: str) -> str:
+    """Reword the caveat with which a stored decision's condition may start."""
+    return re.sub(r"^\((mitigated, [^)]+)\)", lambda m: f"({describe_caveat(m[1])})", condition)
 
 
 def _join_caveats(caveats: Iterable[str]) -> str:

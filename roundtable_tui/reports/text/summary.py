@@ -13,6 +13,7 @@ from roundtable_tui.reports.text.builds import (
 )
 from roundtable_tui.reports.text.card import Card, PartCard
 from roundtable_tui.reports.text.card_lists import join_lists, topic_lists, verdict_lists
+from roundtable_tui.reports.text.concerns import reword_caveat_in
 from roundtable_tui.reports.text.outcomes import outcome_lists
 from roundtable_tui.reports.text.review_card import review_card
 from roundtable_tui.reports.text.superseding import superseding_lists
@@ -235,7 +236,7 @@ def format_recollection(decision: Recollection) -> str:
     """Format an earlier decision on one line, with the conditions that it rests on."""
     text = f"{decision.title or decision.question} → {decision.answer}"
     if decision.conditions:
-        text += f", on condition: {'; '.join(decision.conditions)}"
+        text += f", on condition: {'; '.join(map(reword_caveat_in, decision.conditions))}"
     return one_line(text)
 
 

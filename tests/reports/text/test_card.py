@@ -6,8 +6,9 @@ from roundtable_tui.reports.export.formats import render_export
 from roundtable_tui.reports.result.session import session_result
 from roundtable_tui.reports.text.card_lists import join_lists
 from roundtable_tui.reports.text.concerns import list_conditions
-from roundtable_tui.reports.text.summary import topic_card
+from roundtable_tui.reports.text.summary import format_recollection, topic_card
 from roundtable_tui.session import events as e
+from roundtable_tui.session.records.decisions import Recollection
 from roundtable_tui.session.records.parsed_replies import Answer, Ballot, RaisedConcern
 from tests.reports.export.test_formats import ParsedHtml, render_permissively
 from tests.support.records import Record, in_parts, mitigated
@@ -22,6 +23,15 @@ def voted(**ballots):
     for seat in ("Sam", "Morgan", "Alex", "Pat"):
         record.turn("ballot", seat, "", ballots.get(seat, Ballot(vote="A")))
     return record.judge()
+
+
+def test_a_recalled_condition_words_its_caveat_as_the_card_does():
+    condition = Condition(concern="c1", text="Sign it", caveat="mitigated, but refused by data")
+    conditions = (condition.text_with_caveat, "(later) Back up")
+    decision = Recollection(session="s", question="Which?", answer="A", conditions=conditions)
+    assert format_recollection(decision) == (
+        "Which? → A, on condition: (answers data, who refused it) Sign it; (later) Back up"
+    )
 
 
 def test_a_condition_that_answers_several_concerns_is_listed_once_with_every_caveat():
