@@ -3,10 +3,12 @@
 from textual import events
 
 from roundtable_tui.tui.browser.preview import Preview
+from roundtable_tui.tui.dialogs.live_viewer import LiveViewer
 from roundtable_tui.tui.dialogs.questions import Picker
 from roundtable_tui.tui.dialogs.stats import StatsViewer
 from roundtable_tui.tui.dialogs.viewer import Page, PageHolder, Viewer, make_text_page
 from tests.support.app import SMALL, running_app
+from tests.support.table import OPTIONS
 
 
 async def test_a_dialog_closes_only_itself_and_only_once(server):
@@ -34,6 +36,25 @@ async def test_a_dialog_closes_only_itself_and_only_once(server):
         await user.wait_until(lambda: "/help" in results)
         await user.pilot.pause()
         assert (user.dialog, results) == ("Live", ["one", "/help"])
+
+
+async def test_a_reader_outlives_its_turn_and_a_live_viewer_its_page(server, native_clipboard):
+    async with running_app("Which?", OPTIONS, size=SMALL, write_up=False) as user:
+        app = user.app
+        await user.wait_until_idle()
+        viewer = LiveViewer("Title", app.feed, lambda width: [], copy=lambda: None)
+        await app.push_screen(viewer)
+        await viewer.query_one(Page).remove()
+        viewer._scroll_to_first_row()
+        await viewer.dismiss()
+
+        await user.send("/read Sam")
+        await user.wait_for_dialog("Reader")
+        app.live.submit("/new debate")
+        await user.wait_until(lambda: user.topic is None)
+        assert user.dialog == "Reader"
+        await user.press("c", "left", "right")
+    assert (app.crash, native_clipboard) == (None, [])
 
 
 async def test_what_has_left_the_screen_is_neither_clicked_nor_drawn(server):

@@ -68,12 +68,19 @@ class Reader(QuotingDialog):
     def _turns(self) -> list[Turn]:
         return seat_turns(self._feed, self._seat)
 
-    def _current_entry(self) -> Entry:
-        return turn_entry(self._feed, self._turns[self._index])
+    @property
+    def _current_turn(self) -> Turn | None:
+        """None if the feed has lost the turn, as when a replay goes back or a new session opens."""
+        turns = self._turns
+        return turns[self._index] if 0 <= self._index < len(turns) else None
+
+    def _current_text(self) -> str:
+        turn = self._current_turn
+        return turn_entry(self._feed, turn).body if turn else ""
 
     def list_citations(self) -> list[Citation]:
-        turns = self._turns
-        return list_turn_citations(turns[self._index]) if self._index < len(turns) else []
+        turn = self._current_turn
+        return list_turn_citations(turn) if turn else []
 
     def body(self) -> ComposeResult:
         yield self._page_holder
@@ -89,16 +96,15 @@ class Reader(QuotingDialog):
         self.call_next(self._update_page)
 
     async def _update_page(self) -> None:
-        turns = self._turns
-        if self._index >= len(turns):
+        turn, turn_count = self._current_turn, len(self._turns)
+        if turn is None:
             return
-        turn = turns[self._index]
-        key = (turn.id, turn.attempt, turn.status, len(turns))
+        key = (turn.id, turn.attempt, turn.status, turn_count)
         if key == self._page_key:
             self._follow_stream()
         else:
             self._page_key = key
-            await self._replace_page(turn, len(turns))
+            await self._replace_page(turn, turn_count)
 
     async def _replace_page(self, turn: Turn, turn_count: int) -> None:
         entry = turn_entry(self._feed, turn)
@@ -113,7 +119,7 @@ class Reader(QuotingDialog):
         self.refresh_bindings()
 
     def _draw_stream(self, width: int) -> list[Line]:
-        return render_paragraph(self._current_entry().body, width)
+        return render_paragraph(self._current_text(), width)
 
     def _follow_stream(self) -> None:
         """Show new text, and keep to the end unless the user has scrolled up."""
@@ -138,5 +144,5 @@ class Reader(QuotingDialog):
         self.call_next(self._update_page)
 
     def action_copy(self) -> None:
-        if 0 <= self._index < len(self._turns):
-            copy_text(self.app, self.get_selected_text() or self._current_entry().body)
+        if text := self.get_selected_text() or self._current_text():
+            copy_text(self.app, text)
