@@ -39,8 +39,14 @@ from roundtable_tui.tui.app import Launch, RoundtableApp
 from tests.support import reviews
 from tests.support.app import LARGE, SMALL, AppUser
 from tests.support.mock_server import MockServer
-from tests.support.repository import THREE_SEATS, Agent, make_repository
-from tests.support.table import Seats, debate
+from tests.support.repository import (
+    BUILD_OPTIONS,
+    THREE_SEATS,
+    Agent,
+    building_seats,
+    make_repository,
+)
+from tests.support.table import Seats, block, debate
 
 _SEED_COUNT = 50
 _ACTIONS_PER_SEED = 100
@@ -51,6 +57,7 @@ _DEMO_PACE = 0.001
 # Where a seed starts. Its commands lead anywhere from there.
 _SCENES = (
     *("welcome", "first run", "browser", "replay", "debate", "review", "code", "quorum", "resume"),
+    *("cost", "diff", "refusal"),
     *(f"demo {name}" for name in demo_names()),
 )
 
@@ -70,6 +77,7 @@ class _Run:
         self._seed = seed
         self._server = server
         self._scene = _SCENES[seed % len(_SCENES)]
+        self._faulty_seats = _make_seats(seed)
         self._rng = random.Random(seed)
         self._user = RandomUser(self._rng)
         self._loop_errors = []
@@ -101,18 +109,24 @@ class _Run:
             "check": _CHECK,
             "limits": {"idle_seconds": 1.5, "reply_bytes": 20_000, "retries": 1},
         }
+        if self._scene == "cost":
+            settings["endpoints"]["lab"]["usd_per_million"] = {"prompt": 15, "reply": 75}
+            settings["limits"]["confirm_usd"] = 0
         settings_file().write_text(yaml.safe_dump(settings))
         make_repository(Path())
         write_constitution(3)
         self._server.answer = Seats()
         await debate("Which database?")
-        self._server.answer = _make_seats(self._seed)
         if self._scene == "first run":
             del settings["model"]
             settings_file().write_text(yaml.safe_dump(settings))
             Path("roundtable.yaml").unlink()
 
     async def _play_until_quit(self, action_count):
+        self._server.answer = self._faulty_seats
+        if self._scene in ("diff", "refusal"):
+            # Failing seats would seldom get this far.
+            self._server.answer = building_seats(review=block(accepted=False, text="No tests."))
         app = _make_app(self._scene)
         app.animation_level = "none"
         size = self._rng.choice([SMALL, SMALL, LARGE])
@@ -137,6 +151,7 @@ class _Run:
         app = pilot.app
         try:
             await _enter_scene(AppUser(pilot), self._scene)
+            self._server.answer = self._faulty_seats
             while app.return_code is None and self.screens.total() < action_count:
                 signal.alarm(_HANG_SECONDS)
                 self.screens[type(app.screen)] += 1
@@ -174,12 +189,15 @@ def _make_app(scene):
     match scene.split():
         case ["demo", name]:
             return _App(Launch(demo=name), demo_route(name, _DEMO_PACE))
-        case ["debate"]:
+        case ["debate"] | ["cost"]:
             launch = Launch(question=question)
         case ["review"]:
             launch = Launch(RunOptions("review"), Question("Review", review=make_soak_brief()))
         case ["code"]:
             launch = Launch(RunOptions("code", seats=THREE_SEATS, implementer="agent"), question)
+        case ["diff"] | ["refusal"]:
+            options = RunOptions("team", seats=THREE_SEATS, read=False, **BUILD_OPTIONS)
+            launch = Launch(options, Question("What next?"))
         case ["quorum"]:
             launch = Launch(RunOptions("quorum", seats=THREE_SEATS), question)
         case ["replay"]:
@@ -197,6 +215,12 @@ async def _enter_scene(user, scene):
     if scene == "browser":
         await user.press("f4")
         await user.wait_for_dialog("Browser")
+    if scene in ("diff", "refusal"):
+        await user.wait_for_dialog("Refusal")
+    if scene == "diff":
+        await user.press("escape")
+        await user.send("/diff")
+        await user.wait_for_dialog("Diff")
 
 
 def _is_own_command(command):
