@@ -116,6 +116,7 @@ class DecisionDialog(QuotingDialog):
 
     def on_mount(self) -> None:
         self._show_step(None)
+        self.watch(self._evidence, "show_vertical_scrollbar", self.refresh_bindings, init=False)
 
     def on_resize(self, event: events.Resize) -> None:
         self._divide_height(event.size.height)
@@ -179,6 +180,8 @@ class DecisionDialog(QuotingDialog):
             return self.confirming is None
         if action == "back":
             return self.confirming is not None
+        if action == "scroll_evidence":
+            return self._evidence.show_vertical_scrollbar
         return super().check_action(action, parameters)
 
     def action_scroll_evidence(self, pages: int) -> None:
