@@ -91,6 +91,11 @@ def task_of(call):
     return next((task for start, task in TASKS.items() if asked.startswith(start)), "prose")
 
 
+def calls(server, task, model=None):
+    """Return the calls that the server got for a task: all, or those to one model."""
+    return [call for call in server.calls if task_of(call) == task and model in (None, call.model)]
+
+
 class Seats:
     """Answers calls by model and task.
 

@@ -12,6 +12,7 @@ from tests.support.table import (
     act,
     ballot,
     block,
+    calls,
     concern,
     debate,
     proposals,
@@ -30,10 +31,6 @@ def server():
     with MockServer(Seats()) as server:
         seat_table(server)
         yield server
-
-
-def calls(server, task, model=None):
-    return [c for c in server.calls if task_of(c) == task and model in (None, c.model)]
 
 
 def verdicts(session):

@@ -12,6 +12,7 @@ from tests.support.table import (
     act,
     ballots,
     block,
+    calls,
     concern,
     debate,
     parts,
@@ -29,10 +30,6 @@ def server():
     with MockServer(Seats()) as server:
         seat_table(server, limits={"retries": 0})
         yield server
-
-
-def calls(server, task):
-    return [call for call in server.calls if task_of(call) == task]
 
 
 def states(session):

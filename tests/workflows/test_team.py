@@ -16,15 +16,11 @@ from tests.support.repository import (
     run_workflow,
     session_branches,
 )
-from tests.support.table import act, block, proposals, task_of, write_settings
+from tests.support.table import act, block, calls, proposals, write_settings
 
 agent, server = repository.agent, repository.server
 DOWN = Reply(status=401, error="invalid key")
 ACCEPT, REFUSE = block(accepted=True), block(accepted=False, text="Add a test.")
-
-
-def calls(server, task):
-    return [call for call in server.calls if task_of(call) == task]
 
 
 def speakers(server, task="ballot"):

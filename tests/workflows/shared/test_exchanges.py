@@ -6,7 +6,16 @@ from roundtable_tui.config.algorithms.load import load_algorithm
 from roundtable_tui.errors import InputError
 from roundtable_tui.workflows import user_actions
 from tests.support.mock_server import MockServer, Reply
-from tests.support.table import Seats, act, ballot, block, concern, debate, seat_table, task_of
+from tests.support.table import (
+    Seats,
+    act,
+    ballot,
+    block,
+    calls,
+    concern,
+    debate,
+    seat_table,
+)
 
 VETO = "security_first_veto"
 OBJECTS_TO_A = ballot("B", concern("A"))
@@ -20,10 +29,6 @@ def server():
     with MockServer(Seats()) as server:
         seat_table(server, limits={"retries": 0})
         yield server
-
-
-def calls(server, task):
-    return [call for call in server.calls if task_of(call) == task]
 
 
 def conditions(session):

@@ -7,7 +7,16 @@ import pytest
 from roundtable_tui.reports.export.formats import render_export
 from roundtable_tui.workflows import user_actions
 from tests.support.mock_server import MockServer, Reply
-from tests.support.table import Seats, act, ballot, block, concern, debate, seat_table, task_of
+from tests.support.table import (
+    Seats,
+    act,
+    ballot,
+    block,
+    calls,
+    concern,
+    debate,
+    seat_table,
+)
 
 DOWN = Reply(status=503, error="overloaded")
 
@@ -17,10 +26,6 @@ def server():
     with MockServer(Seats()) as server:
         seat_table(server, limits={"retries": 0})
         yield server
-
-
-def calls(server, task):
-    return [call for call in server.calls if task_of(call) == task]
 
 
 async def test_the_writer_is_given_the_drafts_the_dissent_the_conditions_and_the_failures(server):
