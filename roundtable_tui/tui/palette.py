@@ -2,9 +2,10 @@
 
 from functools import partial
 
-from textual.command import CommandPalette, DiscoveryHit, Hit, Hits, Provider
+from textual.command import CommandList, CommandPalette, DiscoveryHit, Hit, Hits, Provider
 from textual.content import Content
 
+from roundtable_tui.tui.dialogs.choices import can_page
 from roundtable_tui.tui.dialogs.dialog import name_with_note
 from roundtable_tui.tui.dialogs.modal import Modal
 from roundtable_tui.tui.screens.live import Live
@@ -18,6 +19,11 @@ _HELP_MATCH_SCORE = 0.1
 class Palette(CommandPalette, Modal[None]):
     def __init__(self) -> None:
         super().__init__([SlashCommands])
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if parameters in (("page_up",), ("page_down",)):
+            return any(can_page(each) for each in self.query(CommandList))
+        return super().check_action(action, parameters)
 
 
 class SlashCommands(Provider):

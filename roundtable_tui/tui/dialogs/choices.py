@@ -32,6 +32,14 @@ class Choices(OptionList):
     def action_pick(self) -> None:
         self.action_cursor_down()
 
+    def action_page_up(self) -> None:
+        if can_page(self):
+            super().action_page_up()  # type: ignore[no-untyped-call]
+
+    def action_page_down(self) -> None:
+        if can_page(self):
+            super().action_page_down()  # type: ignore[no-untyped-call]
+
     def watch_highlighted(self, highlighted: int | None) -> None:
         super().watch_highlighted(highlighted)
         if self.is_attached:
@@ -40,3 +48,8 @@ class Choices(OptionList):
     def on_key(self, event: events.Key) -> None:
         if self._awaits_pick and (event.is_printable or event.key == "enter"):
             self.post_message(self.NothingPicked())
+
+
+def can_page(options: OptionList) -> bool:
+    """Textual fails to turn the page of a list with no room, as before its first layout."""
+    return bool(options.scrollable_content_region)
