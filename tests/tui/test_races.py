@@ -38,6 +38,45 @@ async def test_a_dialog_closes_only_itself_and_only_once(server):
         assert (user.dialog, results) == ("Live", ["one", "/help"])
 
 
+def post_click(widget, x, y, chain):
+    """Queue a click, as on a machine too busy to handle one before the next."""
+    on_screen = widget.region.x + x, widget.region.y + y
+    click = events.Click(widget, x, y, 0, 0, 1, False, False, False, *on_screen, chain=chain)
+    widget.post_message(click)
+
+
+async def test_a_double_click_opens_one_dialog_and_leaves_it_open(server):
+    async with running_app("Which?", OPTIONS, write_up=False) as user:
+        await user.wait_until_idle()
+        for widget, dialog in (("Panels", "Reader"), ("VerdictCard", "LiveViewer")):
+            target = user.app.live.query_one(widget)
+            for chain in (1, 2, 3):
+                post_click(target, 3, 2, chain)
+            await user.wait_until(lambda dialog=dialog: user.dialog == dialog)
+            await user.pilot.pause()
+            top = user.app.screen
+            post_click(top, 0, 0, chain=2)
+            await user.pilot.pause()
+            assert user.app.screen_stack == [user.app.live, top]
+            await user.press("escape")
+
+
+async def test_a_list_with_no_room_turns_no_page(server):
+    async with running_app(size=SMALL) as user:
+        app = user.app
+        await app.push_screen(Picker("Which?", {"one": "", "two": ""}))
+        for list_class in ("Choices", "CommandList"):
+            await user.wait_until(lambda name=list_class: app.screen.query(name))
+            options = app.screen.query_one(list_class)
+            options.styles.height = 0
+            await user.wait_until(lambda options=options: not options.scrollable_content_region)
+            options.set_options(["one", "two"])
+            options.highlighted = 0
+            await user.press("pagedown", "pageup", "escape")
+            await user.press("ctrl+p")
+    assert app.crash is None
+
+
 async def test_a_reader_outlives_its_turn_and_a_live_viewer_its_page(server, native_clipboard):
     async with running_app("Which?", OPTIONS, size=SMALL, write_up=False) as user:
         app = user.app

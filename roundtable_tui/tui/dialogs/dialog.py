@@ -73,5 +73,6 @@ class Dialog(Modal[_Result | None]):
 
     def on_click(self, event: events.Click) -> None:
         is_outside_frame = event.widget is self
-        if self.CLICK_CLOSES and is_outside_frame and self.is_active:
+        # The first half of a double click may be what opened this.
+        if self.CLICK_CLOSES and is_outside_frame and self.is_active and event.chain == 1:
             self.action_close()

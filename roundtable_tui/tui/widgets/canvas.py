@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from rich.segment import Segment
 from rich.style import Style
+from textual import events
 from textual.color import Color
 from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
@@ -129,8 +130,10 @@ class SummaryCanvas(FocusableCanvas):
     def action_read(self) -> None:
         raise NotImplementedError
 
-    def on_click(self) -> None:
-        self.action_read()
+    def on_click(self, event: events.Click) -> None:
+        # The rest of a double click would open it again.
+        if event.chain == 1:
+            self.action_read()
 
 
 class Sheet(Canvas):

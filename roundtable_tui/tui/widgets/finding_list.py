@@ -242,7 +242,7 @@ class FindingList(FocusableCanvas):
 
     def on_click(self, event: events.Click) -> None:
         drawn = self._draw_rows(self.size.width - BOX_FRAME_WIDTH) if self._rows else []
-        if 1 <= event.y <= len(drawn):
+        if event.chain == 1 and 1 <= event.y <= len(drawn):
             self._move_to(drawn[event.y - 1][0])
             self.action_open()
 
@@ -282,5 +282,6 @@ class FindingPreview(Canvas):
             lines[-1] = render_box_footer(BLANK, hint, width, "border")
         return lines
 
-    def on_click(self) -> None:
-        self._findings.action_open()
+    def on_click(self, event: events.Click) -> None:
+        if event.chain == 1:
+            self._findings.action_open()

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from textual import events
+
 from roundtable_tui.reports.text.card import Card
 from roundtable_tui.session.review import ReviewState
 from roundtable_tui.session.topic import Topic
@@ -60,5 +62,6 @@ class GateCard(Canvas):
             body += truncate_rows(lines, 2, inner_width)
         return render_frame(card, body, width, has_focus=False)
 
-    def on_click(self) -> None:
-        self.post_message(VerdictCard.Opened())
+    def on_click(self, event: events.Click) -> None:
+        if event.chain == 1:
+            self.post_message(VerdictCard.Opened())
