@@ -17,8 +17,9 @@ from roundtable_tui.cli.main import roundtable
 from roundtable_tui.config.algorithms.load import algorithm_from_document, load_algorithm
 from roundtable_tui.config.constitution.load import load_constitution
 from roundtable_tui.config.scenarios.load import scenario_from_document
-from roundtable_tui.config.settings import Settings
+from roundtable_tui.config.settings import Limits, Settings
 from roundtable_tui.config.yaml.document import parse_document
+from roundtable_tui.reports.result.types import SessionResult
 from roundtable_tui.tui.slash import load_commands
 from tests.support.mock_server import MockServer
 from tests.support.repository import commit_files, git, make_repository
@@ -261,6 +262,18 @@ def test_every_command_of_the_app_is_in_the_manual():
     names = list(load_commands())
     assert names
     assert [name for name in names if f"`/{name}" not in manual] == []
+
+
+def test_every_key_of_the_result_is_in_the_manual():
+    manual = "".join((ROOT / "docs" / name).read_text() for name in ("scripting.md", "review.md"))
+    assert [key for key in SessionResult.__annotations__ if f"`{key}`" not in manual] == []
+
+
+@pytest.mark.parametrize(("name", "default"), Limits().model_dump().items())
+def test_the_manual_gives_the_default_of_a_limit(name, default):
+    manual = (ROOT / "docs" / "configuration.md").read_text()
+    [stated] = re.findall(rf"^\| `{name}` \| `?([\w,]+)", manual, re.MULTILINE)
+    assert json.loads(stated.replace(",", "")) == default
 
 
 def test_ci_installs_once_and_calls_the_test_command_of_the_readme():
