@@ -62,6 +62,10 @@ def split_address(session: Session, text: str) -> tuple[Seat, str] | None:
     """
     table = session.table
     names = [seat.name for seat in (*table.seats, table.moderator)]
+    for name in names:
+        # As in a chat. A panel's name is not taken so, as it may well be a folder's.
+        if address := re.match(rf"\s*@{re.escape(name)}[\s,:，：]", text, re.IGNORECASE):
+            return find_seat(session, name), text[address.end() :].strip()
     if text.rstrip().endswith(("?", "？")):
         names += [panel for panel in table.panels if panel]
     for name in names:

@@ -70,9 +70,13 @@ async def test_an_answer_says_that_its_prompt_was_cut_though_the_debates_was_too
         ("UX: is it usable? ", ("Alex", "is it usable?")),
         ("Security, cost and speed matter most.", None),
         ("Product: ship by May", None),
+        ("@sam why?", ("Sam", "why?")),
+        ("@Sam, see @notes.md", ("Sam", "see @notes.md")),
+        ("@Sam.md says otherwise", None),
+        ("@security holds the policy, right?", None),
     ],
 )
-def test_a_question_that_names_a_panel_goes_to_its_seat(text, expected):
+def test_a_question_that_names_a_panel_or_a_handle_goes_to_its_seat(text, expected):
     address = split_address(mitigated().session, text)
     assert (address and (address[0].name, address[1])) == expected
 
