@@ -56,7 +56,7 @@ def describe_action(topic: Topic, turn: TurnId, reply: ParsedReply | None) -> st
         case Review() | Reviews():
             return _describe_reviews(turn, reply, concerns)
         case Findings() | Duplicates() | Votes():
-            return describe_review_reply(reply)
+            return describe_review_reply(topic, reply)
         case Change():
             return _describe_change(turn, reply)
         case SeatReply(needs_vote=True):

@@ -214,10 +214,14 @@ def _is_fix(session: Session, topic: Topic) -> bool:
 
 
 def _describe_pool(event: e.FindingsPooled) -> str:
-    raised = sum(len(finding.wordings) for finding in event.findings)
-    if not event.findings:
-        return "No seat found anything"
-    return f"{pluralize(len(event.findings), 'finding')}, from {raised:,} raised"
+    new = [finding for finding in event.findings if finding.wordings]
+    text = "No seat found anything"
+    if new:
+        raised = sum(len(finding.wordings) for finding in new)
+        text = f"{pluralize(len(new), 'finding')}, from {raised:,} raised"
+    if earlier := sum(not each.wordings and not each.was_dismissed for each in event.findings):
+        text += f". Checking {pluralize(earlier, 'finding')} of an earlier review again"
+    return text
 
 
 def _verdict_entry(session: Session, event: e.Judged) -> Entry:

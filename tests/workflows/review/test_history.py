@@ -2,6 +2,7 @@
 
 import pytest
 
+from roundtable_tui.reports.transcript.narration import narrate_event
 from roundtable_tui.workflows import user_actions
 from tests.support.reviews import (
     CODE,
@@ -117,6 +118,15 @@ def test_a_confirmed_finding_is_voted_on_again_though_nobody_raises_it(
     assert [each["earlier"] for each in result_of(second)["findings"]] == [earlier]
     assert second.outcome == outcome
     assert len(statuses(third)) == (0 if earlier == "fixed" else 1)
+
+
+def test_the_transcript_says_that_a_finding_is_an_earlier_one(confirmed):
+    second = run_review(ReviewSeats(votes=all_vote("refute")), MENDED, after=[confirmed])
+
+    titles = [entry.title for event in second.log if (entry := narrate_event(second, event))]
+
+    assert "No seat found anything. Checking 1 finding of an earlier review again" in titles
+    assert sum(title.endswith(" no longer sees 1 earlier finding") for title in titles) == 3
 
 
 def test_reviewing_the_same_text_again_fixes_nothing(confirmed):
