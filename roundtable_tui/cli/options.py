@@ -11,9 +11,23 @@ import click
 from roundtable_tui.errors import InputError
 from roundtable_tui.providers.effort import EFFORTS
 from roundtable_tui.setup.run_options import split_seat_list
+from roundtable_tui.text import clean, one_line
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 _MAX_UTF8_BYTES_PER_CHAR = 4
+
+
+class QuestionCommand(click.Command):
+    """A command whose argument is a sentence, which people forget to put in quotes."""
+
+    allow_extra_args = True
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        extra = super().parse_args(ctx, args)
+        if extra and not ctx.resilient_parsing:
+            words = one_line(clean(" ".join(extra)), 60)
+            ctx.fail(f"Got unexpected extra arguments ({words}). Put the whole text in quotes.")
+        return extra
 
 
 def read_text_argument(argument: str) -> str:

@@ -54,3 +54,10 @@ def test_any_other_word_is_still_a_question(server, line):
 @pytest.mark.parametrize("word", ["versioning", "status", "preview"])
 def test_a_word_near_a_later_command_is_a_question_with_an_option(server, word):
     assert json.loads(run_in_process(word, "--json").stdout)["question"] == word
+
+
+@pytest.mark.parametrize("command", [["ask"], ["code"], ["team"], []])
+def test_a_question_without_quotes_is_refused_with_the_fix(command):
+    done = run_in_process(*command, "Where", "should", "jobs", "go?")
+    assert done.exit_code == 2
+    assert "(should jobs go?). Put the whole text in quotes." in done.stderr

@@ -38,6 +38,8 @@ _cases_option = click.option(
 def command() -> None:
     """See, write, test, tune and share the rules of decision.
 
+    To use one, give its name to --algorithm, or to `consensus_algorithm` in roundtable.yaml.
+
     \b
     Examples:
       roundtable algorithm list

@@ -4,13 +4,13 @@ from typing import Any
 
 import click
 
-from roundtable_tui.cli.options import debate_options, read_text_argument
+from roundtable_tui.cli.options import QuestionCommand, debate_options, read_text_argument
 from roundtable_tui.cli.output import has_terminal
 from roundtable_tui.cli.terminal import open_app
 from roundtable_tui.setup.run_options import Question, RunOptions, refuse_split_with_options
 
 
-@click.command("app")
+@click.command("app", cls=QuestionCommand)
 @click.argument("question", required=False)
 @debate_options
 @click.pass_context

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from roundtable_tui.cli.headless.run import run_and_exit, run_new_session
-from roundtable_tui.cli.options import debate_options, read_text_argument
+from roundtable_tui.cli.options import QuestionCommand, debate_options, read_text_argument
 from roundtable_tui.errors import InputError
 from roundtable_tui.markdown import bullet_list
 from roundtable_tui.reports.exit_status import EXIT_UNDECIDED
@@ -21,7 +21,7 @@ from roundtable_tui.workflows.choices import find_option, find_part, names_part
 EXIT_OTHER_OPTION_WON = 4
 
 
-@click.command("ask")
+@click.command("ask", cls=QuestionCommand)
 @click.argument("question")
 @debate_options
 def command(

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from roundtable_tui.cli.options import (
+    QuestionCommand,
     build_options,
     read_text_argument,
     seats_option,
@@ -14,7 +15,9 @@ from roundtable_tui.cli.terminal import run_in_app_or_headless
 from roundtable_tui.setup.run_options import Question, RunOptions
 
 
-@click.command("team", short_help="Have five personas choose, build and review work.")
+@click.command(
+    "team", cls=QuestionCommand, short_help="Have five personas choose, build and review work."
+)
 @click.argument("goal")
 @seats_option
 @click.option(
