@@ -244,6 +244,8 @@ class Controller:
 
     def submit_text(self, text: str) -> None:
         """Run a slash command, or send a message to the seats."""
+        # What was said of the last input would cover the answer to this one.
+        self.app.clear_notifications()
         # A command without an argument is quicker to type again than to clear away.
         is_bare_command = is_command(text) and len(text.split()) == 1
         text_to_restore = "" if is_bare_command else text
