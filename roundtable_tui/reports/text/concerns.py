@@ -13,6 +13,9 @@ from roundtable_tui.text import join_names, one_line
 
 UNGRADED_MEANING = "its seat did not make clear how serious it is"
 
+# The judge's "mitigated" sounds finished, but a condition is work still to do.
+_PLAIN_CAVEATS = {"mitigated, not reviewed": "not signed off", "mitigated, but refused": "refused"}
+
 
 def describe_severity(severity: Grade) -> str:
     if severity == "ungraded":
@@ -111,7 +114,7 @@ def reword_caveat_in(condition: str) -> str:
 
 
 def _join_caveats(caveats: Iterable[str]) -> str:
-    """Say once what several panels share, as in `answers data and ux, who refused it`."""
+    """Say once what several panels share, as in `refused by data and ux`."""
     panels_by_wording: dict[str, list[str]] = {}
     for caveat in caveats:
         wording, _, panel = caveat.partition(" by ")
@@ -122,14 +125,8 @@ def _join_caveats(caveats: Iterable[str]) -> str:
 
 
 def _describe_shared_caveat(wording: str, panels: list[str]) -> str:
-    """The judge's "mitigated" sounds finished, but a condition is work still to do."""
     names = join_names(panels)
-    if wording == "mitigated, not reviewed":
-        return (
-            f"answers {names}, who {'was' if len(panels) == 1 else 'were'} not asked to accept it"
-        )
-    if wording == "mitigated, but refused":
-        return f"answers {names}, who refused it"
+    wording = _PLAIN_CAVEATS.get(wording, wording)
     return f"{wording} by {names}" if any(panels) else wording
 
 
