@@ -74,7 +74,8 @@ def audit_unseen(session, attachment, calls):
     questions = [question for topic in session.topics for question in topic.conversation]
     if not is_whole or any(task_of(call) != "conversation" for call in cut_calls):
         assert attachment in _unseen_paths(session.topics), "a cut attachment is not in unseen"
-    if any(task_of(call) == "conversation" for call in cut_calls):
+    # A file that is cut as it is attached is cut for everyone, so only the topic lists it.
+    if is_whole and any(task_of(call) == "conversation" for call in cut_calls):
         assert attachment in _unseen_paths(questions), "a seat's answer hides a cut attachment"
     return bool(cut_calls)
 
