@@ -188,6 +188,26 @@ async def test_a_fix_starts_only_from_the_reviewed_code_and_the_next_review_know
         await user.wait_for_text("EARLIER REVIEW: WHY", "• Sam")
 
 
+async def test_rules_chosen_in_a_review_judge_the_next_and_leave_this_one(project):
+    make_repository(project)
+    Path("pay.py").write_text(CODE)
+    async with running_app(size=SMALL) as user:
+        await user.send("/review")
+        await user.wait_for_text("Blocked")
+        await user.wait_until_idle()
+        first, event_count = user.session, len(user.session.log)
+        await user.send("/algorithm")
+        await user.wait_for_dialog("AlgorithmPicker")
+        await user.choose_option("security_first_veto")
+        await user.wait_for_text("On this review's votes:", "This review's result stays")
+        await user.choose_option("until I quit")
+        await user.wait_for_text("/review looks again")
+        assert (first.algorithm.name, len(first.log)) == ("democratic_majority", event_count)
+        await user.send("/review")
+        await user.wait_until(lambda: user.session.algorithm.name == "security_first_veto")
+        await user.wait_until_idle()
+
+
 async def test_a_review_takes_the_rules_just_chosen_and_offers_no_fix_without_an_agent(project):
     make_repository(project)
     Path("pay.py").write_text(CODE)

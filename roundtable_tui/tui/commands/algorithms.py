@@ -17,6 +17,7 @@ from roundtable_tui.consensus.algorithm import Algorithm
 from roundtable_tui.consensus.judge import missing_panels
 from roundtable_tui.consensus.warnings import list_warnings
 from roundtable_tui.errors import InputError
+from roundtable_tui.markdown import join_paragraphs
 from roundtable_tui.reports.text.comparison import Comparison, compare_with_algorithm
 from roundtable_tui.session.records.table import Seat
 from roundtable_tui.session.state import Session
@@ -89,6 +90,8 @@ async def _choose_algorithm(context: CommandContext, name: str) -> None:
 async def _confirm_and_switch(context: CommandContext, key: str, algorithm: Algorithm) -> bool:
     """Return False if the user cancels."""
     session = context.driver.session
+    if session.review_topic:
+        return await _confirm_for_next_review(context, key, algorithm)
     settings = context.run_options.apply_to(context.settings)
     new_seats = seats_for_missing_panels(algorithm, session.table, settings)
     if new_seats and session.start.scripted:
@@ -108,6 +111,37 @@ async def _confirm_and_switch(context: CommandContext, key: str, algorithm: Algo
         _save_for_project(context, key, algorithm)
     await _switch_session(context, key, algorithm, new_seats)
     return True
+
+
+async def _confirm_for_next_review(context: CommandContext, key: str, algorithm: Algorithm) -> bool:
+    """A review has one round, so other rules can apply only to the next. False means cancelled."""
+    session = context.driver.session
+    if session.start.scripted:
+        raise InputError("The demo keeps its rules. /review starts a real review.")
+    if key == _SESSION_KEY:
+        raise InputError("Only this review has these rules. Name their file: /algorithm FILE")
+    answers = {"session": "Use it for new reviews and debates, until I quit"}
+    if key != _PROJECT_KEY:
+        answers["save"] = "Save it for this project"
+    paragraphs = [one_line(algorithm.description, 200)]
+    if topic := topic_with_ballots(session):
+        upshot = compare_with_algorithm(session, algorithm, topic).upshot
+        paragraphs.append(f"On this review's votes: {upshot}")
+    paragraphs.append("This review's result stays as it is.")
+    question = AskWhich(f"Switch to {algorithm.name}?", join_paragraphs(*paragraphs), answers)
+    answer = await context.app.push_screen_wait(question)
+    if not answer:
+        return False
+    if answer == "save":
+        _save_for_project(context, key, algorithm)
+    _use_for_new_sessions(context, key)
+    context.app.notify(f"/review looks again, and {algorithm.name} judges it.", title="Switched")
+    return True
+
+
+def _use_for_new_sessions(context: CommandContext, key: str) -> None:
+    name = None if key == _PROJECT_KEY else key
+    context.run_options = replace(context.run_options, algorithm=name)
 
 
 def _carries_over(session: Session, key: str) -> bool:
@@ -140,8 +174,7 @@ async def _switch_session(
     driver = context.driver
     session = driver.session
     if _carries_over(session, key):
-        name = None if key == _PROJECT_KEY else key
-        context.run_options = replace(context.run_options, algorithm=name)
+        _use_for_new_sessions(context, key)
     if session.topics:
         await driver.apply_action(
             lambda latest: user_actions.switch_algorithm(latest, algorithm, new_seats)
@@ -227,7 +260,6 @@ COMMANDS = [
         _choose_algorithm,
         "[NAME|FILE]",
         _algorithm_names,
-        in_review="/whatif judges its votes by another. Or /new debate, /algorithm, and /review.",
         group="setup",
     ),
     Command(

@@ -121,7 +121,7 @@ class AlgorithmPicker(Dialog[tuple[str, Algorithm]]):
         if self._topic is None:
             return {}
         return {
-            key: compare_with_algorithm(self._session, algorithm)
+            key: compare_with_algorithm(self._session, algorithm, self._topic)
             for key, algorithm in self._algorithms.items()
         }
 
