@@ -25,8 +25,8 @@ from roundtable_tui.workflows.review.what_if import rejudge_review
 _NEXT_STEP_SENTENCES: dict[NextStep, str] = {
     "revote": "It would need another vote.",
     "moderate": "It would need a compromise from the moderator, and another vote.",
-    "mitigate": "It would need an answer to a concern, which was never asked for.",
-    "review": "It would need a review of the answer to a concern, which was never asked for.",
+    "mitigate": "It would not be decided yet: a seat would first have to answer a concern.",
+    "review": "It would not be decided yet: a seat would have to sign off on a condition.",
 }
 _OUTCOME_SENTENCES = {
     "escalated": "It would be left to you.",

@@ -13,9 +13,6 @@ from roundtable_tui.text import join_names, one_line
 
 UNGRADED_MEANING = "its seat did not make clear how serious it is"
 
-# The judge's "mitigated" sounds finished, but a condition is work still to do.
-_PLAIN_CAVEATS = {"mitigated, not reviewed": "not signed off", "mitigated, but refused": "refused"}
-
 
 def describe_severity(severity: Grade) -> str:
     if severity == "ungraded":
@@ -125,8 +122,12 @@ def _join_caveats(caveats: Iterable[str]) -> str:
 
 
 def _describe_shared_caveat(wording: str, panels: list[str]) -> str:
+    """The judge's "mitigated" sounds finished, but a condition is work still to do."""
     names = join_names(panels)
-    wording = _PLAIN_CAVEATS.get(wording, wording)
+    if wording == "mitigated, not reviewed":
+        return f"{names} {'was' if len(panels) == 1 else 'were'} not asked to sign off"
+    if wording == "mitigated, but refused":
+        return f"refused by {names}"
     return f"{wording} by {names}" if any(panels) else wording
 
 

@@ -39,6 +39,7 @@ _PLAIN_PHRASES = {
     r" holds it to be (?=\w+, and cannot)": " rates it ",
     r"(\d panels) hold(s?) ": r"\1 back\2 ",
     r" holds (?=\w+(?:;| \(| as its plurality))": " backs ",
+    r" backs (confirm|refute)\b": r" votes to \1",
     r" as its plurality\b": ", its most popular option",
     r"; it wins as the plurality\b": "; it wins, as no option has more",
     r"\b([Nn]o) single option has\b": r"\1 option has",
@@ -54,8 +55,8 @@ _PLAIN_PHRASES = {
 _FIXED_PHRASES = {
     r"^Refuted: ": "Fixed: ",
     r"\b(?:back|vote for) refute\b": "found it fixed",
-    r"\bbacks refute\b": "found it fixed",
-    r"\bbacks confirm\b": "still sees it",
+    r"\bvotes to refute\b": "found it fixed",
+    r"\bvotes to confirm\b": "still sees it",
 }
 _SUBJECT_PHRASES = {
     r"^You ask ": f"{_CAPITAL_OWNER} asks ",

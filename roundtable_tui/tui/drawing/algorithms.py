@@ -40,7 +40,7 @@ _NEXT_STEP_LABELS: dict[NextStep, str] = {
     "revote": "votes again",
     "moderate": "votes again",
     "mitigate": "needs answer",
-    "review": "needs review",
+    "review": "sign-off due",
 }
 _RECORDED_LABELS = _OUTCOME_LABELS | {"escalated": "your call"}
 _MIN_TREE_WIDTH = 40

@@ -62,5 +62,5 @@ def test_a_change_of_algorithm_sets_old_and_new_side_by_side():
     affected = sections_by_title(for_project)["Affected by a change of algorithm"]
     assert "1 of 2 results would change" in affected
     assert "| Recorded: democratic_majority | Under security_first_veto |" in affected
-    assert affected.index("**Changed.** It would need a review") < affected.index("Which font?")
+    assert affected.index("**Changed.** It would not be") < affected.index("Which font?")
     assert "Affected" not in render_living_spec("Shop", sessions)

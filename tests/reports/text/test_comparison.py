@@ -12,12 +12,12 @@ def test_a_fact_that_was_never_asked_for_is_reported_as_missing():
     comparison = compare_with_algorithm(session, load_algorithm("security_first_veto"))
     assert (comparison.verdict.outcome, comparison.verdict.next) == ("open", "review")
     assert comparison.changed
-    assert "never asked for" in comparison.upshot
+    assert "not be decided yet" in comparison.upshot
     assert comparison.rows()[0][1:] == (
         "Recorded: democratic_majority",
         "Under security_first_veto",
     )
-    condition = "(not signed off by security) Ship a strict content security policy"
+    condition = "(security was not asked to sign off) Ship a strict content security policy"
     assert ("Conditions", condition, "none") in comparison.rows()
     assert session == before
 
