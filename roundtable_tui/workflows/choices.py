@@ -15,6 +15,8 @@ _WORD = re.compile(r"\w+[+#]*")
 _LABEL = re.compile(r"^\W*(?:decided:|(?:option|use|choose|pick|go with)\b)", re.IGNORECASE)
 _PART = re.compile(r"\s*(?:part\s*)?(\d{1,3})\s*:\s*", re.IGNORECASE)
 _PART_AND_OPTION = re.compile(r"\d{1,3}: ?(?i:[a-z]{1,2}|none|unknown)\b")
+# After a name, these address the seat even with no comma. "Sam is wrong" only speaks of it.
+_QUESTION_START = r"(?:why|what|how|which|when|where|(?:are|can|could|did|do|will|would) you)\b"
 
 
 def names_part(topic: Topic, text: str) -> bool:
@@ -56,15 +58,16 @@ def find_seat(session: Session, name: str) -> Seat:
 
 
 def split_address(session: Session, text: str) -> tuple[Seat, str] | None:
-    """Split a message that begins with a seat's name and a comma or a colon.
+    """Split a message that begins with a seat's name, as in `Sam, why?` or `@Sam why?`.
 
     A panel's name does too, but only in a question: "Data: 40 million rows" is for every seat.
+    It takes no `@`, as it may well be a folder's name.
     """
     table = session.table
     names = [seat.name for seat in (*table.seats, table.moderator)]
     for name in names:
-        # As in a chat. A panel's name is not taken so, as it may well be a folder's.
-        if address := re.match(rf"\s*@{re.escape(name)}[\s,:，：]", text, re.IGNORECASE):
+        handle = rf"@{re.escape(name)}[\s,:，：]|{re.escape(name)}\s+(?={_QUESTION_START})"
+        if address := re.match(rf"\s*(?:{handle})", text, re.IGNORECASE):
             return find_seat(session, name), text[address.end() :].strip()
     if text.rstrip().endswith(("?", "？")):
         names += [panel for panel in table.panels if panel]
