@@ -125,7 +125,7 @@ def _describe_shared_caveat(wording: str, panels: list[str]) -> str:
     """The judge's "mitigated" sounds finished, but a condition is work still to do."""
     names = join_names(panels)
     if wording == "mitigated, not reviewed":
-        return f"{names} {'was' if len(panels) == 1 else 'were'} not asked to sign off"
+        return f"the rules need no sign-off from {names}"
     if wording == "mitigated, but refused":
         return f"refused by {names}"
     return f"{wording} by {names}" if any(panels) else wording

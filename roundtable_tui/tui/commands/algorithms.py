@@ -40,7 +40,7 @@ from roundtable_tui.workflows import user_actions
 _PROJECT_KEY = " project"
 _SESSION_KEY = " session"
 _NAME_WIDTH = 28
-_RULING_LEFT_OUT = "Without your ruling. ≠ marks a result that is not yours or the table's."
+_RULING_LEFT_OUT = "Without your ruling. A note marks a result that is not yours or the table's."
 
 
 def _algorithm_names(_: CommandContext) -> list[str]:

@@ -21,6 +21,7 @@ from roundtable_tui.tui.drawing.lines import (
     fit_line,
     join_spans,
     justify_line,
+    line_width,
     render_box,
     render_paragraph,
     stack_blocks,
@@ -43,6 +44,7 @@ _NEXT_STEP_LABELS: dict[NextStep, str] = {
     "review": "sign-off due",
 }
 _RECORDED_LABELS = _OUTCOME_LABELS | {"escalated": "your call"}
+_MIN_TITLE_WIDTH = 11
 _MIN_TREE_WIDTH = 40
 _TREE_OUTCOME_INKS = {
     "DECIDED": "success",
@@ -64,6 +66,10 @@ def render_comparison_row(comparison: Comparison, topic: Topic, width: int) -> L
     if outcome == "open" and verdict.next:
         label = _NEXT_STEP_LABELS[verdict.next]
     left = fit_line(((mark + label, ink),), _OUTCOME_COLUMN_WIDTH)
+    right = BLANK
+    if comparison.changed and topic.verdict:
+        right = ((_name_difference(comparison, topic.verdict, outcome), "warning"),)
+    has_room = width - line_width(left) - line_width(right) >= _MIN_TITLE_WIDTH
     if comparison.rejudged:
         findings = comparison.rejudged.topics[-1].findings
         left += ((count_by_status(findings) or "no findings", ""),)
@@ -71,12 +77,9 @@ def render_comparison_row(comparison: Comparison, topic: Topic, width: int) -> L
         left += join_spans(map(_render_part_result, topic.parts, comparison.part_verdicts))
     elif verdict.option:
         title = one_line(topic.options[verdict.option].title)
-        left += (vote_chip(verdict.option), (f" {title}", ""))
-    else:
+        left += (vote_chip(verdict.option), (f" {title}" if has_room else "", ""))
+    elif has_room:
         left += (("no winner", "muted"),)
-    right = BLANK
-    if comparison.changed and topic.verdict:
-        right = ((f"≠ {_name_difference(comparison, topic.verdict, outcome)}", "warning"),)
     return justify_line(left, right, width)
 
 
@@ -84,12 +87,12 @@ def _name_difference(comparison: Comparison, recorded: Verdict, outcome: str) ->
     """Say what the record has instead, or else where the two differ."""
     old_outcome = comparison.old.outcome if comparison.rejudged else recorded.outcome
     if old_outcome != outcome:
-        return f"was {_RECORDED_LABELS.get(old_outcome, old_outcome)}"
+        return f"instead of {_RECORDED_LABELS.get(old_outcome, old_outcome)}"
     if comparison.rejudged:
-        return "in findings"
+        return "differs in findings"
     if comparison.part_verdicts:
-        return "in a part"
-    return f"was {recorded.option}" if recorded.option else "had no winner"
+        return "differs in a part"
+    return f"instead of {recorded.option or 'none'}"
 
 
 def _render_part_result(part: Topic, verdict: Verdict) -> Span:

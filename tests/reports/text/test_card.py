@@ -42,7 +42,7 @@ def test_a_condition_that_answers_several_concerns_is_listed_once_with_every_cav
         Condition(concern="c4", text="Sign it", caveat="mitigated, not reviewed by ux"),
     ]
     assert list_conditions(conditions) == [
-        "(data and ux were not asked to sign off) Sign it",
+        "(the rules need no sign-off from data and ux) Sign it",
         "Back up",
     ]
     parts = [{"Conditions": ["Sign it"]}, {}, {"Conditions": ["Sign it", "Back up"]}]

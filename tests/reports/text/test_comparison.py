@@ -17,7 +17,7 @@ def test_a_fact_that_was_never_asked_for_is_reported_as_missing():
         "Recorded: democratic_majority",
         "Under security_first_veto",
     )
-    condition = "(security was not asked to sign off) Ship a strict content security policy"
+    condition = "(the rules need no sign-off from security) Ship a strict content security policy"
     assert ("Conditions", condition, "none") in comparison.rows()
     assert session == before
 
