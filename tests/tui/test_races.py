@@ -61,6 +61,20 @@ async def test_a_double_click_opens_one_dialog_and_leaves_it_open(server):
             await user.press("escape")
 
 
+async def test_a_click_on_a_menu_that_has_just_closed_does_nothing(server):
+    async with running_app(size=SMALL) as user:
+        await user.press(*"/hel")
+        menu = user.app.live.prompt.menu
+        await user.wait_for_text("› /help")
+        await user.wait_for_frame()
+        x, y = menu.content_region.offset - menu.region.offset
+        for _ in range(2):
+            post_click(menu, x, y, chain=1)
+        await user.wait_until(lambda: user.app.live.prompt.text.startswith("/help"))
+        await user.pilot.pause()
+    assert user.app.crash is None
+
+
 async def test_a_list_with_no_room_turns_no_page(server):
     async with running_app(size=SMALL) as user:
         app = user.app

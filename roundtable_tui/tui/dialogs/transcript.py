@@ -152,7 +152,7 @@ class TranscriptView(Canvas, can_focus=True):
 
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
-        if event.chain == 1 and offset and offset.y < len(self._row_entries):
+        if event.chain == 1 and offset is not None and offset.y < len(self._row_entries):
             entry = self._feed.transcript_entry(self._row_entries[offset.y])
             self.app.push_screen(Viewer(entry.title, entry.details or entry.body or entry.title))
 

@@ -79,6 +79,10 @@ class CompletionMenu(Canvas):
         return add_ink(fit_line((("› ", "primary"), *label, note), width), "on-selection")
 
     def on_click(self, event: events.Click) -> None:
-        if offset := event.get_content_offset(self):
+        offset = event.get_content_offset(self)
+        if offset is None or event.chain > 1:
+            return
+        # An earlier click or key may have closed or shortened the menu since it was drawn.
+        if self._first_visible + offset.y < len(self.completions):
             self._index = self._first_visible + offset.y
             self._accept()

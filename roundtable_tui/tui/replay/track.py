@@ -122,7 +122,7 @@ class Track(FocusableCanvas, inherit_bindings=False):
 
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
-        if not offset or offset.y not in _CLICKABLE_ROWS:
+        if offset is None or offset.y not in _CLICKABLE_ROWS:
             return
         cell = offset.x - BOX_FRAME_WIDTH // 2
         if marker := self._cell_markers.get(cell):

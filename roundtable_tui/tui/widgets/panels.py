@@ -124,7 +124,7 @@ class Panels(FocusableCanvas):
 
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
-        if not offset or event.chain > 1:
+        if offset is None or event.chain > 1:
             return
         for name, region in self._seat_regions.items():
             if region.contains(offset.x, offset.y + self.scroll_offset.y):
