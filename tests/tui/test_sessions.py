@@ -29,6 +29,19 @@ async def open_browser(user):
     await user.wait_for_dialog("Browser")
 
 
+async def test_the_chosen_row_stays_in_view_beside_a_taller_preview(store, project):
+    for number in range(9):
+        later = Record(at=START + 1000 + number, project=str(project)).ask(f"Number {number}?")
+        await later.keep(store, f"later{number}")
+    async with running_app(size=SMALL) as user:
+        await open_browser(user)
+        await user.wait_for_text("11 sessions")
+        await user.press(*["down"] * 10)
+        await user.wait_for_text("Decided: A · localStorage")
+        await user.wait_for_frame()
+        await user.wait_for_text("Where should auth tokens live?")
+
+
 async def test_it_lists_this_project_newest_first_searches_and_opens(store):
     async with running_app() as user:
         await user.press("f4")

@@ -45,6 +45,9 @@ class Choices(OptionList):
         if self.is_attached:
             self.refresh_bindings()
 
+    def on_resize(self) -> None:
+        self.call_after_refresh(self.scroll_to_highlight)
+
     def on_key(self, event: events.Key) -> None:
         if self._awaits_pick and (event.is_printable or event.key == "enter"):
             self.post_message(self.NothingPicked())
