@@ -19,7 +19,7 @@ class LitellmProvider(Provider):
 
     async def prepare(self, model: str, report: Callable[[Progress], None]) -> Price | None:
         if self.worker.pid is None:
-            report(Progress("Getting ready"))
+            report(Progress("Loading the library that calls the models"))
         has_own_key = model in self._seats_with_own_key
         prices = [price async for price in self.worker.call("prepare", model, has_own_key)]
         return prices[0] if prices else None

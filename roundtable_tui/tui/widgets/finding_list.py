@@ -152,7 +152,7 @@ class FindingList(FocusableCanvas):
         count = len(self._findings)
         if review.pool is None:
             return f"{count:,} raised, not merged yet"
-        raised = sum(len(each.all_wordings) for each in review.pool.findings)
+        raised = sum(len(each.wordings) for each in review.pool.findings)
         return f"{count:,}, merged from {raised:,}" if raised > count else f"{count:,}"
 
     def _list_in_view(self) -> range:
