@@ -24,6 +24,7 @@ _HEADINGS = {
     "Lifted": "Concerns that were lifted",
     "Write-up": "No write-up",
 }
+_EXPLANATIONS = {"Conditions": "Each is binding, and still to be met."}
 # These say whether the decision still holds, so they go beside it and not after the write-up.
 STATUS_LABELS = ("Proved right", "Superseded by", "Supersedes", "To supersede")
 # How the headings and the outcome that code writes begin.
@@ -59,21 +60,10 @@ def outcome_blocks(card: Card) -> list[str]:
 
 def list_sections(card: Card, level: int, leave_out: Collection[str] = ()) -> list[str]:
     return [
-        section(level, list_heading(label), _explain_list(label, items), bullets(items))
+        section(level, list_heading(label), _EXPLANATIONS.get(label, ""), bullets(items))
         for label, items in card.lists.items()
         if label not in leave_out and label not in STATUS_LABELS
     ]
-
-
-def _explain_list(label: str, items: list[str]) -> str:
-    """Explain a condition's caveat to a reader who has never used Roundtable."""
-    text = " ".join(items)
-    if label == "Conditions" and ("(answers " in text or "(offered to " in text):
-        return (
-            "Each is binding, and still to be met. A note in brackets names the panels whose "
-            "concern it answers, but which have not accepted that answer."
-        )
-    return ""
 
 
 def answer_blocks(session: Session, topic: Topic, card: Card, level: int) -> list[str]:

@@ -95,7 +95,7 @@ def list_conditions(conditions: Iterable[Condition], concerns: Iterable[Concern]
             evidence_by_text.setdefault(one_line(exchange.text), []).extend(exchange.evidence)
     lines = []
     for text, caveats in sorted(caveats_by_text.items(), key=lambda pair: not pair[1]):
-        line = one_line(f"({_join_caveats(caveats)}) {text}") if caveats else text
+        line = one_line(_make_label(caveats) + text) if caveats else text
         lines.append(cite(line, evidence_by_text.get(text, ())))
     return lines
 
@@ -107,7 +107,14 @@ def describe_caveat(caveat: str) -> str:
 
 def reword_caveat_in(condition: str) -> str:
     """Reword the caveat with which a stored decision's condition may start."""
-    return re.sub(r"^\((mitigated, [^)]+)\)", lambda m: f"({describe_caveat(m[1])})", condition)
+    return re.sub(
+        r"^\(((?:mitigated,|offered to) [^)]+)\) ", lambda m: _make_label([m[1]]), condition
+    )
+
+
+def _make_label(caveats: Iterable[str]) -> str:
+    text = _join_caveats(caveats)
+    return f"{text[0].upper()}{text[1:]}: "
 
 
 def _join_caveats(caveats: Iterable[str]) -> str:
@@ -125,7 +132,8 @@ def _describe_shared_caveat(wording: str, panels: list[str]) -> str:
     """The judge's "mitigated" sounds finished, but a condition is work still to do."""
     names = join_names(panels)
     if wording == "mitigated, not reviewed":
-        return f"the rules need no sign-off from {names}"
+        concern = f"{names}'s concern" if len(panels) == 1 else f"the concerns of {names}"
+        return f"for {concern}, with no sign-off needed"
     if wording == "mitigated, but refused":
         return f"refused by {names}"
     return f"{wording} by {names}" if any(panels) else wording

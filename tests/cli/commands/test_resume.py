@@ -42,7 +42,7 @@ def test_an_override_keeps_what_was_offered_with_its_caveat():
     assert "--drop-conditions" in run_in_process(*QUESTION, *VETO).stderr
     done = resume("--choose", "A", "--reason", "Internal only")
     caveat = "offered to security, which did not accept it"
-    assert f"Conditions:\n- ({caveat}) Take nightly backups." in done.stdout
+    assert f"Conditions:\n- {caveat.capitalize()}: Take nightly backups." in done.stdout
     result = latest_result()
     assert result["conditions"] == ["Take nightly backups."]
     assert result["concerns"][0]["caveat"] == caveat

@@ -30,7 +30,7 @@ def test_a_recalled_condition_words_its_caveat_as_the_card_does():
     conditions = (condition.text_with_caveat, "(later) Back up")
     decision = Recollection(session="s", question="Which?", answer="A", conditions=conditions)
     assert format_recollection(decision) == (
-        "Which? → A, on condition: (refused by data) Sign it; (later) Back up"
+        "Which? → A, on condition: Refused by data: Sign it; (later) Back up"
     )
 
 
@@ -42,7 +42,7 @@ def test_a_condition_that_answers_several_concerns_is_listed_once_with_every_cav
         Condition(concern="c4", text="Sign it", caveat="mitigated, not reviewed by ux"),
     ]
     assert list_conditions(conditions) == [
-        "(the rules need no sign-off from data and ux) Sign it",
+        "For the concerns of data and ux, with no sign-off needed: Sign it",
         "Back up",
     ]
     parts = [{"Conditions": ["Sign it"]}, {}, {"Conditions": ["Sign it", "Back up"]}]

@@ -17,7 +17,9 @@ def test_a_fact_that_was_never_asked_for_is_reported_as_missing():
         "Recorded: democratic_majority",
         "Under security_first_veto",
     )
-    condition = "(the rules need no sign-off from security) Ship a strict content security policy"
+    condition = (
+        "For security's concern, with no sign-off needed: Ship a strict content security policy"
+    )
     assert ("Conditions", condition, "none") in comparison.rows()
     assert session == before
 
