@@ -2,6 +2,7 @@
 
 import pytest
 
+from roundtable_tui.reports.review.what_if import trace_findings
 from roundtable_tui.reports.transcript.narration import narrate_event
 from roundtable_tui.workflows import user_actions
 from tests.support.reviews import (
@@ -127,6 +128,7 @@ def test_the_transcript_says_that_a_finding_is_an_earlier_one(confirmed):
 
     assert "No seat found anything. Checking 1 finding of an earlier review again" in titles
     assert sum(title.endswith(" no longer sees 1 earlier finding") for title in titles) == 3
+    assert trace_findings(second.topic) == ("F1: Fixed: 3 of 3 panels found it fixed",)
 
 
 def test_reviewing_the_same_text_again_fixes_nothing(confirmed):
