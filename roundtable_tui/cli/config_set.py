@@ -79,6 +79,8 @@ def set_key(dotted: str, text: str, *, in_project: bool) -> tuple[Key, Path]:
 def _explain_misplaced_key(dotted: str, other: _File) -> str | None:
     if _KEY_VARIABLE.search(dotted):
         return "An API key is kept in no file. Put it in the environment, as in ANTHROPIC_API_KEY."
+    if dotted.lower() == "algorithm":
+        return "The algorithm is the project's. Use: roundtable config set-algorithm NAME"
     with suppress(InputError):
         key = other.find_key(dotted)
         if other.root:

@@ -25,6 +25,11 @@ def config_set(*arguments):
     return run_in_process("config", "set", *arguments)
 
 
+def test_the_algorithm_is_sent_to_its_own_command():
+    done = config_set("algorithm", "security_first_veto")
+    assert (done.exit_code, "config set-algorithm NAME" in done.stderr) == (2, True)
+
+
 def test_only_the_value_changes():
     settings_file().write_text(SETTINGS)
     done = config_set("Model", "lab/llama")

@@ -38,7 +38,7 @@ _cases_option = click.option(
 def command() -> None:
     """See, write, test, tune and share the rules of decision.
 
-    To use one, give its name to --algorithm, or to `consensus_algorithm` in roundtable.yaml.
+    To use one, give its name to --algorithm, or to `roundtable config set-algorithm`.
 
     \b
     Examples:
