@@ -101,7 +101,7 @@ async def _confirm_and_switch(context: CommandContext, key: str, algorithm: Algo
     if _carries_over(session, key):
         answers["session"] += ", and new ones until I quit"
     if key not in (_PROJECT_KEY, _SESSION_KEY) and not session.start.scripted:
-        answers["save"] = f"{action}, and save it for this project"
+        answers["save"] = f"{action}, and save it in this project's roundtable.yaml"
     text = _describe_switch(session, algorithm, new_seats)
     question = AskWhich(f"Switch to {algorithm.name}?", text, answers)
     answer = await context.app.push_screen_wait(question)
@@ -122,7 +122,7 @@ async def _confirm_for_next_review(context: CommandContext, key: str, algorithm:
         raise InputError("Only this review has these rules. Name their file: /algorithm FILE")
     answers = {"session": "Use it for new reviews and debates, until I quit"}
     if key != _PROJECT_KEY:
-        answers["save"] = "Save it for this project"
+        answers["save"] = "Save it in this project's roundtable.yaml"
     paragraphs = [one_line(algorithm.description, 200)]
     if topic := topic_with_ballots(session):
         upshot = compare_with_algorithm(session, algorithm, topic).upshot

@@ -32,6 +32,6 @@ COMMANDS = [
         lambda _: demo_names(),
         group="start",
     ),
-    Command("done", "End the session and print its summary", _end_session),
+    Command("done", "End the session, quit, and print a summary", _end_session),
     Command("quit", "Leave; the session can be resumed", _quit_app),
 ]

@@ -26,7 +26,11 @@ from roundtable_tui.tui.widgets.canvas import FocusableCanvas
 
 _KINDS_BY_IMPORTANCE: tuple[MarkerKind, ...] = get_args(MarkerKind)
 # The legend calls the other kinds by their own names.
-_LEGEND_NAMES: dict[MarkerKind, str] = {"escalated": "escalation", "halted": "veto"}
+_LEGEND_NAMES: dict[MarkerKind, str] = {
+    "ballot": "(a vote)",
+    "escalated": "escalation",
+    "halted": "veto",
+}
 _MIN_GAP_BETWEEN_LABELS = 4
 # The rows of the markers and of the bar.
 _CLICKABLE_ROWS = (1, 2)

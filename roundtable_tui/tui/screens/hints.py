@@ -15,8 +15,8 @@ from roundtable_tui.tui.screens.live import LiveState
 from roundtable_tui.tui.workflows.view import session_view
 
 _ADVICE_BY_OUTCOME = {
-    "decided": "Type a follow-up, /implement to build it, /reopen to undo it, or /done.",
-    "synthesized": "/answer shows all of it. Type a follow-up, or /done to finish.",
+    "decided": "Type a follow-up, /implement to build it, or /done to quit.",
+    "synthesized": "/answer shows all of it. Type a follow-up, or /done to quit.",
     "paused": "/continue goes on from here. Nothing that was said is lost.",
     "failed": "Fix the cause, and /continue tries again.",
 }
@@ -27,10 +27,10 @@ _ADVICE_BY_BUILD_RESULT = {
     "failed": "/plan shows the check's output, /diff the changes; /implement tries again.",
 }
 _UNBUILDABLE_ADVICE = "/export saves the plan, and /plan shows it. No coding agent was found."
-_EXPLAINED_ADVICE = "Ask about it, /topic for a new question, /implement, /reopen or /done."
+_EXPLAINED_ADVICE = "Ask about it, /topic for a new question, /implement, or /done to quit."
 _ADVICE_BY_WRITE_UP_STATE = {
-    "none": "Ask about it, or /write-up, /topic TEXT, /implement, /reopen or /done.",
-    "failed": "/write-up tries again. Or ask about it, /implement, /reopen or /done.",
+    "none": "Ask about it, or /write-up, /topic TEXT, /implement, or /done to quit.",
+    "failed": "/write-up tries again. Or ask about it, /implement, or /done to quit.",
 }
 _NO_ANSWER_ADVICE = "/model goes on with another model. Or fix the cause, and /continue."
 _BUDGET_ADVICE = "Raise the limit to go on: /budget USD, or /budget N tokens."
@@ -132,7 +132,7 @@ def _advise_on_review(
     elif topic.review and topic.review.unread:
         steps.append("/details lists what is unread.")
     else:
-        steps.append("/done ends the review.")
+        steps.append("/new QUESTION starts a debate.")
     return " ".join(steps)
 
 
@@ -142,7 +142,7 @@ def _advise_on_decision(feed: Feed, session: Session, topic: Topic) -> str:
     if failed := [seat for seat in session.table.seats if seat.name in topic.failures()]:
         return _advise_on_failed_seats(topic, [seat.name for seat in failed])
     if topic.write_up_state == "due" and not feed.is_writing_up:
-        return "/write-up writes it now. Or ask about it, /implement, /reopen or /done."
+        return "/write-up writes it now. Or ask about it, /implement, or /done to quit."
     return _ADVICE_BY_WRITE_UP_STATE.get(topic.write_up_state, _EXPLAINED_ADVICE)
 
 
