@@ -86,7 +86,8 @@ def topic_notes(feed: Feed) -> list[str]:
 def _describe_recalled(topic: Topic) -> list[str]:
     if topic.review and topic.recalled:
         titles = "; ".join(one_line(each.title or each.question) for each in topic.recalled)
-        return [f"Checked against {pluralize(len(topic.recalled), 'recorded decision')}: {titles}"]
+        count = pluralize(len(topic.recalled), "earlier decision")
+        return [f"The seats also look for any conflict with {count}: {titles}"]
     return [f"Recalled: {format_recollection(each)}" for each in reversed(topic.recalled)]
 
 
