@@ -85,7 +85,8 @@ async def capture_replay():
     async with running_app(replay="last", size=SIZE) as user:
         await user.wait_for_dialog("Replay")
         await user.press("5")
-        await user.wait_for_text("▶ Replay", "writing", "2 of 6 in")
+        await user.wait_until(lambda: len(user.topic.rounds) == 2 and user.topic.round.ballots)
+        await user.wait_for_text("▶ Replay", "writing", "✓  ")
         return user.app.export_screenshot(simplify=True)
 
 
