@@ -75,7 +75,7 @@ def _time_keys(terminal, keys):
 def _browse_session(session_id):
     seconds = {}
     with Terminal([ROUNDTABLE, "resume", session_id]) as terminal:
-        seconds["Open"] = terminal.wait_for_text("follow-up")
+        seconds["Open"] = terminal.wait_for_text("or one seat")
         terminal.read_for(0.3)
         # Open the transcript.
         _time_keys(terminal, [_CTRL_T])

@@ -18,7 +18,8 @@ from tests.support.mock_server import Reply
 
 _CHUNKS_PER_SECOND = 50
 _WORD_COUNT = _CHUNKS_PER_SECOND * probe.SECONDS
-_PROBED_APP = app_command("probed", QUESTION, *OPTION_ARGUMENTS)
+# Otherwise the app would ask whether the seats may read the probe's files.
+_PROBED_APP = app_command("probed", QUESTION, *OPTION_ARGUMENTS, "--no-read")
 # Letters that nothing else on the screen uses.
 _KEYS = "αβγδεζηθικλμνξπρστυφχψω"
 _MAX_KEY_SECONDS = 0.25
