@@ -5,6 +5,7 @@ Usage: python screenshots/make.py [NAME ...]
 
 import asyncio
 import os
+import re
 import sys
 import tempfile
 from contextlib import chdir
@@ -84,9 +85,9 @@ async def capture_replay():
         await user.wait_until(lambda: user.dialog == "Escalation", seconds=60)
     async with running_app(replay="last", size=SIZE) as user:
         await user.wait_for_dialog("Replay")
-        await user.press("5")
-        await user.wait_until(lambda: len(user.topic.rounds) == 2 and user.topic.round.ballots)
-        await user.wait_for_text("▶ Replay", "writing", "✓  ")
+        await user.press("2")
+        await user.wait_until(lambda: re.search(r"provisional, [1-4] of 6 in", user.text()))
+        await user.wait_for_text("▶ Replay", "writing")
         return user.app.export_screenshot(simplify=True)
 
 
