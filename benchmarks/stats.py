@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 import time
 from statistics import median
 
@@ -13,18 +14,23 @@ from roundtable_tui.config.paths import database_file
 from tests.support.history import keep_all, mixed_history
 
 _MAX_MEGABYTES = 200
+# A process inherits its parent's peak, and ours is large by now. So a small one starts it.
+_REPORT_PEAK = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)
+"""
 
 
 def _run_stats(database, expected_sessions):
     """Return the seconds and the peak megabytes of the whole process."""
     environment = os.environ | {"ROUNDTABLE_HOME": str(database.parent)}
     start = time.perf_counter()
-    command = [ROUNDTABLE, "stats", "--json"]
-    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE) as process:
-        result = json.load(process.stdout)
-        _, _, usage = os.wait4(process.pid, 0)
-    assert result["sessions"] == expected_sessions
-    return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6
+    command = [sys.executable, "-S", "-c", _REPORT_PEAK, ROUNDTABLE, "stats", "--json"]
+    done = subprocess.run(command, env=environment, capture_output=True, check=True)
+    seconds = time.perf_counter() - start
+    assert json.loads(done.stdout)["sessions"] == expected_sessions
+    return seconds, int(done.stderr.split()[-1]) * 1024 / 1e6
 
 
 def _make_store(count):
