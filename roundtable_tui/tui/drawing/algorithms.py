@@ -72,7 +72,8 @@ def render_comparison_row(comparison: Comparison, topic: Topic, width: int) -> L
     has_room = width - line_width(left) - line_width(right) >= _MIN_TITLE_WIDTH
     if comparison.rejudged:
         findings = comparison.rejudged.topics[-1].findings
-        left += ((count_by_status(findings) or "no findings", ""),)
+        if has_room:
+            left += ((count_by_status(findings) or "no findings", ""),)
     elif topic.parts:
         left += join_spans(map(_render_part_result, topic.parts, comparison.part_verdicts))
     elif verdict.option:
