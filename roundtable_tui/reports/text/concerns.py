@@ -132,8 +132,9 @@ def _describe_shared_caveat(wording: str, panels: list[str]) -> str:
     """The judge's "mitigated" sounds finished, but a condition is work still to do."""
     names = join_names(panels)
     if wording == "mitigated, not reviewed":
-        concern = f"{names}'s concern" if len(panels) == 1 else f"the concerns of {names}"
-        return f"for {concern}, with no sign-off needed"
+        if len(panels) == 1:
+            return f"to meet {names}'s concern, though its OK is not required"
+        return f"to meet the concerns of {names}, though their OK is not required"
     if wording == "mitigated, but refused":
         return f"refused by {names}"
     return f"{wording} by {names}" if any(panels) else wording
