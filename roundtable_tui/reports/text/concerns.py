@@ -133,8 +133,8 @@ def _describe_shared_caveat(wording: str, panels: list[str]) -> str:
     names = join_names(panels)
     if wording == "mitigated, not reviewed":
         if len(panels) == 1:
-            return f"to meet {names}'s concern, though its OK is not required"
-        return f"to meet the concerns of {names}, though their OK is not required"
+            return f"for {names}'s concern; its approval is not required"
+        return f"for the concerns of {names}; their approval is not required"
     if wording == "mitigated, but refused":
         return f"refused by {names}"
     return f"{wording} by {names}" if any(panels) else wording

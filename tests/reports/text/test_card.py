@@ -42,7 +42,7 @@ def test_a_condition_that_answers_several_concerns_is_listed_once_with_every_cav
         Condition(concern="c4", text="Sign it", caveat="mitigated, not reviewed by ux"),
     ]
     assert list_conditions(conditions) == [
-        "To meet the concerns of data and ux, though their OK is not required: Sign it",
+        "For the concerns of data and ux; their approval is not required: Sign it",
         "Back up",
     ]
     parts = [{"Conditions": ["Sign it"]}, {}, {"Conditions": ["Sign it", "Back up"]}]

@@ -18,7 +18,7 @@ def test_a_fact_that_was_never_asked_for_is_reported_as_missing():
         "Under security_first_veto",
     )
     condition = (
-        "To meet security's concern, though its OK is not required: "
+        "For security's concern; its approval is not required: "
         "Ship a strict content security policy"
     )
     assert ("Conditions", condition, "none") in comparison.rows()
