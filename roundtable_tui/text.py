@@ -60,6 +60,12 @@ def one_line(text: str, limit: int | None = None) -> str:
     return line[: limit - 1].rstrip() + "…"
 
 
+def as_sentence(text: str) -> str:
+    """Put text on one line and capitalize its first letter."""
+    line = one_line(text)
+    return line[:1].upper() + line[1:]
+
+
 def split_words(text: str) -> list[str]:
     """Return the words in lower case, for comparing texts whatever their punctuation."""
     return re.findall(r"\w+", text.casefold())

@@ -41,7 +41,7 @@ async def test_a_switch_leaves_earlier_verdicts_and_an_open_veto(server, project
         await user.wait_for_text("Recorded: security_first_veto", "It would be deferred")
         await user.press("escape")
         await user.send("/whatif")
-        await user.wait_for_text("expert_weighting", "instead of halted")
+        await user.wait_for_text("expert_weighting", "differs")
         await user.press("escape")
         await user.send("/algorithm")
         await user.wait_for_dialog("AlgorithmPicker")

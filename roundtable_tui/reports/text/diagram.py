@@ -14,7 +14,7 @@ from roundtable_tui.consensus.facts import SEVERITIES, Policy
 from roundtable_tui.consensus.required import find_required_panels
 from roundtable_tui.consensus.threshold import describe_threshold
 from roundtable_tui.reports.text.flowchart import Branch, Step, render_flowchart
-from roundtable_tui.text import one_line, pluralize
+from roundtable_tui.text import as_sentence, one_line, pluralize
 
 _ACTION_TEXT: dict[Action, str] = {
     "halt": "HALTED: the panel that objects can lift it, or you override it",
@@ -115,7 +115,7 @@ def _describe_concerns(algorithm: Algorithm) -> list[str]:
 
 
 def _describe_concern_rule(case: str, rule: ConcernRule) -> str:
-    opening = case[0].upper() + case[1:]
+    opening = as_sentence(case)
     action = _as_clause(_ACTION_TEXT[rule.then])
     if not rule.exchanges:
         return f"{opening}: not open to an answer; {action}."

@@ -23,14 +23,14 @@ from roundtable_tui.session.records.table import Seat
 from roundtable_tui.session.state import Session
 from roundtable_tui.session.topic import Topic
 from roundtable_tui.setup.tables import seats_for_missing_panels
-from roundtable_tui.text import one_line
+from roundtable_tui.text import as_sentence, one_line
 from roundtable_tui.tui.dialogs.algorithms import AlgorithmPicker, topic_with_ballots
 from roundtable_tui.tui.dialogs.questions import AskWhich
 from roundtable_tui.tui.dialogs.viewer import Viewer
 from roundtable_tui.tui.drawing.algorithms import render_comparison, render_comparison_row
 from roundtable_tui.tui.drawing.escalation import render_unseen
 from roundtable_tui.tui.drawing.lines import BLANK, Line, fit_line, render_paragraph
-from roundtable_tui.tui.drawing.marks import as_sentence, render_heading
+from roundtable_tui.tui.drawing.marks import render_heading
 from roundtable_tui.tui.preflight.missing_panels import describe_new_seats
 from roundtable_tui.tui.slash import Command, CommandContext
 from roundtable_tui.workflows import user_actions
@@ -101,14 +101,10 @@ async def _confirm_and_switch(context: CommandContext, key: str, algorithm: Algo
     if _carries_over(session, key):
         answers["session"] += ", and new ones until I quit"
     if key not in (_PROJECT_KEY, _SESSION_KEY) and not session.start.scripted:
-        answers["save"] = f"{action}, and save it in this project's roundtable.yaml"
+        answers["save"] = f"{action}, and save it in {_name_constitution(context)}"
     text = _describe_switch(session, algorithm, new_seats)
-    question = AskWhich(f"Switch to {algorithm.name}?", text, answers)
-    answer = await context.app.push_screen_wait(question)
-    if not answer:
+    if not await _ask_and_save(context, key, algorithm, text, answers):
         return False
-    if answer == "save":
-        _save_for_project(context, key, algorithm)
     await _switch_session(context, key, algorithm, new_seats)
     return True
 
@@ -122,21 +118,33 @@ async def _confirm_for_next_review(context: CommandContext, key: str, algorithm:
         raise InputError("Only this review has these rules. Name their file: /algorithm FILE")
     answers = {"session": "Use it for new reviews and debates, until I quit"}
     if key != _PROJECT_KEY:
-        answers["save"] = "Save it in this project's roundtable.yaml"
+        answers["save"] = f"Save it in {_name_constitution(context)}"
     paragraphs = [one_line(algorithm.description, 200)]
     if topic := topic_with_ballots(session):
         upshot = compare_with_algorithm(session, algorithm, topic).upshot
         paragraphs.append(f"On this review's votes: {upshot}")
     paragraphs.append("This review's result stays as it is.")
-    question = AskWhich(f"Switch to {algorithm.name}?", join_paragraphs(*paragraphs), answers)
-    answer = await context.app.push_screen_wait(question)
-    if not answer:
+    if not await _ask_and_save(context, key, algorithm, join_paragraphs(*paragraphs), answers):
         return False
-    if answer == "save":
-        _save_for_project(context, key, algorithm)
     _use_for_new_sessions(context, key)
     context.app.notify(f"/review looks again, and {algorithm.name} judges it.", title="Switched")
     return True
+
+
+async def _ask_and_save(
+    context: CommandContext, key: str, algorithm: Algorithm, text: str, answers: dict[str, str]
+) -> bool:
+    """Ask whether to switch, and save the algorithm if that is the answer. False is a cancel."""
+    question = AskWhich(f"Switch to {algorithm.name}?", text, answers)
+    answer = await context.app.push_screen_wait(question)
+    if answer == "save":
+        _save_for_project(context, key, algorithm)
+    return bool(answer)
+
+
+def _name_constitution(context: CommandContext) -> str:
+    given = context.run_options.constitution
+    return given.name if given else "this project's roundtable.yaml"
 
 
 def _use_for_new_sessions(context: CommandContext, key: str) -> None:

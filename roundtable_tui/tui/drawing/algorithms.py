@@ -11,7 +11,7 @@ from roundtable_tui.reports.text.review_card import count_by_status
 from roundtable_tui.reports.text.wording import plain_words
 from roundtable_tui.session.option_ids import name_option
 from roundtable_tui.session.topic import Topic
-from roundtable_tui.text import one_line
+from roundtable_tui.text import as_sentence, one_line
 from roundtable_tui.tui.drawing.lines import (
     BLANK,
     BOX_FRAME_WIDTH,
@@ -28,7 +28,6 @@ from roundtable_tui.tui.drawing.lines import (
     truncate_line,
 )
 from roundtable_tui.tui.drawing.marks import (
-    as_sentence,
     outcome_mark,
     render_heading,
     vote_chip,
@@ -36,14 +35,13 @@ from roundtable_tui.tui.drawing.marks import (
 )
 
 _OUTCOME_COLUMN_WIDTH = 15
-_OUTCOME_LABELS = {"escalated": "asks you", "deferred": "put off"}
+_OUTCOME_LABELS = {"escalated": "asks you", "open": "not yet"}
 _NEXT_STEP_LABELS: dict[NextStep, str] = {
-    "revote": "votes again",
-    "moderate": "votes again",
-    "mitigate": "needs answer",
-    "review": "sign-off due",
+    "revote": "needs another vote",
+    "moderate": "needs another vote",
+    "mitigate": "needs a mitigation",
+    "review": "needs a sign-off",
 }
-_RECORDED_LABELS = _OUTCOME_LABELS | {"escalated": "your call"}
 _MIN_TITLE_WIDTH = 11
 _MIN_TREE_WIDTH = 40
 _TREE_OUTCOME_INKS = {
@@ -63,8 +61,6 @@ def render_comparison_row(comparison: Comparison, topic: Topic, width: int) -> L
     outcome = comparison.new.outcome if comparison.rejudged else verdict.outcome
     mark, ink = outcome_mark(outcome)
     label = _OUTCOME_LABELS.get(outcome, outcome)
-    if outcome == "open" and verdict.next:
-        label = _NEXT_STEP_LABELS[verdict.next]
     left = fit_line(((mark + label, ink),), _OUTCOME_COLUMN_WIDTH)
     right = BLANK
     if comparison.changed and topic.verdict:
@@ -76,6 +72,8 @@ def render_comparison_row(comparison: Comparison, topic: Topic, width: int) -> L
             left += ((count_by_status(findings) or "no findings", ""),)
     elif topic.parts:
         left += join_spans(map(_render_part_result, topic.parts, comparison.part_verdicts))
+    elif verdict.next:
+        left += ((_NEXT_STEP_LABELS[verdict.next], ""),)
     elif verdict.option:
         title = one_line(topic.options[verdict.option].title)
         left += (vote_chip(verdict.option), (f" {title}" if has_room else "", ""))
@@ -85,10 +83,10 @@ def render_comparison_row(comparison: Comparison, topic: Topic, width: int) -> L
 
 
 def _name_difference(comparison: Comparison, recorded: Verdict, outcome: str) -> str:
-    """Say what the record has instead, or else where the two differ."""
+    """Say that the result differs from the record, and where, if the outcome is the same."""
     old_outcome = comparison.old.outcome if comparison.rejudged else recorded.outcome
     if old_outcome != outcome:
-        return f"instead of {_RECORDED_LABELS.get(old_outcome, old_outcome)}"
+        return "differs"
     if comparison.rejudged:
         return "differs in findings"
     if comparison.part_verdicts:

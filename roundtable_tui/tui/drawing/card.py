@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from roundtable_tui.reports.text.card import Card
 from roundtable_tui.reports.text.wording import plain_words
-from roundtable_tui.text import one_line, pluralize
+from roundtable_tui.text import as_sentence, one_line, pluralize
 from roundtable_tui.tui.drawing.lines import (
     BLANK,
     Line,
@@ -21,7 +21,7 @@ from roundtable_tui.tui.drawing.lines import (
     truncate_rows,
     wrap_spans,
 )
-from roundtable_tui.tui.drawing.marks import as_sentence, outcome_mark, render_heading
+from roundtable_tui.tui.drawing.marks import outcome_mark, render_heading
 
 _MIN_LABEL_WIDTH = 11
 _LABEL_INKS = {

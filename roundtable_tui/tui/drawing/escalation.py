@@ -11,7 +11,7 @@ from roundtable_tui.reports.text.unseen import list_unseen
 from roundtable_tui.reports.text.wording import plain_words
 from roundtable_tui.session.state import Session
 from roundtable_tui.session.topic import Option, Topic
-from roundtable_tui.text import one_line, pluralize
+from roundtable_tui.text import as_sentence, one_line, pluralize
 from roundtable_tui.tui.drawing.concerns import (
     concern_standing,
     open_concerns,
@@ -27,7 +27,7 @@ from roundtable_tui.tui.drawing.lines import (
     stack_blocks,
     truncate_rows,
 )
-from roundtable_tui.tui.drawing.marks import DIFFERENCE_MARK, as_sentence, render_heading
+from roundtable_tui.tui.drawing.marks import DIFFERENCE_MARK, render_heading
 from roundtable_tui.tui.drawing.parts import is_decided, render_panels, render_state
 from roundtable_tui.tui.drawing.quotations import render_quotations
 from roundtable_tui.tui.drawing.tally import (

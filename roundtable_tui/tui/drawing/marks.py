@@ -2,7 +2,7 @@
 
 from roundtable_tui.consensus.facts import ABSTAIN, Grade
 from roundtable_tui.session.option_ids import name_option
-from roundtable_tui.text import one_line
+from roundtable_tui.text import as_sentence
 from roundtable_tui.tui.drawing.lines import BLANK, Line, Span, justify_line
 
 DIFFERENCE_MARK: Line = ((" ≠  ", "warning bold"),)
@@ -57,12 +57,6 @@ def outcome_mark(outcome: str) -> Span:
 
 def spinner_frame(now: float) -> str:
     return _SPINNER_FRAMES[int(now * 10) % len(_SPINNER_FRAMES)]
-
-
-def as_sentence(text: str) -> str:
-    """Put text on one line and capitalize its first letter."""
-    line = one_line(text)
-    return line[:1].upper() + line[1:]
 
 
 def panel_title(panel: str) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple, assert_never
 
 from roundtable_tui.reports.text.wording import plain_words
 from roundtable_tui.session.topic import Topic
-from roundtable_tui.text import one_line, pluralize
+from roundtable_tui.text import as_sentence, one_line, pluralize
 from roundtable_tui.tui.drawing.concerns import open_concerns
 from roundtable_tui.tui.drawing.lines import (
     BLANK,
@@ -26,7 +26,6 @@ from roundtable_tui.tui.drawing.lines import (
     truncate_line,
 )
 from roundtable_tui.tui.drawing.marks import (
-    as_sentence,
     option_ink,
     outcome_mark,
     panel_title,

@@ -7,6 +7,7 @@ from textual import events
 from roundtable_tui.reports.text.card import Card
 from roundtable_tui.session.review import ReviewState
 from roundtable_tui.session.topic import Topic
+from roundtable_tui.text import as_sentence
 from roundtable_tui.tui.drawing.card import render_frame
 from roundtable_tui.tui.drawing.lines import (
     BOX_FRAME_WIDTH,
@@ -15,7 +16,6 @@ from roundtable_tui.tui.drawing.lines import (
     render_paragraph,
     truncate_rows,
 )
-from roundtable_tui.tui.drawing.marks import as_sentence
 from roundtable_tui.tui.drawing.review.gate import render_coverage
 from roundtable_tui.tui.feed import Feed
 from roundtable_tui.tui.widgets.canvas import Canvas
