@@ -2,10 +2,9 @@
 
 from dataclasses import replace
 
-from roundtable_tui.reports.result.review import list_trace
+from roundtable_tui.reports.review.trace import word_trace
 from roundtable_tui.reports.text.card import Card
 from roundtable_tui.reports.text.review_card import name_group, review_card
-from roundtable_tui.reports.text.wording import fixed_words, plain_words
 from roundtable_tui.session.review import FindingState
 from roundtable_tui.session.state import Session
 from roundtable_tui.session.topic import Topic
@@ -32,19 +31,14 @@ def card_of_changes(session: Session, topic: Topic, other: Topic) -> Card:
     lists = {}
     for state, _ in list_changed(topic, other):
         finding = state.finding
-        lists[finding.id] = [f"[{finding.severity}] {finding.title}", _describe_cause(state)]
+        lists[finding.id] = [f"[{finding.severity}] {finding.title}", word_trace(state)[-1]]
     if "Unread" in card.lists:
         lists["Unread"] = card.lists["Unread"]
     return replace(card, lists=lists)
 
 
 def trace_findings(topic: Topic) -> tuple[str, ...]:
-    return tuple(f"{each.finding.id}: {_describe_cause(each)}" for each in topic.findings)
-
-
-def _describe_cause(state: FindingState) -> str:
-    cause = plain_words(list_trace(state)[-1])
-    return fixed_words(cause) if state.since_earlier == "fixed" else cause
+    return tuple(f"{each.finding.id}: {word_trace(each)[-1]}" for each in topic.findings)
 
 
 def describe_changes(old: Topic, new: Topic) -> str:

@@ -2,8 +2,8 @@
 
 from roundtable_tui.consensus.facts import ABSTAIN, Evidence, Quotation
 from roundtable_tui.consensus.findings import CONFIRM, REFUTE
-from roundtable_tui.reports.result.review import find_broken_decision, list_trace
-from roundtable_tui.reports.text.wording import fixed_words, plain_words
+from roundtable_tui.reports.result.review import find_broken_decision
+from roundtable_tui.reports.review.trace import word_trace
 from roundtable_tui.session.records.findings import Wording
 from roundtable_tui.session.records.material import HunkLine
 from roundtable_tui.session.topic import Topic
@@ -171,9 +171,7 @@ def _render_signature(wording: Wording, width: int) -> list[Line]:
 def _render_trace(listed: ListedFinding, width: int) -> list[Line]:
     if listed.round is None:
         return []
-    trace = [plain_words(line) for line in list_trace(listed.state)]
-    if listed.label == "fixed":
-        trace = [fixed_words(line) for line in trace]
+    trace = word_trace(listed.state)
     if listed.state.verdict and listed.state.verdict.absent:
         trace.insert(0, f"No vote from {', '.join(listed.state.verdict.absent)}")
     return [row for text in trace for row in render_paragraph(text, width, "muted", _BULLET)]
