@@ -65,18 +65,24 @@ def split_address(session: Session, text: str) -> tuple[Seat, str] | None:
     """
     table = session.table
     names = [seat.name for seat in (*table.seats, table.moderator)]
-    for name in names:
-        handle = rf"@{re.escape(name)}[\s,:，：]|{re.escape(name)}\s+(?={_QUESTION_START})"
-        if address := re.match(rf"\s*(?:{handle})", text, re.IGNORECASE):
-            return find_seat(session, name), text[address.end() :].strip()
+    patterns = [(name, _handle_pattern(name)) for name in names]
     if text.rstrip().endswith(("?", "？")):
         names += [panel for panel in table.panels if panel]
-    for name in names:
-        # A panel such as data_platform is shown with a space.
-        pattern = re.escape(name).replace("_", "[_ ]")
-        if address := re.match(rf"\s*{pattern}\s*[,:，：]", text, re.IGNORECASE):
+    patterns += [(name, _greeting_pattern(name)) for name in names]
+    for name, pattern in patterns:
+        if address := re.match(rf"\s*(?:{pattern})", text, re.IGNORECASE):
             return find_seat(session, name), text[address.end() :].strip()
     return None
+
+
+def _handle_pattern(name: str) -> str:
+    """Match the start of `@Sam hello` or `Sam why`."""
+    return rf"@{re.escape(name)}[\s,:，：]|{re.escape(name)}\s+(?={_QUESTION_START})"
+
+
+def _greeting_pattern(name: str) -> str:
+    """Match `Sam,` or `Sam:`. A panel such as data_platform is shown with a space."""
+    return re.escape(name).replace("_", "[_ ]") + r"\s*[,:，：]"
 
 
 def _find_speaker(session: Session, panel: str) -> Seat:
