@@ -26,7 +26,8 @@ KEYS = {
     "next": KeySpec("tab", "seats", "Complete; or go to the next seat or part"),
     "previous": KeySpec("shift+tab", "back", "Go to the seat or part before"),
     "read": KeySpec("enter", "read", "Open the seat's reply, the finding or the verdict"),
-    "read_all": KeySpec("f4", "read all", "Open the whole verdict, or the seat's answer in view"),
+    # The prompt takes F6 and F7, to select text.
+    "read_all": KeySpec("f8", "read all", "Open the whole verdict, or the seat's answer in view"),
     "stop": KeySpec("escape", "stop", "Stop whatever is running; nothing is lost"),
     "close": KeySpec("escape", "close", "Close a dialog or an answer, or go back to the prompt"),
     "decide": KeySpec("f2", "decide", "Open the decision that waits for you"),

@@ -24,7 +24,7 @@ async def test_it_streams_into_the_card_and_leads_the_copy_and_the_summary(serve
         await user.wait_until(lambda: "Jordan" not in user.text())
         await user.press("ctrl+y")
         await user.wait_for_text("nothing was copied")
-        await user.press("f4")
+        await user.press("f8")
         await user.wait_for_text("HOW IT WAS JUDGED", "transactions.▍")
         hold.set()
         await user.wait_until(lambda: "▍" not in user.text())
@@ -44,8 +44,8 @@ async def test_no_write_up_pushes_the_record_off_the_screen(server, project):
     counts = ("1 unseen item", "1 failure", "1 condition", "1 dissent")
     async with running_app("Which?", OPTIONS, ["empty.sql"], size=SMALL) as user:
         await user.wait_until_idle()
-        await user.wait_for_text("All agreed.", "F4 shows all", *counts)
-        await user.press("f4", "end")
+        await user.wait_for_text("All agreed.", "/read shows all", *counts)
+        await user.press("f8", "end")
         await user.wait_for_text("Sam (sam) backs B", "Alex: ")
         await user.press("escape")
         await user.send("Sam, why?")
@@ -54,6 +54,21 @@ async def test_no_write_up_pushes_the_record_off_the_screen(server, project):
         await user.press("escape")
         await user.pilot.resize_terminal(160, 48)
         await user.wait_for_text("Point 3", "Take nightly backups", "backs B", "invalid key")
+
+
+async def test_a_hint_names_a_command_and_in_a_replay_a_key(server):
+    server.answer = Seats({"sam": ballot("B")}, write_up=OVERBEARING, conversation=OVERBEARING)
+    async with running_app("Which?", OPTIONS, size=SMALL) as user:
+        await user.wait_until_idle()
+        await user.send("Sam, why?")
+        await user.wait_for_text("/read shows all", "/conversation shows all")
+    async with running_app(replay="last", size=SMALL) as user:
+        await user.wait_for_dialog("Replay")
+        await user.press("end")
+        await user.wait_for_text("You ask Sam", "F8 shows all")
+        assert "/read" not in user.text()
+        await user.press("f8")
+        await user.wait_for_text("Conversation")
 
 
 async def test_the_card_stays_whole_above_an_answer_when_the_terminal_shrinks(server):

@@ -24,12 +24,15 @@ class Floor(Vertical):
         strip: Widget,
         card: VerdictCard,
         answer: AnswerBox,
+        *,
+        has_prompt: bool,
     ) -> None:
         super().__init__(tabletop, preview, strip, card, answer)
         self._feed = feed
         self._tabletop = tabletop
         self._card = card
         self._answer = answer
+        self._has_prompt = has_prompt
 
     def on_resize(self) -> None:
         self.repaint_answers()
@@ -46,12 +49,10 @@ class Floor(Vertical):
         if not width:
             return
 
-        read_hint = self._describe_read_key()
-        answer.read_hint = read_hint
+        self._set_read_hints()
         if feed.shows_review:
             self._repaint_beside_findings()
             return
-        card.read_hint = "/read shows all" if answer.display and read_hint else read_hint
         answer_rows = 0
         if answer.display:
             answer.max_rows = self._max_answer_rows(width, height)
@@ -89,6 +90,15 @@ class Floor(Vertical):
         if not is_shown and self._tabletop.has_focus_within:
             self._card.focus()
         self._tabletop.display = is_shown
+
+    def _set_read_hints(self) -> None:
+        if self._has_prompt:
+            self._card.read_hint = "/read shows all"
+            self._answer.read_hint = "/conversation shows all"
+            return
+        # A replay takes no commands. Its key opens the answer if one is shown, or else the card.
+        self._answer.read_hint = self._describe_read_key()
+        self._card.read_hint = "" if self._answer.display else self._answer.read_hint
 
     def _describe_read_key(self) -> str:
         for active in self.screen.active_bindings.values():

@@ -85,6 +85,7 @@ class Stage(Vertical):
             Sheet(self._draw_compact_tally, id="strip"),
             VerdictCard(feed, get_advice),
             AnswerBox(feed),
+            has_prompt=submit is not None,
         )
         self._gate = GateCard(feed, get_advice)
         self._status = Sheet(self._draw_status, id="status")
