@@ -62,9 +62,8 @@ class ProgressPrinter(Narrator):
         if self.muted or (self._only_problems and entry.kind not in ("failure", "note")):
             return
         line = _format_entry(entry)
-        if entry.kind == "note" and sys.stderr and sys.stderr.isatty():
-            # A terminal would break a sentence in the middle of a word.
-            line = "\n  ".join(wrap_text(line, make_console(stderr=True).width - 2))
+        if entry.kind in ("note", "topic") and sys.stderr and sys.stderr.isatty():
+            line = _wrap_for_terminal(line)
         if self._live:
             self._live.print_line(defuse_ci_commands(line))
         else:
@@ -104,6 +103,12 @@ def _format_entry(entry: Entry) -> str:
     if entry.kind == "topic" and last_paragraph.startswith("- "):
         return f"{line}\n{last_paragraph}"
     return line
+
+
+def _wrap_for_terminal(text: str) -> str:
+    """A terminal would break a sentence in the middle of a word."""
+    width = make_console(stderr=True).width - 2
+    return "\n".join("\n  ".join(wrap_text(line, width)) for line in text.split("\n"))
 
 
 def _start_bar(progress: Progress) -> "ProgressBar":

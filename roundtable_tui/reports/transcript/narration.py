@@ -167,8 +167,9 @@ def _topic_entry(session: Session, event: e.TopicOpened) -> Entry:
     items += _attachment_lines(event)
     if event.kept:
         items.append(f"Kept from the last topic: {one_line(', '.join(event.kept), 600)}")
+    use = "Looking for any conflict with" if event.review else "Recalled from"
     items += [
-        f"Recalled from session {decision.session}: {format_recollection(decision)}"
+        f"{use} session {decision.session}: {format_recollection(decision)}"
         for decision in event.recalled
     ]
     cycles = session.start.cycles
