@@ -5,15 +5,8 @@ from pathlib import Path
 import pytest
 
 from roundtable_tui.workflows import user_actions
-from tests.support.mock_server import MockServer, Reply
-from tests.support.table import Seats, act, block, debate, seat_table, task_of
-
-
-@pytest.fixture
-def server():
-    with MockServer(Seats()) as server:
-        seat_table(server, limits={"retries": 0})
-        yield server
+from tests.support.mock_server import Reply
+from tests.support.table import Seats, act, block, debate, task_of
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import pytest
 from roundtable_tui.config.algorithms.load import load_algorithm
 from roundtable_tui.errors import InputError
 from roundtable_tui.workflows import user_actions
-from tests.support.mock_server import MockServer, Reply
+from tests.support.mock_server import Reply
 from tests.support.table import (
     Seats,
     act,
@@ -22,13 +22,6 @@ OBJECTS_TO_A = ballot("B", concern("A"))
 DOWN = Reply(status=503, error="overloaded")
 REFUSAL = block(accepted=False, text="Only with encryption at rest.")
 ACCEPTANCE = block(accepted=True, text="Encrypt at rest, with managed keys.")
-
-
-@pytest.fixture
-def server():
-    with MockServer(Seats()) as server:
-        seat_table(server, limits={"retries": 0})
-        yield server
 
 
 def conditions(session):

@@ -2,11 +2,9 @@
 
 import re
 
-import pytest
-
 from roundtable_tui.reports.export.formats import render_export
 from roundtable_tui.workflows import user_actions
-from tests.support.mock_server import MockServer, Reply
+from tests.support.mock_server import Reply
 from tests.support.table import (
     Seats,
     act,
@@ -19,13 +17,6 @@ from tests.support.table import (
 )
 
 DOWN = Reply(status=503, error="overloaded")
-
-
-@pytest.fixture
-def server():
-    with MockServer(Seats()) as server:
-        seat_table(server, limits={"retries": 0})
-        yield server
 
 
 async def test_the_writer_is_given_the_drafts_the_dissent_the_conditions_and_the_failures(server):
