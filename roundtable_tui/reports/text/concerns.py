@@ -9,9 +9,12 @@ from roundtable_tui.consensus.verdict import Condition, Verdict
 from roundtable_tui.reports.text.quotations import cite
 from roundtable_tui.session.state import Session
 from roundtable_tui.session.topic import Topic
-from roundtable_tui.text import join_names, one_line
+from roundtable_tui.text import as_sentence, join_names, one_line
 
 UNGRADED_MEANING = "its seat did not make clear how serious it is"
+# How the judge's caveats begin. A panel's name follows.
+_UNREVIEWED = "mitigated, not reviewed by "
+_REFUSED = "mitigated, but refused by "
 
 
 def describe_severity(severity: Grade) -> str:
@@ -80,7 +83,7 @@ def name_vetoing_panels(topic: Topic, verdict: Verdict) -> str:
 
 
 def list_conditions(conditions: Iterable[Condition], concerns: Iterable[Concern] = ()) -> list[str]:
-    """List each text once. Caveats come first, so that a small screen never cuts them off.
+    """List each text once, and first those with a caveat, as a small screen shows few.
 
     With the `concerns`, each cites what was quoted in the answer that offered it.
     """
@@ -95,49 +98,44 @@ def list_conditions(conditions: Iterable[Condition], concerns: Iterable[Concern]
             evidence_by_text.setdefault(one_line(exchange.text), []).extend(exchange.evidence)
     lines = []
     for text, caveats in sorted(caveats_by_text.items(), key=lambda pair: not pair[1]):
-        line = one_line(_make_label(caveats) + text) if caveats else text
-        lines.append(cite(line, evidence_by_text.get(text, ())))
+        lines.append(_add_caveats(cite(text, evidence_by_text.get(text, ())), caveats))
     return lines
 
 
 def describe_caveat(caveat: str) -> str:
     """Reword a condition's caveat for a reader. JSON and prompts keep the judge's words."""
-    return _join_caveats([caveat])
+    if caveat.startswith(_UNREVIEWED):
+        return f"the rules do not ask {caveat.removeprefix(_UNREVIEWED)} to sign off"
+    return caveat.replace(_REFUSED, "refused by ")
 
 
 def reword_caveat_in(condition: str) -> str:
     """Reword the caveat with which a stored decision's condition may start."""
-    return re.sub(
-        r"^\(((?:mitigated,|offered to) [^)]+)\) ", lambda m: _make_label([m[1]]), condition
-    )
+    if match := re.fullmatch(r"\(((?:mitigated,|offered to) [^)]+)\) (.*)", condition, re.DOTALL):
+        return _add_caveats(match[2], [match[1]])
+    return condition
 
 
-def _make_label(caveats: Iterable[str]) -> str:
-    text = _join_caveats(caveats)
-    return f"{text[0].upper()}{text[1:]}: "
+def _add_caveats(text: str, caveats: list[str]) -> str:
+    """Put a refusal first, so that no screen cuts it off. A lesser note follows the text."""
+    unreviewed = [each for each in caveats if each.startswith(_UNREVIEWED)]
+    refused = [each.removeprefix(_REFUSED) for each in caveats if each.startswith(_REFUSED)]
+    labels = [each for each in caveats if not each.startswith((_UNREVIEWED, _REFUSED))]
+    if refused:
+        labels.insert(0, f"refused by {join_names(refused)}")
+    if labels:
+        text = f"{as_sentence('; '.join(labels))}: {text}"
+    if unreviewed:
+        text += f" ({_explain_unreviewed([each.removeprefix(_UNREVIEWED) for each in unreviewed])})"
+    return one_line(text)
 
 
-def _join_caveats(caveats: Iterable[str]) -> str:
-    """Say once what several panels share, as in `refused by data and ux`."""
-    panels_by_wording: dict[str, list[str]] = {}
-    for caveat in caveats:
-        wording, _, panel = caveat.partition(" by ")
-        panels_by_wording.setdefault(wording, []).append(panel)
-    return "; ".join(
-        _describe_shared_caveat(wording, panels) for wording, panels in panels_by_wording.items()
-    )
-
-
-def _describe_shared_caveat(wording: str, panels: list[str]) -> str:
+def _explain_unreviewed(panels: list[str]) -> str:
     """The judge's "mitigated" sounds finished, but a condition is work still to do."""
     names = join_names(panels)
-    if wording == "mitigated, not reviewed":
-        if len(panels) == 1:
-            return f"for {names}'s concern; its approval is not required"
-        return f"for the concerns of {names}; their approval is not required"
-    if wording == "mitigated, but refused":
-        return f"refused by {names}"
-    return f"{wording} by {names}" if any(panels) else wording
+    if len(panels) == 1:
+        return f"Added for {names}'s concern. The rules do not ask {names} to sign off."
+    return f"Added for the concerns of {names}. The rules do not ask them to sign off."
 
 
 def find_offered_conditions(session: Session, topic: Topic, option: str) -> list[Condition]:

@@ -62,5 +62,6 @@ def test_a_change_of_algorithm_sets_old_and_new_side_by_side():
     affected = sections_by_title(for_project)["Affected by a change of algorithm"]
     assert "1 of 2 results would change" in affected
     assert "| Recorded: democratic_majority | Under security_first_veto |" in affected
-    assert affected.index("**Changed.** It would not be") < affected.index("Which font?")
+    upshot = "**Changed.** It would not be decided yet: a seat would have to sign off"
+    assert affected.index(upshot) < affected.index("Which font?")
     assert "Affected" not in render_living_spec("Shop", sessions)

@@ -34,6 +34,16 @@ def test_a_recalled_condition_words_its_caveat_as_the_card_does():
     )
 
 
+def test_a_refusal_leads_a_condition_that_another_panel_did_not_review():
+    conditions = [
+        Condition(concern="c1", text="Sign it", caveat="mitigated, not reviewed by ux"),
+        Condition(concern="c2", text="Sign it", caveat="mitigated, but refused by data"),
+    ]
+    assert list_conditions(conditions) == [
+        "Refused by data: Sign it (Added for ux's concern. The rules do not ask ux to sign off.)"
+    ]
+
+
 def test_a_condition_that_answers_several_concerns_is_listed_once_with_every_caveat():
     conditions = [
         Condition(concern="c1", text="Back up"),
@@ -42,7 +52,7 @@ def test_a_condition_that_answers_several_concerns_is_listed_once_with_every_cav
         Condition(concern="c4", text="Sign it", caveat="mitigated, not reviewed by ux"),
     ]
     assert list_conditions(conditions) == [
-        "For the concerns of data and ux; their approval is not required: Sign it",
+        "Sign it (Added for the concerns of data and ux. The rules do not ask them to sign off.)",
         "Back up",
     ]
     parts = [{"Conditions": ["Sign it"]}, {}, {"Conditions": ["Sign it", "Back up"]}]
@@ -105,7 +115,7 @@ def test_every_claim_has_the_place_and_mark_of_its_quotations():
     session = record.turn("exchange", "Alex", "", answer, subject="c1/1").judge().session
 
     lists = card_of(record).lists
-    assert lists["Conditions"][0].endswith("Mask it [fix/__init__.py:9 (quote found)]")
+    assert lists["Conditions"][0].startswith("Mask it [fix/__init__.py:9 (quote found)] (Added")
     assert lists["Dissent"][0].endswith("[dissent/__init__.py (quote not found)]")
     assert lists["Risks"][0].endswith("[risk/__init__.py:3 (quote found)]")
     assert lists["Evidence"] == ["backer/__init__.py:7 (quote found): `f(*a, *b)` (from Pat)"]

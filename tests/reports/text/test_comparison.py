@@ -12,14 +12,14 @@ def test_a_fact_that_was_never_asked_for_is_reported_as_missing():
     comparison = compare_with_algorithm(session, load_algorithm("security_first_veto"))
     assert (comparison.verdict.outcome, comparison.verdict.next) == ("open", "review")
     assert comparison.changed
-    assert "not be decided yet" in comparison.upshot
+    assert comparison.upshot.endswith("a seat would have to sign off on a condition.")
     assert comparison.rows()[0][1:] == (
         "Recorded: democratic_majority",
         "Under security_first_veto",
     )
     condition = (
-        "For security's concern; its approval is not required: "
-        "Ship a strict content security policy"
+        "Ship a strict content security policy "
+        "(Added for security's concern. The rules do not ask security to sign off.)"
     )
     assert ("Conditions", condition, "none") in comparison.rows()
     assert session == before
