@@ -181,9 +181,9 @@ def _confirm_change(question: str, *, yes: bool) -> bool:
 
 
 def _print_effect(effect: str, session_id: str | None = None) -> None:
-    click.echo(f"{effect} Earlier verdicts stay as they are.")
+    click.echo(f"{effect}\nEarlier verdicts stay as they are.")
     spec_command = "roundtable spec show"
     if session_id:
         spec_command += f" --session {session_id}"
     spec_command += " --highlight-affected-by-algorithm-change"
-    click.echo(f"See what it would have changed: {spec_command}", err=True)
+    click.echo(f"See what it would have changed:\n  {spec_command}", err=True)
