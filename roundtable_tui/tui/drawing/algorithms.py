@@ -34,12 +34,12 @@ from roundtable_tui.tui.drawing.marks import (
     vote_letter,
 )
 
-_OUTCOME_COLUMN_WIDTH = 15
+_OUTCOME_COLUMN_WIDTH = 13
 _OUTCOME_LABELS = {"escalated": "asks you", "open": "not yet"}
 _NEXT_STEP_LABELS: dict[NextStep, str] = {
-    "revote": "needs another vote",
-    "moderate": "needs another vote",
-    "mitigate": "needs a mitigation",
+    "revote": "needs a new vote",
+    "moderate": "needs a new vote",
+    "mitigate": "needs an answer",
     "review": "needs a sign-off",
 }
 _MIN_TITLE_WIDTH = 11
