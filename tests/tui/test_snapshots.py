@@ -125,7 +125,7 @@ def test_verdict_with_something_unseen_and_a_caveat(matches_snapshot, set_up_tab
     (project / "schema.sql").write_text("")
     set_up_table({"sam": vote("B", concern("A")), "noor": vote("B")}, exchange=MITIGATION)
     app = make_app(QUESTION, OPTIONS, files=["schema.sql"], write_up=False)
-    assert matches_snapshot(app, "Decided", "Unseen     schema.sql", "Added for")
+    assert matches_snapshot(app, "Decided", "Unseen     schema.sql", "require its sign-off.)")
 
 
 def test_override(matches_snapshot, set_up_table):

@@ -105,7 +105,7 @@ def list_conditions(conditions: Iterable[Condition], concerns: Iterable[Concern]
 def describe_caveat(caveat: str) -> str:
     """Reword a condition's caveat for a reader. JSON and prompts keep the judge's words."""
     if caveat.startswith(_UNREVIEWED):
-        return f"the rules do not ask {caveat.removeprefix(_UNREVIEWED)} to sign off"
+        return f"the rules do not require {caveat.removeprefix(_UNREVIEWED)}'s sign-off"
     return caveat.replace(_REFUSED, "refused by ")
 
 
@@ -117,7 +117,7 @@ def reword_caveat_in(condition: str) -> str:
 
 
 def _add_caveats(text: str, caveats: list[str]) -> str:
-    """Put a refusal first, so that no screen cuts it off. A lesser note follows the text."""
+    """A refusal comes before the text. That no sign-off was required comes after it."""
     unreviewed = [each for each in caveats if each.startswith(_UNREVIEWED)]
     refused = [each.removeprefix(_REFUSED) for each in caveats if each.startswith(_REFUSED)]
     labels = [each for each in caveats if not each.startswith((_UNREVIEWED, _REFUSED))]
@@ -132,10 +132,16 @@ def _add_caveats(text: str, caveats: list[str]) -> str:
 
 def _explain_unreviewed(panels: list[str]) -> str:
     """The judge's "mitigated" sounds finished, but a condition is work still to do."""
-    names = join_names(panels)
-    if len(panels) == 1:
-        return f"Added for {names}'s concern. The rules do not ask {names} to sign off."
-    return f"Added for the concerns of {names}. The rules do not ask them to sign off."
+    whose = "its" if len(panels) == 1 else "their"
+    return f"Added for {join_names(panels)}. The rules do not require {whose} sign-off."
+
+
+def split_sign_off_note(condition: str) -> list[str]:
+    """Split a listed condition into its text and, if it has one, the note that ends it."""
+    text, opening, note = condition.rpartition(" (Added for ")
+    if opening and note.endswith(" sign-off.)"):
+        return [text, opening.lstrip() + note]
+    return [condition]
 
 
 def find_offered_conditions(session: Session, topic: Topic, option: str) -> list[Condition]:

@@ -44,7 +44,7 @@ _PLAIN_PHRASES = {
     r"; it wins as the plurality\b": "; it wins, as no option has more",
     r"\b([Nn]o) single option has\b": r"\1 option has",
     r"\(exchange (\d+) of ": r"(try \1 of ",
-    r" is mitigated, not reviewed by (.+)$": r" is answered; the rules do not ask \1 to sign off",
+    r" is mitigated, not reviewed by (.+)$": r" is answered; \1's sign-off is not required",
     r" is mitigated, but refused by (.+)$": r" has an answer that \1 refused",
     r" gets no exchange:": " is not open to an answer:",
     r", with no exchange left:": ", and the seats have no tries left to settle it:",

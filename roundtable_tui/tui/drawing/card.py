@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from roundtable_tui.reports.text.card import Card
+from roundtable_tui.reports.text.concerns import split_sign_off_note
 from roundtable_tui.reports.text.wording import plain_words
 from roundtable_tui.text import as_sentence, one_line, pluralize
 from roundtable_tui.tui.drawing.lines import (
@@ -97,15 +98,28 @@ def render_record(
 
     If that is still too few, the lists are counted instead.
     """
-    labels = _shown_labels(card)
-    if 1 + len(labels) > max_rows:
+    lists = _lists_with_leads(card)
+    if 1 + len(lists) > max_rows:
         return _render_counts(card, width, read_hint)
     blocks = [render_paragraph(as_sentence(card.reason), width)]
-    leads = {label: _render_label(label, len(card.lists[label])) for label in labels}
-    lead_width = max([_MIN_LABEL_WIDTH, *(line_width(lead) + 1 for lead in leads.values())])
-    for label, lead in leads.items():
-        blocks.append(_render_list(fit_line(lead, lead_width), card.lists[label], width, rows))
+    lead_width = max([_MIN_LABEL_WIDTH, *(line_width(lead) + 1 for lead, _ in lists)])
+    for lead, texts in lists:
+        blocks.append(_render_list(fit_line(lead, lead_width), texts, width, rows))
     return share_rows(blocks, min(rows, max_rows), width)
+
+
+def _lists_with_leads(card: Card) -> list[tuple[Line, list[str]]]:
+    """Each gets a row. So does the first condition's note, which a long text would push out."""
+    lists = []
+    for label in _shown_labels(card):
+        first, *rest = texts = card.lists[label]
+        lead = _render_label(label, len(texts))
+        text, *note = split_sign_off_note(first)
+        if label == "Conditions" and note:
+            lists += [(lead, [text]), (BLANK, note + rest)]
+        else:
+            lists.append((lead, texts))
+    return lists
 
 
 def render_answer(
@@ -145,10 +159,12 @@ def render_card_in_full(
     for label, texts in card.lists.items():
         blocks.append([render_heading(label, "", width), *_render_bullets(texts, width)])
     judging = [render_heading("How it was judged", "", width)]
-    judging += render_paragraph(as_sentence(card.reason), width)
+    steps = [plain_words(line) for line in trace]
+    if not (steps and steps[-1].endswith(card.reason)):
+        judging += render_paragraph(as_sentence(card.reason), width)
     if card.basis:
         judging += render_paragraph(card.basis, width, "muted")
-    blocks.append(judging + _render_bullets([plain_words(line) for line in trace], width))
+    blocks.append(judging + _render_bullets(steps, width))
     return stack_blocks(block for block in blocks if block)
 
 

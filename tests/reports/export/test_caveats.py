@@ -62,7 +62,7 @@ def test_what_was_unseen_and_what_was_not_reviewed_are_named(format):
     document = render(format, mitigated().add(e.Noted(text="Cut", unseen=unseen)).session)
     assert "empty.diff: It is empty" in document
     assert "big.diff: Shortened (only for lab/small)" in document
-    assert "policy (Added for security's concern. The rules do not ask security to" in document
+    assert "policy (Added for security. The rules do not require its sign-off.)" in document
 
 
 def test_a_topic_without_a_verdict_names_what_was_unseen():

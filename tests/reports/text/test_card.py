@@ -40,7 +40,7 @@ def test_a_refusal_leads_a_condition_that_another_panel_did_not_review():
         Condition(concern="c2", text="Sign it", caveat="mitigated, but refused by data"),
     ]
     assert list_conditions(conditions) == [
-        "Refused by data: Sign it (Added for ux's concern. The rules do not ask ux to sign off.)"
+        "Refused by data: Sign it (Added for ux. The rules do not require its sign-off.)"
     ]
 
 
@@ -52,7 +52,7 @@ def test_a_condition_that_answers_several_concerns_is_listed_once_with_every_cav
         Condition(concern="c4", text="Sign it", caveat="mitigated, not reviewed by ux"),
     ]
     assert list_conditions(conditions) == [
-        "Sign it (Added for the concerns of data and ux. The rules do not ask them to sign off.)",
+        "Sign it (Added for data and ux. The rules do not require their sign-off.)",
         "Back up",
     ]
     parts = [{"Conditions": ["Sign it"]}, {}, {"Conditions": ["Sign it", "Back up"]}]

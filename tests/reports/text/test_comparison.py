@@ -19,7 +19,7 @@ def test_a_fact_that_was_never_asked_for_is_reported_as_missing():
     )
     condition = (
         "Ship a strict content security policy "
-        "(Added for security's concern. The rules do not ask security to sign off.)"
+        "(Added for security. The rules do not require its sign-off.)"
     )
     assert ("Conditions", condition, "none") in comparison.rows()
     assert session == before
