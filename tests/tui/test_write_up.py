@@ -46,7 +46,7 @@ async def test_no_write_up_pushes_the_record_off_the_screen(server, project):
         await user.wait_until_idle()
         await user.wait_for_text("All agreed.", "/read shows all", *counts)
         await user.press("f8", "end")
-        await user.wait_for_text("Sam (sam) backs B", "Alex: ")
+        await user.wait_for_text("Sam (sam) backs B", "Alex: ", "Confidence rates the count")
         await user.press("escape")
         await user.send("Sam, why?")
         await user.wait_until_idle()

@@ -13,6 +13,9 @@ from roundtable_tui.reports.text.card import Card
 
 OWNER = "the session's owner"
 _CAPITAL_OWNER = OWNER.capitalize()
+CONFIDENCE_MEANING = (
+    "Confidence rates the count, not how sure the seats are. A split or a missing seat lowers it."
+)
 
 # The stretches of our sentences that a user or a model wrote, in the groups. They stay as they are.
 _QUOTED = re.compile(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from roundtable_tui.reports.text.card import Card
 from roundtable_tui.reports.text.concerns import split_sign_off_note
-from roundtable_tui.reports.text.wording import plain_words
+from roundtable_tui.reports.text.wording import CONFIDENCE_MEANING, plain_words
 from roundtable_tui.text import as_sentence, one_line, pluralize
 from roundtable_tui.tui.drawing.lines import (
     BLANK,
@@ -164,6 +164,8 @@ def render_card_in_full(
         judging += render_paragraph(as_sentence(card.reason), width)
     if card.basis:
         judging += render_paragraph(card.basis, width, "muted")
+    if " confidence" in card.basis:
+        judging += render_paragraph(CONFIDENCE_MEANING, width, "muted")
     blocks.append(judging + _render_bullets(steps, width))
     return stack_blocks(block for block in blocks if block)
 
