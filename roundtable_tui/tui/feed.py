@@ -105,6 +105,8 @@ class Feed(Listener):
         self.latest_turns: dict[str, TurnId] = {}
         # Whether the user's last question to a seat, and its answer, are in view.
         self.shows_answer = False
+        # The algorithm that the user has chosen for the review after this one. No event holds it.
+        self.next_review_algorithm = ""
         # Replies are slow to format, so they stay as events until `transcript_entry` is called.
         self.transcript: list[Entry | e.Event] = []
         # By the part's number, or None for a topic without parts.
@@ -133,6 +135,10 @@ class Feed(Listener):
                 if entry := narrate_event(self.session, event):
                     self.transcript.append(entry)
         self._provisional_verdicts.clear()
+        self._mark_changed()
+
+    def set_next_review_algorithm(self, name: str) -> None:
+        self.next_review_algorithm = name
         self._mark_changed()
 
     def _end_attempt(self, event: e.AttemptEnding) -> None:

@@ -127,6 +127,7 @@ async def _confirm_for_next_review(context: CommandContext, key: str, algorithm:
     if not await _ask_and_save(context, key, algorithm, join_paragraphs(*paragraphs), answers):
         return False
     _use_for_new_sessions(context, key)
+    context.feed.set_next_review_algorithm(algorithm.name)
     context.app.notify(f"/review looks again, and {algorithm.name} judges it.", title="Switched")
     return True
 
@@ -139,6 +140,7 @@ async def _ask_and_save(
     answer = await context.app.push_screen_wait(question)
     if answer == "save":
         _save_for_project(context, key, algorithm)
+        context.app.notify(f"Saved in {_name_constitution(context)}.")
     return bool(answer)
 
 

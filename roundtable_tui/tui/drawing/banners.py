@@ -44,13 +44,13 @@ def render_title_bar(feed: Feed, width: int) -> list[Line]:
     elif session.table.name:
         left += ((f"  {one_line(session.table.name, 30)}", "muted"),)
     spare_width = width - line_width(left)
-    facts = _format_title_facts(session, spare_width - 2)
+    facts = _format_title_facts(session, feed.next_review_algorithm, spare_width - 2)
     return [justify_line(left, truncate_line(((facts, "muted"),), spare_width - 1), width)]
 
 
-def _format_title_facts(session: Session, max_chars: int) -> str:
+def _format_title_facts(session: Session, next_algorithm: str, max_chars: int) -> str:
     """Join the algorithm and the usage. To fit, drop counts first, then the algorithm."""
-    facts = [_format_algorithm(session)]
+    facts = [_format_algorithm(session, next_algorithm)]
     if session.usage.calls:
         facts += format_usage(session.usage).split(_SEPARATOR)
     while len(facts) > 1 and len(_SEPARATOR.join(facts)) > max_chars:
@@ -58,9 +58,9 @@ def _format_title_facts(session: Session, max_chars: int) -> str:
     return _SEPARATOR.join(facts)
 
 
-def _format_algorithm(session: Session) -> str:
-    """Name the current round's algorithm, and the next round's if the user has switched."""
-    upcoming = session.algorithm.name
+def _format_algorithm(session: Session, next_algorithm: str) -> str:
+    """Name the current round's algorithm, and the next one if the user has switched."""
+    upcoming = next_algorithm or session.algorithm.name
     if session.topic is None:
         return upcoming
     current = session.algorithm_of(session.topic).name
