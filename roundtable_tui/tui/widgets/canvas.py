@@ -41,6 +41,10 @@ class Canvas(ScrollView, can_focus=False):
         # Keep the text from touching the scrollbar.
         return width - 1 if self.show_vertical_scrollbar else width
 
+    def offer_width(self, width: int) -> None:
+        """Let it draw before its first layout, so that it does not start with a blank frame."""
+        self._offered_width = width
+
     def repaint(self) -> None:
         """Call `draw` again, and refresh the rows in view that differ from last time."""
         width = self.drawing_width

@@ -49,6 +49,8 @@ class Floor(Vertical):
         if not width:
             return
 
+        card.offer_width(width)
+        answer.offer_width(width)
         self._set_read_hints()
         if feed.shows_review:
             self._repaint_beside_findings()
