@@ -66,13 +66,13 @@ def finished_label(topic: Topic, turn: Turn) -> Line:
 
 
 def standing_vote(topic: Topic, turn: Turn) -> Line:
-    """Keep a seat's vote in view after it has taken some other turn in the round."""
+    """Keep a seat's vote in its place after another turn. Behind "refuses", it would mislead."""
     # A ballot's label shows the vote already, and votes no longer matter during a build.
     if isinstance(turn.reading, Ballot | Change) or turn.id.task == "diff_review":
         return BLANK
     if topic.round is None or turn.id.seat not in topic.round.ballots:
         return BLANK
-    return (SPACE, vote_chip(topic.round.ballots[turn.id.seat].vote))
+    return (("✓ ", "success"), vote_chip(topic.round.ballots[turn.id.seat].vote), SPACE)
 
 
 def render_votes(votes: Mapping[int, str], part_count: int) -> Line:
@@ -136,7 +136,7 @@ def _answers_label(answers: Collection[Answer]) -> Line:
     if "objection" in responses:
         return ((f"objects{_format_share(responses.count('objection'), answers)}", "warning"),)
     if len(responses) == 1:
-        return ((responses[0], "success"),)
+        return ((f"+ {responses[0]}", "success"),)
     return _done(f"{len(responses)} answers")
 
 

@@ -99,9 +99,9 @@ def _turn_status(feed: Feed, topic: Topic, seat: Seat, turn: Turn, now: float) -
         return SeatStatus(seat, ((f"{spinner_frame(now)} reading", "primary"),), turn)
     match turn.status:
         case "finished":
-            return SeatStatus(seat, finished_label(topic, turn) + standing_vote(topic, turn), turn)
+            return SeatStatus(seat, standing_vote(topic, turn) + finished_label(topic, turn), turn)
         case "failed":
-            return SeatStatus(seat, (("✗ failed", "error bold"), *standing_vote(topic, turn)), turn)
+            return SeatStatus(seat, (*standing_vote(topic, turn), ("✗ failed", "error bold")), turn)
         case "retrying":
             seconds = math.ceil(turn.retry_at - now)
             text = f"↻ retry {seconds}s" if seconds > 0 else "↻ retrying"
