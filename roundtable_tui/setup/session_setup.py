@@ -88,7 +88,7 @@ def start_events(
     )
     consent = find_consent(constitution.folder, settings)
     events: list[Event] = [start]
-    if workflow.traits.reviews_material and consent is not False:
+    if workflow.traits.reviews_material and consent is None:
         consent = True
         events.append(Noted(text=_REVIEW_READS))
     events += _warn_of_setup(start, constitution)

@@ -84,6 +84,12 @@ F1  [high] Imagined␛[2J · pay.py:2
     assert "Skipped:\n- logo.png" in done.stdout
 
 
+def test_whoever_has_allowed_reading_is_not_told_again(server):
+    done = run("review", "--read")
+    assert "Review uncommitted work" in done.stderr
+    assert "The seats may read" not in done.stderr
+
+
 def test_a_finding_stays_open_until_it_is_fixed_and_is_then_forgotten(server, seats, project):
     assert summarize(review(status=4)) == [("It logs the card", "confirmed", None)]
     seats.finds = {}
