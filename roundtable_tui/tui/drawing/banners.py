@@ -122,7 +122,7 @@ def _render_notes(feed: Feed, rows: int, width: int) -> list[Line]:
     for number, note in enumerate(notes[:rows], 1):
         overflow = BLANK
         if number == rows and len(notes) > rows:
-            overflow = ((f"+{len(notes) - rows} in /details", "muted"),)
+            overflow = (("more: /details", "muted"),)
         lines.append(justify_line((("▎", "primary"), (one_line(note), "muted")), overflow, width))
     return lines
 
