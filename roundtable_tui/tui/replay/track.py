@@ -27,7 +27,7 @@ from roundtable_tui.tui.widgets.canvas import FocusableCanvas
 _KINDS_BY_IMPORTANCE: tuple[MarkerKind, ...] = get_args(MarkerKind)
 # The legend calls the other kinds by their own names.
 _LEGEND_NAMES: dict[MarkerKind, str] = {
-    "ballot": "(a vote)",
+    "ballot": "votes",
     "escalated": "escalation",
     "halted": "veto",
 }
@@ -144,7 +144,11 @@ def _render_legend(markers: list[Marker], gap: str) -> Line:
     legend = BLANK
     for marker in markers:
         name = _LEGEND_NAMES.get(marker.kind, marker.kind)
-        legend += (SPACE, _marker_glyph(marker), (f" {name}{gap}", "muted"))
+        sample: Line = (_marker_glyph(marker),)
+        if marker.kind == "ballot":
+            # One letter alone, beside "decided", would read as the winner.
+            sample = (_vote_glyph("A", ""), ("/", "muted"), _vote_glyph("B", ""))
+        legend += (SPACE, *sample, (f" {name}{gap}", "muted"))
     return legend
 
 

@@ -35,7 +35,7 @@ from roundtable_tui.wrapping import cell_width
 _MAX_STREAMS = 12
 _MIN_BOX_WIDTH = 34
 _MIN_NARROW_BOX_WIDTH = 22
-_LABEL_WIDTH = 18
+_LABEL_WIDTH = 19
 # A model's name is left out rather than shortened to less than this.
 _MIN_MODEL_WIDTH = 8
 # A seat with this many rows of text gives up its last, as a gap before the next seat.
