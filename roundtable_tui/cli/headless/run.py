@@ -25,12 +25,14 @@ from roundtable_tui.engine.executor import Executor
 from roundtable_tui.errors import InputError
 from roundtable_tui.reports.exit_status import EXIT_UNDECIDED, exit_status, reply_exit_status
 from roundtable_tui.reports.text.superseding import format_suggestion
+from roundtable_tui.reports.transcript.entry import Entry
 from roundtable_tui.session.events import Event
 from roundtable_tui.session.state import Session
 from roundtable_tui.session.superseding import find_suggestion
 from roundtable_tui.session.topic import Topic
 from roundtable_tui.setup.run_options import Question, RunOptions
 from roundtable_tui.setup.session_setup import start_events
+from roundtable_tui.text import one_line
 from roundtable_tui.workflows.registry import session_from_log
 
 # Takes the id and the state of a session.
@@ -106,6 +108,9 @@ async def run_seat_question(
     executor: Executor, events: Sequence[Event], progress: ProgressPrinter, *, as_json: bool
 ) -> int:
     """Submit a question to one seat, print its reply, and return the exit status."""
+    # `last` may not be the session that the user had in mind.
+    title = one_line(executor.session.topics[-1].title)
+    progress.on_entry(Entry("topic", f"Session {executor.id}: {title}"))
     status = await _run_until_idle(executor, events, progress)
     click.echo(err=True)
     print_reply(executor.id, executor.session, as_json=as_json)

@@ -54,7 +54,9 @@ def test_the_moderator_answers_by_default_and_never_opens_a_topic(server):
     done = resume("--ask", "And which cache?")
     assert (done.exit_code, done.stdout.startswith("That needs a vote.")) == (0, True)
     assert [call.model for call in server.calls] == ["chair"]
-    assert latest_result()["question"] == "Which database?"
+    result = latest_result()
+    assert result["question"] == "Which database?"
+    assert done.stderr.startswith(f"Session {result['session']}: Which database?\n")
 
 
 def test_an_answer_exits_0_whatever_the_outcome(server):
