@@ -87,6 +87,9 @@ def print_reply(session_id: str, session: Session, *, as_json: bool) -> None:
     reply = reply_result(session)
     if as_json:
         print_json(session_result(session_id, session))
+    elif reply["text"] is not None and sys.stdout.isatty():
+        # A terminal would break a line in the middle of a word.
+        make_console().print(reply["text"])
     elif reply["text"] is not None:
         click.echo(reply["text"])
     if reply["text"] is None:
