@@ -23,7 +23,7 @@ from roundtable_tui.errors import InputError, RoundtableError
 from roundtable_tui.reports.text.comparison import Comparison, compare_with_algorithm
 from roundtable_tui.session.state import Session
 from roundtable_tui.session.topic import Topic
-from roundtable_tui.text import one_line
+from roundtable_tui.text import one_line, pluralize
 from roundtable_tui.tui.dialogs.dialog import Dialog
 from roundtable_tui.tui.dialogs.questions import AskText
 from roundtable_tui.tui.dialogs.rows import DrawnChoices
@@ -96,7 +96,8 @@ class AlgorithmPicker(Dialog[tuple[str, Algorithm]]):
         if self._topic:
             self._tab_names.insert(0, _WHAT_IF_TAB)
             question = one_line(self._topic.question, 200)
-            self.set_titles(f"Algorithm · {question}", "no model is called")
+            count = pluralize(len(algorithms), "algorithm")
+            self.set_titles(f"Algorithm · {question}", f"{count} · no model is called")
         self._rows = DrawnChoices(self._draw_rows, list(algorithms).index(initial_key), share=0.3)
         self._tabs = Sheet(self._draw_tabs, id="tabs")
         self._page = Sheet(self._draw_page, id="view")
