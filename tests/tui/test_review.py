@@ -68,7 +68,9 @@ async def test_keys_rule_on_findings_and_the_gate_follows(server, native_clipboa
         await user.wait_until_idle()
         calls = len(server.calls)
         assert user.app.controller.exit_status == 4
-        await user.press("tab", "d")
+        await user.press("tab", "enter")
+        await user.wait_for_text("Finding F1", "the seats confirmed it; you need not")
+        await user.press("escape", "d")
         await user.wait_for_dialog("AskText")
         await user.send("Accounts may go negative")
         await user.wait_for_text("Your call: 1 disputed", "dismissed by you")
@@ -76,6 +78,7 @@ async def test_keys_rule_on_findings_and_the_gate_follows(server, native_clipboa
 
         await user.press("down", "enter")
         await user.wait_for_text("Finding F2", "▶ 3 +", "AGAINST", "Noor: I refute.")
+        assert "you need not" not in user.text()
         await user.press("y", "c")
         await user.wait_for_text("confirmed by you")
         assert native_clipboard[-1].startswith("F2 [red]It logs")
@@ -201,7 +204,7 @@ async def test_rules_chosen_in_a_review_judge_the_next_and_leave_this_one(projec
         await user.choose_option("security_first_veto")
         await user.wait_for_text("On this review's votes:", "This review's result stays")
         await user.choose_option("until I quit")
-        await user.wait_for_text("/review looks again", "democratic_majority → security_first")
+        await user.wait_for_text("security_first_veto will judge", "democratic_majority → security_first")
         assert (first.algorithm.name, len(first.log)) == ("democratic_majority", event_count)
         await user.send("/review")
         await user.wait_until(lambda: user.session.algorithm.name == "security_first_veto")

@@ -128,7 +128,7 @@ async def _confirm_for_next_review(context: CommandContext, key: str, algorithm:
         return False
     _use_for_new_sessions(context, key)
     context.feed.set_next_review_algorithm(algorithm.name)
-    context.app.notify(f"/review looks again, and {algorithm.name} judges it.", title="Switched")
+    context.app.notify(f"{algorithm.name} will judge your next /review.", title="Switched")
     return True
 
 

@@ -65,6 +65,9 @@ class FindingViewer(LiveViewer):
         self._index = index
         self._listed = self._findings[index]
         position = f"{index + 1:,} of {len(self._findings):,}"
+        if self._submit and self._listed.label == "confirmed" and not self._listed.state.ruling:
+            # The footer offers "confirm", which may seem to be expected.
+            position = f"the seats confirmed it; you need not · {position}"
         self.set_titles(f"Finding {self._listed.id}", position)
         self.refresh_bindings()
 
