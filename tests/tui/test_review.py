@@ -204,7 +204,9 @@ async def test_rules_chosen_in_a_review_judge_the_next_and_leave_this_one(projec
         await user.choose_option("security_first_veto")
         await user.wait_for_text("On this review's votes:", "This review's result stays")
         await user.choose_option("until I quit")
-        await user.wait_for_text("security_first_veto will judge", "democratic_majority → security_first")
+        await user.wait_for_text(
+            "security_first_veto will judge", "democratic_majority → security_first"
+        )
         assert (first.algorithm.name, len(first.log)) == ("democratic_majority", event_count)
         await user.send("/review")
         await user.wait_until(lambda: user.session.algorithm.name == "security_first_veto")
