@@ -136,12 +136,12 @@ def _explain_unreviewed(panels: list[str]) -> str:
     return f"Added for {join_names(panels)}. The rules do not require {whose} sign-off."
 
 
-def split_sign_off_note(condition: str) -> list[str]:
-    """Split a listed condition into its text and, if it has one, the note that ends it."""
+def split_sign_off_note(condition: str) -> tuple[str, str] | None:
+    """Split a listed condition into its text and the note that ends it, if it has one."""
     text, opening, note = condition.rpartition(" (Added for ")
     if opening and note.endswith(" sign-off.)"):
-        return [text, opening.lstrip() + note]
-    return [condition]
+        return text, opening.lstrip() + note
+    return None
 
 
 def find_offered_conditions(session: Session, topic: Topic, option: str) -> list[Condition]:

@@ -112,11 +112,11 @@ def _lists_with_leads(card: Card) -> list[tuple[Line, list[str]]]:
     """Each gets a row. So does the first condition's note, which a long text would push out."""
     lists = []
     for label in _shown_labels(card):
-        first, *rest = texts = card.lists[label]
+        texts = card.lists[label]
         lead = _render_label(label, len(texts))
-        text, *note = split_sign_off_note(first)
-        if label == "Conditions" and note:
-            lists += [(lead, [text]), (BLANK, note + rest)]
+        if label == "Conditions" and (split := split_sign_off_note(texts[0])):
+            text, note = split
+            lists += [(lead, [text]), (BLANK, [note, *texts[1:]])]
         else:
             lists.append((lead, texts))
     return lists
