@@ -72,7 +72,7 @@ def standing_vote(topic: Topic, turn: Turn) -> Line:
         return BLANK
     if topic.round is None or turn.id.seat not in topic.round.ballots:
         return BLANK
-    return (("✓ ", "success"), vote_chip(topic.round.ballots[turn.id.seat].vote), SPACE)
+    return (*_ticked_vote(topic.round.ballots[turn.id.seat].vote), SPACE)
 
 
 def render_votes(votes: Mapping[int, str], part_count: int) -> Line:
@@ -85,6 +85,10 @@ def render_votes(votes: Mapping[int, str], part_count: int) -> Line:
 
 def _done(text: str) -> Line:
     return ((f"✓ {text}", "success"),)
+
+
+def _ticked_vote(vote: str) -> Line:
+    return (("✓ ", "success"), vote_chip(vote))
 
 
 def _review_label(topic: Topic, turn: Turn) -> Line:
@@ -101,7 +105,7 @@ def _review_label(topic: Topic, turn: Turn) -> Line:
 def _ballot_label(ballot: Ballot) -> Line:
     if ballot.vote == ABSTAIN:
         return (("– abstains", "muted"),)
-    label: Line = (("✓ ", "success"), vote_chip(ballot.vote))
+    label = _ticked_vote(ballot.vote)
     if ballot.confidence:
         label += ((f" {ballot.confidence}", "muted"),)
     return label
